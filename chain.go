@@ -7,7 +7,6 @@ import (
 	"hash/crc32"
 	"io/fs"
 	"path"
-	"strings"
 
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/engine"
@@ -62,7 +61,7 @@ func beginChain(ctx context.Context, paths Paths, options Options) (output.Draft
 		return nil, err
 	}
 	to := output.Destination{Storage: fsys, Folder: folder, Overwrite: options.Overwrite, Resume: options.Resume}
-	if options.chainFolder != "" && strings.HasPrefix(folder, options.chainFolder+"/") {
+	if options.chain.Holds(folder) {
 		to.Overwrite = true // this chain is a step of another
 	}
 	if options.Overwrite {
@@ -119,7 +118,7 @@ func runSteps(ctx context.Context, steps []Driver, paths Paths, options Options,
 		}
 		if i < len(steps)-1 {
 			stepPaths.Output = fmt.Sprintf("%s/step-%d", spelled, i+1)
-			stepOptions.Output, stepOptions.chainFolder = output.Settings{}, between
+			stepOptions.Output, stepOptions.chain = output.Settings{}, engine.ChainFolder(between)
 		}
 		result, err := step(ctx, stepPaths, stepOptions)
 		total.JobID, total.Output = result.JobID, result.Output

@@ -59,7 +59,7 @@ type Options struct {
 	// Watch gets the job's events, one at a time. It should return quickly.
 	Watch func(progress.Event)
 
-	chainFolder string // holds what lies between the steps of a chain
+	chain engine.ChainFolder
 }
 
 // StageOptions are the options that map and reduce tasks each have.
@@ -95,7 +95,7 @@ func (o Options) config() engine.Config {
 			Reducers: o.Reducers, FindBadRecord: o.FindBadRecord, SkipBadRecords: o.SkipBadRecords,
 		},
 		Name: o.Name, Storage: o.Storage, Launcher: o.Launcher, Watch: o.Watch,
-		Overwrite: o.Overwrite, Resume: o.Resume, ChainFolder: o.chainFolder,
+		Overwrite: o.Overwrite, Resume: o.Resume, Chain: o.chain,
 	}
 }
 

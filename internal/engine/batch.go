@@ -12,23 +12,26 @@ const (
 	openingCost, remoteOpeningCost = 4 << 10, 1 << 20
 )
 
-// mapBatches decides which map tasks succeed or fail as one.
-func (r *runner) mapBatches() (batches []batch, elastic bool) {
-	splits := r.plan.splits
+// failsBySplit reports whether each split must be a batch, so that it can be left out or searched.
+func (r *runner) failsBySplit() bool { return r.Map.MaxFailedPercent > 0 || r.SkipBadRecords }
+
+func (l local) mapBatches() (batches []batch, elastic bool) {
+	splits := l.plan.splits
 	switch {
-	case r.Map.MaxFailedPercent > 0 || r.SkipBadRecords:
-	case r.Launcher != nil:
-		return r.clusterBatches(), false
-	case r.durable() && len(splits) > maxKeptBatches:
+	case l.failsBySplit():
+	case l.durable && len(splits) > maxKeptBatches:
 		return pack(splits, bySize, totalWeight(splits, bySize)/maxKeptBatches), false
-	case !r.durable() && r.plan.Reduces > 0 && r.job.Folds:
+	case !l.durable && l.plan.Reduces > 0 && l.job.Folds:
 		return pack(splits, bySize, maxElasticBatch), true
 	}
-	return oneEach(r.plan.Maps), false
+	return oneEach(l.plan.Maps), false
 }
 
-// clusterBatches gives about as many tasks as mapreduce.job.maps asks for, if it is set.
-func (r *runner) clusterBatches() []batch {
+// mapBatches gives about as many tasks as mapreduce.job.maps asks for, if it is set.
+func (r *remote) mapBatches() (batches []batch, elastic bool) {
+	if r.failsBySplit() {
+		return oneEach(r.plan.Maps), false
+	}
 	weigh := func(split Split) int64 {
 		if split.Alone {
 			return max(split.Size(), minClusterBatch)
@@ -37,9 +40,9 @@ func (r *runner) clusterBatches() []batch {
 	}
 	total := totalWeight(r.plan.splits, weigh)
 	if r.Input.Maps > 0 {
-		return pack(r.plan.splits, weigh, total/int64(r.Input.Maps))
+		return pack(r.plan.splits, weigh, total/int64(r.Input.Maps)), false
 	}
-	return pack(r.plan.splits, weigh, max(minClusterBatch, total/maxClusterBatches))
+	return pack(r.plan.splits, weigh, max(minClusterBatch, total/maxClusterBatches)), false
 }
 
 // oneEach returns a batch for each task.

@@ -37,11 +37,8 @@ type budget struct {
 
 func threadsOrCPUs(threads int) int { return max(1, cmp.Or(threads, runtime.GOMAXPROCS(0))) }
 
-func (r *runner) divideMemory() error {
-	writer, err := r.writerMemory()
-	if err != nil {
-		return err
-	}
+func (r *runner) divideMemory() (err error) {
+	writer := r.plan.WriterMemory
 	most := codecNeed{writer, "writing " + r.Output.Codec}
 	for _, split := range r.plan.splits {
 		most.raiseFor(split.Split, writer)
@@ -96,11 +93,11 @@ func (n *codecNeed) raiseFor(split input.Split, writer int64) {
 }
 
 // writerMemory also refuses an output codec that is unknown or cannot write.
-func (r *runner) writerMemory() (int64, error) {
-	if r.Output.Codec == "" {
+func (d *driver) writerMemory() (int64, error) {
+	if d.Output.Codec == "" {
 		return 0, nil
 	}
-	compression, err := r.job.Codecs.ByName(r.Output.Codec)
+	compression, err := d.job.Codecs.ByName(d.Output.Codec)
 	if err != nil {
 		return 0, err
 	}

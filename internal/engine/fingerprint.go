@@ -16,15 +16,15 @@ const keptFormat = "tuskless resume 1"
 // depends on: its name, a colon and a digest.
 type fingerprint string
 
-func (r *runner) fingerprint(folder string) (fingerprint, error) {
+func (d *driver) fingerprint(folder string) (fingerprint, error) {
 	program, err := programDigest()
 	if err != nil {
 		return "", fmt.Errorf("--resume must read the program, to see if it has changed: %w", err)
 	}
 	// Threads and memory cannot change the output, so they may differ.
-	settings := digest(r.Recipe.Definition, r.Params, folder, r.Input, r.Output, r.Named, r.plan.Reduces, r.SkipBadRecords)
+	settings := digest(d.Recipe.Definition, d.Params, folder, d.Input, d.Output, d.Named, d.plan.Reduces, d.SkipBadRecords)
 	return fingerprint(fmt.Sprintf("%s\nthe program: %s\nthe input: %s\na setting or script: %s\n",
-		keptFormat, program, digest(r.plan.splits), settings)), nil
+		keptFormat, program, digest(d.plan.splits), settings)), nil
 }
 
 // change says why work that was done under an earlier fingerprint is of no use.

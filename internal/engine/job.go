@@ -1,9 +1,9 @@
 // Package engine runs a job whose types are hidden: it plans, runs map and
 // reduce tasks with their retries, and commits.
 //
-// [Run] shows the whole course. A stage's tasks are run by goroutines of this
-// process (local.go), or by workers that a launcher starts (remote.go); both
-// end in the same map and reduce task code.
+// [Run] shows the whole course. Its driver hands each stage to an executor:
+// goroutines of this process (local.go), or workers that a launcher starts
+// (remote.go). Both end in a runner's attempt at the same task code.
 package engine
 
 import (
@@ -66,7 +66,7 @@ type Config struct {
 	Watch             func(progress.Event)
 	Overwrite, Resume bool
 	Params            any // as the Recipe has them encoded
-	ChainFolder       string
+	Chain             ChainFolder
 }
 
 // Settings are the part of a Config that travels to workers.

@@ -31,22 +31,23 @@ type keptOutcome struct {
 }
 
 // openKeep takes over what is still of use in the work folder, and clears the rest.
-func (r *runner) openKeep(ctx context.Context, now fingerprint) (*keep, error) {
+func (d *driver) openKeep(ctx context.Context, now fingerprint) (*keep, error) {
 	k := &keep{
-		storage: r.Storage, work: r.plan.WorkFolder, folder: r.plan.WorkFolder + "/kept",
+		storage: d.Storage, work: d.plan.WorkFolder, folder: d.plan.WorkFolder + "/kept",
 		earlier: map[progress.Stage][]*outcome{},
 	}
 	then, err := storage.ReadFile(ctx, k.storage, k.fingerprintPath())
 	switch {
 	case err == nil && fingerprint(then) == now:
 		var found bool
-		if found, err = decodeFile(ctx, k.storage, k.cutsPath(), &r.plan.Cuts); found {
+		if found, err = decodeFile(ctx, k.storage, k.cutsPath(), &d.plan.Cuts); found {
 			if err = k.adopt(ctx); err == nil {
-				err = k.load(ctx, r.mapStage().batches, r.plan.Reduces)
+				maps, _ := d.executor.mapBatches()
+				err = k.load(ctx, maps, d.plan.Reduces)
 			}
 		}
 	case err == nil:
-		r.monitor.tell(progress.Warning{Text: "nothing of the earlier run is reused: " + now.change(fingerprint(then))})
+		d.monitor.tell(progress.Warning{Text: "nothing of the earlier run is reused: " + now.change(fingerprint(then))})
 		fallthrough
 	case errors.Is(err, fs.ErrNotExist):
 		err = k.reset(ctx, now)
@@ -224,14 +225,14 @@ func (k *keep) store(ctx context.Context, name string, data []byte) error {
 }
 
 // reuse takes the batches that are done out of a stage, and returns their outcomes.
-func (r *runner) reuse(s *stage) ([]*outcome, error) {
-	if r.keep == nil {
+func (d *driver) reuse(s *stage) ([]*outcome, error) {
+	if d.keep == nil {
 		return nil, nil
 	}
-	earlier, isDone := r.keep.earlier[s.name], map[batch]bool{}
+	earlier, isDone := d.keep.earlier[s.name], map[batch]bool{}
 	for _, done := range earlier {
 		isDone[done.Batch] = true
-		if err := r.monitor.add(s.name, done, progress.ReusedTasks); err != nil {
+		if err := d.monitor.add(s.name, done, progress.ReusedTasks); err != nil {
 			return nil, err
 		}
 	}

@@ -6,24 +6,20 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"sync"
 	"time"
 
 	"example.com/tuskless/cluster"
 	"example.com/tuskless/progress"
 )
 
-// lingering is how long an engine may take to wind up once all results are in.
-const lingering = time.Minute
-
-// launches are the calls of the launcher that have not returned.
-type launches struct {
-	sync.WaitGroup
-	cancels []context.CancelFunc
-}
+const (
+	// lingering is how long an engine may take to wind up once all results are in.
+	lingering            = time.Minute
+	defaultWorkerTimeout = 10 * time.Minute
+)
 
 // launch starts some of a stage's batches. The channel gets the launcher's error.
-func (r *runner) launch(ctx context.Context, name progress.Stage, batches []int) (<-chan error, error) {
+func (r *remote) launch(ctx context.Context, name progress.Stage, batches []int) (<-chan error, error) {
 	program, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -45,17 +41,28 @@ func (r *runner) launch(ctx context.Context, name progress.Stage, batches []int)
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	r.launches.cancels = append(r.launches.cancels, cancel)
+	r.cancels = append(r.cancels, cancel)
 	ended := make(chan error, 1)
 	r.launches.Go(func() { ended <- r.Launcher.Launch(ctx, stage) })
 	return ended, nil
 }
 
-// end returns when no task can still be writing in the work folder. An engine
-// whose job has succeeded is left to say so, lest its records show it as killed.
-func (l *launches) end(succeeded bool) {
+// workerSettings are the job's, with a cluster's defaults.
+func (r *remote) workerSettings() Settings {
+	const usualMemory = 512 << 20
+	s := r.Settings
+	s.Named, s.Threads = withoutSecrets(s.Named), 1
+	s.Memory = cmp.Or(s.Memory, max(usualMemory, 2*r.budget.codecs))
+	s.Timeout = cmp.Or(s.Timeout, defaultWorkerTimeout)
+	s.Map.MaxAttempts = cmp.Or(s.Map.MaxAttempts, defaultAttempts)
+	s.Reduce.MaxAttempts = cmp.Or(s.Reduce.MaxAttempts, defaultAttempts)
+	return s
+}
+
+// end leaves an engine whose job has succeeded to say so, lest its records show it as killed.
+func (r *remote) end(succeeded bool) {
 	stop := func() {
-		for _, cancel := range l.cancels {
+		for _, cancel := range r.cancels {
 			cancel()
 		}
 	}
@@ -64,11 +71,11 @@ func (l *launches) end(succeeded bool) {
 		stop()
 	}
 	defer time.AfterFunc(lingering, stop).Stop()
-	l.Wait()
+	r.launches.Wait()
 }
 
 // noneStarted explains a launch of which nothing was heard.
-func (r *runner) noneStarted(stage progress.Stage, lost error) error {
+func (r *remote) noneStarted(stage progress.Stage, lost error) error {
 	return fmt.Errorf("no %s task started on the cluster: %w\n"+
 		"if the engine took the job, its workers must be able to run this program, which is built for %s/%s "+
 		"(with CGO_ENABLED=0 it needs no libraries; see --worker-program), and to reach %s",

@@ -7,12 +7,11 @@ import (
 	"example.com/tuskless/progress"
 )
 
-func (r *runner) mapStage() *stage {
-	s := &stage{name: progress.Map, tasks: r.plan.Maps, width: 1, run: r.mapToShuffle}
+func (r *runner) mapStage(batches []batch, elastic bool) *stage {
+	s := &stage{name: progress.Map, tasks: r.plan.Maps, batches: batches, elastic: elastic, width: 1, run: r.mapToShuffle}
 	if r.plan.Reduces == 0 {
 		s.run = r.mapToOutput
 	}
-	s.batches, s.elastic = r.mapBatches()
 	return s
 }
 
@@ -48,7 +47,7 @@ func (r *runner) mapToShuffle(a *Attempt, tasks iter.Seq[int]) (*outcome, error)
 		return nil, err
 	}
 	a.countShuffle(collector.Stats())
-	if r.durable() {
+	if r.durable {
 		return a.saveMapOutput(runs)
 	}
 	kept = true

@@ -10,9 +10,6 @@ import (
 	"example.com/tuskless/storage"
 )
 
-// durable reports whether tasks' results must outlive the process that made them.
-func (r *runner) durable() bool { return r.Launcher != nil || r.Resume || r.isWorker }
-
 // saveMapOutput merges an attempt's runs into one file in the work folder.
 func (a *Attempt) saveMapOutput(runs []*shuffle.Run) (*outcome, error) {
 	fsys := a.runner.Storage

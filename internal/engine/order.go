@@ -32,7 +32,7 @@ type assignment struct {
 
 const offsetSize = 8
 
-func (r *runner) writeOrder(ctx context.Context, path string, s *stage) error {
+func (r *remote) writeOrder(ctx context.Context, path string, s *stage) error {
 	head := order{Recipe: r.Recipe, Settings: r.workerSettings(), Plan: *r.plan, Stage: s.name}
 	if s.name == progress.Reduce {
 		head.Plan.Cuts = nil
@@ -56,7 +56,7 @@ func (r *runner) writeOrder(ctx context.Context, path string, s *stage) error {
 	return fileio.Write(ctx, r.Storage, path, io.MultiReader(bytes.NewReader(offsets), &sections))
 }
 
-func (r *runner) assignment(s *stage, b batch) assignment {
+func (r *remote) assignment(s *stage, b batch) assignment {
 	if s.name == progress.Reduce {
 		return assignment{Batch: b}
 	}

@@ -19,6 +19,7 @@ type plan struct {
 	JobID         string
 	WorkFolder    string
 	Maps, Reduces int
+	WriterMemory  int64 // what the output's codec takes
 	// Cuts are the keys that begin each partition of a total order but the first.
 	Cuts [][]byte
 	// Shipped has the copies of the job's local files, if it runs on a cluster.
@@ -54,57 +55,54 @@ func newJobID() string {
 	return fmt.Sprintf("job_%d_%04d", time.Now().UnixMicro(), jobsStarted.Add(1)%10_000)
 }
 
-func (r *runner) makePlan(ctx context.Context, jobID string) error {
-	reducers := max(0, cmp.Or(r.job.Reducers, r.Reducers, 1))
+func (d *driver) makePlan(ctx context.Context, jobID string) error {
+	reducers := max(0, cmp.Or(d.job.Reducers, d.Reducers, 1))
 	if reducers > maxReducers {
 		return fmt.Errorf("%d reducers are more than the limit of %d", reducers, maxReducers)
 	}
-	if err := r.job.Check(reducers); err != nil {
+	if err := d.job.Check(reducers); err != nil {
 		return err
 	}
-	if _, err := r.writerMemory(); err != nil {
-		return err
-	}
-	splits, err := r.job.Splits(ctx, r.planningEnv(r.splitSettings(reducers)))
+	writer, err := d.writerMemory()
 	if err != nil {
 		return err
 	}
-	r.plan = &plan{JobID: jobID, Maps: len(splits), Reduces: reducers, splits: splits}
-	return r.divideMemory()
+	splits, err := d.job.Splits(ctx, d.planningEnv(d.splitSettings(reducers)))
+	if err != nil {
+		return err
+	}
+	d.plan = &plan{JobID: jobID, Maps: len(splits), Reduces: reducers, WriterMemory: writer, splits: splits}
+	return d.divideMemory()
 }
 
-func (r *runner) planningEnv(settings input.Settings) input.Env {
-	return input.Env{Storage: r.inputs, Settings: settings, Named: r.Named, Codecs: r.job.Codecs}
+func (d *driver) planningEnv(settings input.Settings) input.Env {
+	return input.Env{Storage: d.inputs, Settings: settings, Named: d.Named, Codecs: d.job.Codecs}
 }
 
 // splitSettings asks for enough splits to keep all threads busy to the end,
 // where the user has not chosen and the output cannot show the difference.
-func (r *runner) splitSettings(reducers int) input.Settings {
-	settings := r.Input
+func (d *driver) splitSettings(reducers int) input.Settings {
+	settings := d.Input
 	chosen := settings.MinSplit != 0 || settings.MaxSplit != 0 || settings.BlockSize != 0 || settings.Maps != 0
-	if chosen || r.job.KeepSplits || reducers == 0 || r.durable() || r.Map.MaxFailedPercent > 0 || r.SkipBadRecords {
+	if chosen || d.job.KeepSplits || reducers == 0 || d.durable || d.failsBySplit() {
 		return settings
 	}
 	splitsPerThread := 4
-	if r.job.Folds {
+	if d.job.Folds {
 		splitsPerThread = 32 // neighbours share one table, so more cost nothing
 	}
-	settings.Maps, settings.MinSplit = splitsPerThread*threadsOrCPUs(r.Threads), 1<<20
+	settings.Maps, settings.MinSplit = splitsPerThread*threadsOrCPUs(d.Threads), 1<<20
 	return settings
 }
 
-func (r *runner) started() progress.Started {
+func (d *driver) started() progress.Started {
 	started := progress.Started{
-		JobID: r.plan.JobID, Name: r.Name, Maps: r.plan.Maps, Reduces: r.plan.Reduces,
-		Files: len(r.plan.inputFiles()), Bytes: totalWeight(r.plan.splits, func(split Split) int64 { return split.Size() }),
-		KeepsSplits: r.job.KeepSplits, SharesPartitions: r.job.Stateless && r.job.CreateStream != nil && r.Launcher == nil,
+		JobID: d.plan.JobID, Name: d.Name, Maps: d.plan.Maps, Reduces: d.plan.Reduces,
+		Files: len(d.plan.inputFiles()), Bytes: totalWeight(d.plan.splits, func(split Split) int64 { return split.Size() }),
+		KeepsSplits: d.job.KeepSplits, SharesPartitions: d.job.Stateless && d.job.CreateStream != nil && d.Launcher == nil,
 	}
-	if r.Launcher == nil {
-		started.Threads = r.budget.threads
+	if d.Launcher == nil {
+		started.Threads = d.budget.threads
 	}
 	return started
-}
-
-func (r *runner) attemptID(stage progress.Stage, task, try int) progress.Attempt {
-	return progress.Attempt{JobID: r.plan.JobID, Task: progress.Task{Stage: stage, Number: task}, Try: try}
 }

@@ -18,19 +18,25 @@ type receipt struct {
 
 const receiptName = "_RECEIPT"
 
-// isInnerStep reports whether folder belongs to a chain that can be resumed.
-func (r *runner) isInnerStep(folder string) bool {
-	return r.Resume && r.ChainFolder != "" && strings.HasPrefix(folder, r.ChainFolder+"/")
+// A ChainFolder holds what lies between the steps of a chain. It is empty for a job by itself.
+type ChainFolder string
+
+// Holds reports whether an output folder is that of an inner step.
+func (c ChainFolder) Holds(folder string) bool {
+	return c != "" && strings.HasPrefix(folder, string(c)+"/")
 }
+
+// isInnerStep reports whether folder belongs to a chain that can be resumed.
+func (d *driver) isInnerStep(folder string) bool { return d.Resume && d.Chain.Holds(folder) }
 
 // redeem reports whether folder holds this very job's output, and then takes
 // over its counters.
-func (r *runner) redeem(ctx context.Context, folder string, now fingerprint) (bool, error) {
+func (d *driver) redeem(ctx context.Context, folder string, now fingerprint) (bool, error) {
 	var found receipt
-	if whole, err := decodeFile(ctx, r.Storage, folder+"/"+receiptName, &found); !whole || found.Fingerprint != now {
+	if whole, err := decodeFile(ctx, d.Storage, folder+"/"+receiptName, &found); !whole || found.Fingerprint != now {
 		return false, err
 	}
-	if intact, err := found.Sizes.areIntact(ctx, r.Storage); !intact {
+	if intact, err := found.Sizes.areIntact(ctx, d.Storage); !intact {
 		return false, err
 	}
 	for _, name := range found.Counters.Names() {
@@ -38,26 +44,26 @@ func (r *runner) redeem(ctx context.Context, folder string, now fingerprint) (bo
 			delete(found.Counters, name)
 		}
 	}
-	all := &outcome{Batch: batch{End: r.plan.Maps + r.plan.Reduces}, Counters: found.Counters}
-	return true, r.monitor.add(progress.Map, all, progress.ReusedTasks)
+	all := &outcome{Batch: batch{End: d.plan.Maps + d.plan.Reduces}, Counters: found.Counters}
+	return true, d.monitor.add(progress.Map, all, progress.ReusedTasks)
 }
 
 // writeReceipt returns a folder to commit with the winners'.
-func (r *runner) writeReceipt(ctx context.Context, now fingerprint, winners []string, output string) (string, error) {
+func (d *driver) writeReceipt(ctx context.Context, now fingerprint, winners []string, output string) (string, error) {
 	sizes := fileSizes{}
 	for _, winner := range winners {
-		if err := sizes.add(ctx, r.Storage, winner, output); err != nil {
+		if err := sizes.add(ctx, d.Storage, winner, output); err != nil {
 			return "", err
 		}
 	}
-	counters, _ := r.monitor.totals()
+	counters, _ := d.monitor.totals()
 	encoded, err := encodeFile(receipt{now, counters, sizes})
 	if err != nil {
 		return "", err
 	}
-	folder := r.plan.WorkFolder + "/receipt"
-	if err := storage.WriteFile(ctx, r.Storage, folder+"/"+receiptName, encoded); err != nil {
+	folder := d.plan.WorkFolder + "/receipt"
+	if err := storage.WriteFile(ctx, d.Storage, folder+"/"+receiptName, encoded); err != nil {
 		return "", err
 	}
-	return folder, r.Storage.Sync(ctx, folder+"/"+receiptName)
+	return folder, d.Storage.Sync(ctx, folder+"/"+receiptName)
 }

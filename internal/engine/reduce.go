@@ -22,7 +22,7 @@ func (r *runner) reduceStage(maps []*outcome) *stage {
 		for partition := range tasks {
 			a.beginTask(partition, input.Split{})
 			sources := runs
-			if r.durable() {
+			if r.durable {
 				sources = a.openMapOutputs(maps)
 			}
 			if err := r.reduce(a, sources, partition); err != nil {

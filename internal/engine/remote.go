@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"example.com/tuskless/progress"
@@ -20,9 +21,17 @@ const (
 
 var errNoWord = errors.New("the engine reported no error")
 
+// remote is the executor that has a launcher start workers.
+type remote struct {
+	*driver
+	// These are of the launcher's calls that have not returned.
+	launches sync.WaitGroup
+	cancels  []context.CancelFunc
+}
+
 // A tally is the driver's view of a stage that workers run.
 type tally struct {
-	*runner
+	*remote
 	stage    *stage
 	ledger   ledger
 	seen     map[string]bool // entries
@@ -32,13 +41,12 @@ type tally struct {
 	outcomes []*outcome
 }
 
-// runOnWorkers runs a stage through the launcher. Of twins, the first that the
-// driver hears of wins.
-func (r *runner) runOnWorkers(ctx context.Context, s *stage) ([]*outcome, error) {
+// run lets the first of twins that the driver hears of win.
+func (r *remote) run(ctx context.Context, s *stage) ([]*outcome, error) {
 	if len(s.batches) == 0 {
 		return nil, nil
 	}
-	t := &tally{runner: r, stage: s, ledger: r.ledger(s.name), seen: map[string]bool{}, warned: map[string]bool{}, open: map[int]int{}}
+	t := &tally{remote: r, stage: s, ledger: r.ledger(s.name), seen: map[string]bool{}, warned: map[string]bool{}, open: map[int]int{}}
 	for i, batch := range s.batches {
 		t.open[batch.First] = i
 	}

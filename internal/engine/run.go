@@ -6,123 +6,103 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"sync/atomic"
 
 	"example.com/tuskless/internal/shuffle"
-	"example.com/tuskless/internal/spool"
 	"example.com/tuskless/output"
 	"example.com/tuskless/progress"
 )
 
-// A runner is one process's part in one run of a job.
-type runner struct {
-	job *Job
-	Config
-	inputs   *spool.FS // the storage, with copies of pipes
-	plan     *plan
-	budget   budget
-	lanes    *lanePool
-	monitor  *monitor
+// A driver takes a job from its plan to its commit. An executor runs its tasks.
+type driver struct {
+	*runner
+	executor executor
 	keep     *keep // nil without Resume
-	reruns   atomic.Int64
-	launches launches
-	// isWorker is set in a process that a launcher started.
-	isWorker bool
 }
 
-func newRunner(job *Job, config Config) *runner {
-	return &runner{
-		job: job, Config: config, inputs: spool.New(config.Storage, config.TempDir), monitor: newMonitor(config.Watch),
-	}
-}
-
-// close ends what the runner started, and the job's own resources.
-func (r *runner) close() {
-	r.monitor.stop()
-	_ = r.inputs.Close() // nothing in a scratch file matters any more
-	if r.lanes != nil {
-		r.lanes.close()
-	}
-	r.cleanUp()
-}
-
-// cleanUp runs the job's Cleanup, once.
-func (r *runner) cleanUp() {
-	if cleanup := r.job.Cleanup; cleanup != nil {
-		r.job.Cleanup = nil
-		cleanup()
-	}
+// An executor is a place where tasks run: this process's threads, or a cluster.
+type executor interface {
+	// mapBatches decides which map tasks succeed or fail as one.
+	mapBatches() (batches []batch, elastic bool)
+	// begin comes once the work folder is there.
+	begin(context.Context) error
+	// run returns the outcomes of a stage's batches, in any order.
+	run(context.Context, *stage) ([]*outcome, error)
+	// end returns when no task can still be writing in the work folder.
+	end(succeeded bool)
 }
 
 // Run runs a job from its plan to its commit.
 func Run(ctx context.Context, job *Job, config Config) (Result, error) {
-	r := newRunner(job, config)
-	defer r.close()
+	d := &driver{runner: newRunner(job, config, config.Resume || config.Launcher != nil)}
+	defer d.close()
+	if d.executor = (local{d}); config.Launcher != nil {
+		d.executor = &remote{driver: d}
+	}
 	result := Result{JobID: newJobID()}
-	err := r.run(ctx, &result)
-	result.Counters, result.Omitted = r.monitor.totals()
+	err := d.run(ctx, &result)
+	result.Counters, result.Omitted = d.monitor.totals()
 	return result, Explain(err)
 }
 
-func (r *runner) run(ctx context.Context, result *Result) (err error) {
-	if r.job.Output == "" {
+func (d *driver) run(ctx context.Context, result *Result) (err error) {
+	if d.job.Output == "" {
 		return errors.New("the job has no output folder")
 	}
-	if result.Output, err = r.Storage.Abs(r.job.Output); err != nil {
+	if result.Output, err = d.Storage.Abs(d.job.Output); err != nil {
 		return err
 	}
-	r.inputs.Before = func() error { return r.checkBeforePipes(ctx, result.Output) }
-	if err := Guard(func() error { return r.makePlan(ctx, result.JobID) }); err != nil {
+	d.inputs.Before = func() error { return d.checkBeforePipes(ctx, result.Output) }
+	if err := Guard(func() error { return d.makePlan(ctx, result.JobID) }); err != nil {
 		return err
 	}
 	var now fingerprint
-	if r.Resume {
-		if now, err = r.fingerprint(result.Output); err != nil {
+	if d.Resume {
+		if now, err = d.fingerprint(result.Output); err != nil {
 			return err
 		}
 	}
-	if r.isInnerStep(result.Output) {
-		if done, err := r.redeem(ctx, result.Output, now); done || err != nil {
+	if d.isInnerStep(result.Output) {
+		if done, err := d.redeem(ctx, result.Output, now); done || err != nil {
 			return err
 		}
 	}
-	draft, err := r.begin(ctx, result.Output, r.plan.inputFiles())
+	draft, err := d.newDraft(ctx, result.Output, d.plan.inputFiles())
 	if err != nil {
 		return err
 	}
-	if err = r.fill(ctx, draft, result.Output, now); err != nil {
-		r.leave(ctx, draft, err)
+	if err = d.fill(ctx, draft, result.Output, now); err != nil {
+		d.leave(ctx, draft, err)
 	}
 	return err
 }
 
 // fill runs the tasks, and commits their output.
-func (r *runner) fill(ctx context.Context, draft output.Draft, folder string, now fingerprint) (err error) {
-	r.plan.WorkFolder = draft.WorkFolder()
-	if r.Resume {
-		if r.keep, err = r.openKeep(ctx, now); err != nil {
+func (d *driver) fill(ctx context.Context, draft output.Draft, folder string, now fingerprint) (err error) {
+	d.plan.WorkFolder = draft.WorkFolder()
+	if d.Resume {
+		if d.keep, err = d.openKeep(ctx, now); err != nil {
 			return err
 		}
 	}
-	winners, err := r.runStages(ctx)
-	r.launches.end(err == nil)
+	winners, err := d.runStages(ctx)
+	d.executor.end(err == nil)
 	if err != nil {
 		return err
 	}
 	var freed sync.WaitGroup
 	defer freed.Wait()
-	freed.Go(r.lanes.close)     // this takes a while, and so does the disk
-	if r.job.Committer == nil { // a job's own may need what Cleanup frees
-		freed.Go(r.cleanUp)
+	freed.Go(d.lanes.close)     // this takes a while, and so does the disk
+	if d.job.Committer == nil { // a job's own may need what Cleanup frees
+		freed.Go(d.cleanUp)
 	}
-	if !r.durable() {
-		if err := r.syncFolders(ctx, winners, func() {}); err != nil {
+	if !d.durable {
+		if err := d.syncFolders(ctx, winners, func() {}); err != nil {
 			return err
 		}
 	}
 	// A task that was left out deserves another chance.
-	if _, omitted := r.monitor.totals(); r.isInnerStep(folder) && len(omitted) == 0 {
-		receipt, err := r.writeReceipt(ctx, now, winners, folder)
+	if _, omitted := d.monitor.totals(); d.isInnerStep(folder) && len(omitted) == 0 {
+		receipt, err := d.writeReceipt(ctx, now, winners, folder)
 		if err != nil {
 			return err
 		}
@@ -132,53 +112,51 @@ func (r *runner) fill(ctx context.Context, draft output.Draft, folder string, no
 }
 
 // leave ends the draft of a job that failed, and keeps what another run can use.
-func (r *runner) leave(ctx context.Context, draft output.Draft, failure error) {
+func (d *driver) leave(ctx context.Context, draft output.Draft, failure error) {
 	// Without a keep, the folder has not been looked at. Workers may have done more than the keep knows.
-	if r.Resume && (r.keep == nil || r.keep.inUse.Load() || r.Launcher != nil) && !errors.Is(failure, shuffle.ErrCorrupt) {
-		if draft.Suspend(); r.keep != nil {
-			r.monitor.tell(progress.Warning{Text: fmt.Sprintf(
-				"finished tasks are kept in %s: run the same command again to reuse them", r.plan.WorkFolder)})
+	if d.Resume && (d.keep == nil || d.keep.inUse.Load() || d.Launcher != nil) && !errors.Is(failure, shuffle.ErrCorrupt) {
+		if draft.Suspend(); d.keep != nil {
+			d.monitor.tell(progress.Warning{Text: fmt.Sprintf(
+				"finished tasks are kept in %s: run the same command again to reuse them", d.plan.WorkFolder)})
 		}
 	} else if err := draft.Abort(context.WithoutCancel(ctx)); err != nil {
-		r.monitor.tell(progress.Warning{Text: fmt.Sprintf("the next run will clear the work folder: %v", err)})
+		d.monitor.tell(progress.Warning{Text: fmt.Sprintf("the next run will clear the work folder: %v", err)})
 	}
 }
 
 // checkBeforePipes refuses what it can while input that comes only once is unread.
-func (r *runner) checkBeforePipes(ctx context.Context, folder string) error {
-	if r.Launcher != nil {
+func (d *driver) checkBeforePipes(ctx context.Context, folder string) error {
+	if d.Launcher != nil {
 		return errors.New("a cluster cannot read standard input or a pipe: save it in a file")
 	}
-	draft, err := r.begin(ctx, folder, nil)
+	draft, err := d.newDraft(ctx, folder, nil)
 	if err != nil {
 		return err
 	}
 	return draft.Abort(ctx) // nothing that was kept can serve for new input
 }
 
-func (r *runner) begin(ctx context.Context, folder string, inputs []string) (output.Draft, error) {
-	return cmp.Or(r.job.Committer, output.CommitterFor(r.Storage, folder)).Begin(ctx, output.Destination{
-		Storage: r.Storage, Folder: folder, Settings: r.Output,
-		Overwrite: r.Overwrite || r.isInnerStep(folder), Resume: r.Resume, Inputs: inputs,
+func (d *driver) newDraft(ctx context.Context, folder string, inputs []string) (output.Draft, error) {
+	return cmp.Or(d.job.Committer, output.CommitterFor(d.Storage, folder)).Begin(ctx, output.Destination{
+		Storage: d.Storage, Folder: folder, Settings: d.Output,
+		Overwrite: d.Overwrite || d.isInnerStep(folder), Resume: d.Resume, Inputs: inputs,
 	})
 }
 
 // runStages returns the folders of the attempts that won.
-func (r *runner) runStages(ctx context.Context) (winners []string, err error) {
-	r.monitor.start(r.started())
-	if err := r.chooseCuts(ctx); err != nil {
+func (d *driver) runStages(ctx context.Context) (winners []string, err error) {
+	d.monitor.start(d.started())
+	if err := d.chooseCuts(ctx); err != nil {
 		return nil, err
 	}
-	if r.Launcher != nil {
-		if err := r.ship(ctx); err != nil {
-			return nil, err
-		}
+	if err := d.executor.begin(ctx); err != nil {
+		return nil, err
 	}
-	maps, err := r.runStage(ctx, r.mapStage())
+	maps, err := d.runStage(ctx, d.mapStage(d.executor.mapBatches()))
 	if err != nil {
 		return nil, err
 	}
-	reduces, err := r.runStage(ctx, r.reduceStage(maps))
+	reduces, err := d.runStage(ctx, d.reduceStage(maps))
 	if err != nil {
 		return nil, err
 	}
@@ -189,21 +167,17 @@ func (r *runner) runStages(ctx context.Context) (winners []string, err error) {
 }
 
 // runStage returns a stage's outcomes in task order.
-func (r *runner) runStage(ctx context.Context, s *stage) ([]*outcome, error) {
-	reused, err := r.reuse(s)
+func (d *driver) runStage(ctx context.Context, s *stage) ([]*outcome, error) {
+	reused, err := d.reuse(s)
 	if err != nil {
 		return nil, err
 	}
-	run := r.runHere
-	if r.Launcher != nil {
-		run = r.runOnWorkers
-	}
-	outcomes, err := run(ctx, s)
+	outcomes, err := d.executor.run(ctx, s)
 	if err != nil {
 		return nil, err
 	}
 	outcomes = append(outcomes, reused...)
 	sortOutcomes(outcomes)
-	r.monitor.report()
+	d.monitor.report()
 	return outcomes, nil
 }

@@ -20,37 +20,37 @@ const (
 )
 
 // chooseCuts sets the plan's cuts, unless they came with map output that was kept.
-func (r *runner) chooseCuts(ctx context.Context) (err error) {
-	if r.keep != nil && r.keep.inUse.Load() {
+func (d *driver) chooseCuts(ctx context.Context) (err error) {
+	if d.keep != nil && d.keep.inUse.Load() {
 		return nil
 	}
-	if r.job.TotalOrder && r.plan.Reduces > 1 {
-		r.plan.Cuts, err = r.sample(ctx)
+	if d.job.TotalOrder && d.plan.Reduces > 1 {
+		d.plan.Cuts, err = d.sample(ctx)
 	}
-	if err == nil && r.keep != nil {
-		err = r.keep.storeValue(ctx, r.keep.cutsPath(), r.plan.Cuts)
+	if err == nil && d.keep != nil {
+		err = d.keep.storeValue(ctx, d.keep.cutsPath(), d.plan.Cuts)
 	}
 	return err
 }
 
 // sample returns the cuts of a total order. They depend on the input and the
 // number of reducers alone, so the part files do too.
-func (r *runner) sample(ctx context.Context) ([][]byte, error) {
-	wanted := min(max(32*r.plan.Reduces, 16<<10), 128<<10)
-	places := min(max(4*r.plan.Reduces, 128), 1024)
-	settings := r.Input
+func (d *driver) sample(ctx context.Context) ([][]byte, error) {
+	wanted := min(max(32*d.plan.Reduces, 16<<10), 128<<10)
+	places := min(max(4*d.plan.Reduces, 128), 1024)
+	settings := d.Input
 	settings.Maps, settings.MinSplit, settings.MaxSplit, settings.BlockSize = places, minSampleGap, 0, 1<<62
-	splits, err := r.job.Splits(ctx, r.planningEnv(settings))
+	splits, err := d.job.Splits(ctx, d.planningEnv(settings))
 	if err != nil {
 		return nil, err
 	}
 	var mu sync.Mutex
 	var keys [][]byte
 	trials, ctx := errgroup.WithContext(ctx)
-	trials.SetLimit(r.maxRunning(r.Map))
+	trials.SetLimit(d.maxRunning(d.Map))
 	for split, quota := range spread(splits, places, wanted) {
 		trials.Go(func() error {
-			taken, err := r.sampleSplit(ctx, split, quota, sampleMemory/wanted)
+			taken, err := d.sampleSplit(ctx, split, quota, sampleMemory/wanted)
 			mu.Lock()
 			defer mu.Unlock()
 			keys = append(keys, taken...)
@@ -64,9 +64,9 @@ func (r *runner) sample(ctx context.Context) ([][]byte, error) {
 		return nil, nil
 	}
 	slices.SortFunc(keys, bytes.Compare)
-	cuts := make([][]byte, r.plan.Reduces-1)
+	cuts := make([][]byte, d.plan.Reduces-1)
 	for i := range cuts {
-		cuts[i] = keys[(i+1)*len(keys)/r.plan.Reduces]
+		cuts[i] = keys[(i+1)*len(keys)/d.plan.Reduces]
 	}
 	return cuts, nil
 }
@@ -91,13 +91,13 @@ func spread(splits []Split, places, wanted int) iter.Seq2[Split, int] {
 }
 
 // sampleSplit returns a split's first keys.
-func (r *runner) sampleSplit(ctx context.Context, split Split, quota, keySize int) ([][]byte, error) {
+func (d *driver) sampleSplit(ctx context.Context, split Split, quota, keySize int) ([][]byte, error) {
 	for try := 0; ; try++ {
 		sampled := make(chan [][]byte, 1)
-		failure := r.trial(ctx, r.attemptID(progress.Map, 0, try), split, func(a *Attempt) error {
+		failure := d.trial(ctx, d.attemptID(progress.Map, 0, try), split, func(a *Attempt) error {
 			var keys [][]byte
 			defer func() { sampled <- keys }()
-			return r.job.TryMapper(a, split, func(key []byte) {
+			return d.job.TryMapper(a, split, func(key []byte) {
 				if len(keys) == quota {
 					a.Fail(errTrialOver)
 				} else if a.Proceed() {
@@ -114,13 +114,13 @@ func (r *runner) sampleSplit(ctx context.Context, split Split, quota, keySize in
 				return keys, nil
 			case <-ctx.Done():
 			}
-		case r.mayRetry(progress.Map, try, failure.Err):
-		case r.Map.MaxFailedPercent > 0 || r.SkipBadRecords && mapperDied(failure):
+		case d.mayRetry(progress.Map, try, failure.Err):
+		case d.Map.MaxFailedPercent > 0 || d.SkipBadRecords && mapperDied(failure):
 			return nil, nil // the real task decides
 		default:
-			r.blame(ctx, failure, func(int) Split { return split })
+			d.blame(ctx, failure, func(int) Split { return split })
 			failure.Final = true
-			r.monitor.failed(failure)
+			d.monitor.failed(failure)
 			return nil, failure
 		}
 	}

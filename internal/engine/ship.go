@@ -15,8 +15,8 @@ import (
 	"example.com/tuskless/storage"
 )
 
-// ship copies the job's local files and folders to where workers can read them.
-func (r *runner) ship(ctx context.Context) error {
+// begin copies the job's local files and folders to where workers can read them.
+func (r *remote) begin(ctx context.Context) error {
 	const atOnce = 8
 	copies, ctx := errgroup.WithContext(ctx)
 	copies.SetLimit(atOnce)
@@ -31,7 +31,7 @@ func (r *runner) ship(ctx context.Context) error {
 	return copies.Wait()
 }
 
-func (r *runner) shipTree(ctx context.Context, copies *errgroup.Group, from, to string) error {
+func (r *remote) shipTree(ctx context.Context, copies *errgroup.Group, from, to string) error {
 	top, err := storage.Local{}.Stat(ctx, from)
 	if err != nil {
 		return err
@@ -54,7 +54,7 @@ func (r *runner) shipTree(ctx context.Context, copies *errgroup.Group, from, to 
 	return r.Storage.Mkdir(ctx, to, 0o777)
 }
 
-func (r *runner) shipFile(ctx context.Context, from storage.Info, to string) error {
+func (r *remote) shipFile(ctx context.Context, from storage.Info, to string) error {
 	source, err := storage.Local{}.Open(ctx, from.Path)
 	if err != nil {
 		return err

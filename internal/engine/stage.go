@@ -70,26 +70,26 @@ func (r *runner) mayRetry(stage progress.Stage, try int, err error) bool {
 }
 
 // succeeded makes an outcome count.
-func (r *runner) succeeded(ctx context.Context, stage progress.Stage, done *outcome) error {
-	if r.keep != nil {
+func (d *driver) succeeded(ctx context.Context, stage progress.Stage, done *outcome) error {
+	if d.keep != nil {
 		// Work that is done is worth keeping even as the job ends.
-		if err := r.keep.add(context.WithoutCancel(ctx), stage, done); err != nil {
+		if err := d.keep.add(context.WithoutCancel(ctx), stage, done); err != nil {
 			return err
 		}
 	}
-	r.monitor.tell(progress.Finished{
+	d.monitor.tell(progress.Finished{
 		Attempt: done.Attempt, Tasks: done.Batch.End - done.Batch.First, Split: done.Split,
 		Began: done.Began, Ended: done.Ended, Counters: done.Counters, Heaviest: done.Heaviest,
 	})
 	launched, _ := taskCounters(stage)
-	return r.monitor.add(stage, done, launched)
+	return d.monitor.add(stage, done, launched)
 }
 
 // giveUp ends a task for good. That ends the job, unless it may do without.
-func (r *runner) giveUp(s *stage, failure *progress.Failure) error {
+func (d *driver) giveUp(s *stage, failure *progress.Failure) error {
 	// A full disk is not the task's fault.
-	failure.Final = fileio.IsFull(failure.Err) || !r.monitor.omit(failure, s.tasks*r.policy(s.name).MaxFailedPercent/100)
-	r.monitor.failed(failure)
+	failure.Final = fileio.IsFull(failure.Err) || !d.monitor.omit(failure, s.tasks*d.policy(s.name).MaxFailedPercent/100)
+	d.monitor.failed(failure)
 	if failure.Final {
 		return failure
 	}

@@ -19,7 +19,7 @@ func (r *runner) syncFolders(ctx context.Context, folders []string, alive func()
 		alive()
 		syncs.Go(func() error { return r.Storage.Sync(ctx, path) })
 	}
-	durable := r.durable() // or else the commit syncs the folders that count
+	durable := r.durable // or else the commit syncs the folders that count
 	for _, folder := range folders {
 		for info, err := range storage.Walk(ctx, r.Storage, folder) {
 			if err != nil {

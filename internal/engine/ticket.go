@@ -18,7 +18,7 @@ type ticket struct {
 	Storage map[string]string
 }
 
-func (r *runner) newTicket(order string) (string, error) {
+func (r *remote) newTicket(order string) (string, error) {
 	t := ticket{order, map[string]string{}}
 	if configured, ok := r.Storage.(interface{ Settings() map[string]string }); ok {
 		for name, value := range configured.Settings() {

@@ -21,7 +21,6 @@ import (
 const WorkerFlag = "--tuskless-task"
 
 const (
-	defaultWorkerTimeout = 10 * time.Minute
 	// A worker tells how far it is after this long and this many percent more.
 	advanceEvery, advanceBy = 2 * time.Second, 10
 	// mostMessages is how many of an attempt's last lines reach the driver.
@@ -63,30 +62,18 @@ func Work(
 		return err
 	}
 	w := &worker{entry: entry{First: own.Batch.First}}
-	w.runner = newRunner(job, Config{Settings: order.Settings, Storage: fsys, Watch: w.note})
+	w.runner = newRunner(job, Config{Settings: order.Settings, Storage: fsys, Watch: w.note}, true)
 	defer w.close()
-	w.plan, w.isWorker = &order.Plan, true
+	w.plan = &order.Plan
 	w.plan.splits, w.plan.firstSplit = own.Splits, own.Batch.First
 	if err := w.divideMemory(); err != nil {
 		return err
 	}
-	s := w.mapStage()
+	s := w.mapStage([]batch{own.Batch}, false)
 	if order.Stage == progress.Reduce {
 		s = w.reduceStage(order.Inputs)
 	}
 	return w.attemptOnce(ctx, s, own.Batch)
-}
-
-// workerSettings are the job's, with a cluster's defaults.
-func (r *runner) workerSettings() Settings {
-	const usualMemory = 512 << 20
-	s := r.Settings
-	s.Named, s.Threads = withoutSecrets(s.Named), 1
-	s.Memory = cmp.Or(s.Memory, max(usualMemory, 2*r.budget.codecs))
-	s.Timeout = cmp.Or(s.Timeout, defaultWorkerTimeout)
-	s.Map.MaxAttempts = cmp.Or(s.Map.MaxAttempts, defaultAttempts)
-	s.Reduce.MaxAttempts = cmp.Or(s.Reduce.MaxAttempts, defaultAttempts)
-	return s
 }
 
 func (w *worker) attemptOnce(ctx context.Context, s *stage, own batch) error {
