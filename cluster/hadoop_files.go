@@ -3,15 +3,9 @@ package cluster
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"net/url"
-	"os"
 	"strings"
-
-	"example.com/tuskless/internal/fileio"
 )
 
 // programLink is the program's name in a container's folder.
@@ -24,7 +18,7 @@ type hadoopFiles struct {
 }
 
 func putHadoopFiles(ctx context.Context, stage Stage) (files hadoopFiles, err error) {
-	if files.program, err = putProgram(ctx, stage); err != nil {
+	if files.program, err = putProgram(ctx, stage.Storage, stage.Folder, stage.Program); err != nil {
 		return files, err
 	}
 	var list strings.Builder
@@ -32,35 +26,7 @@ func putHadoopFiles(ctx context.Context, stage Stage) (files hadoopFiles, err er
 		fmt.Fprintln(&list, task)
 	}
 	files.list = stage.Folder + "/tasks-" + rand.Text()
-	return files, putWhole(ctx, stage, files.list, strings.NewReader(list.String()))
-}
-
-// putProgram leaves an earlier stage's copy as it is, so that each node fetches
-// it once. A resumed job may have another build, which gets another name.
-func putProgram(ctx context.Context, stage Stage) (string, error) {
-	program, err := os.Open(stage.Program)
-	if err != nil {
-		return "", err
-	}
-	defer program.Close()
-	info, err := program.Stat()
-	if err != nil {
-		return "", err
-	}
-	path := fmt.Sprintf("%s/program-%d-%d", stage.Folder, info.Size(), info.ModTime().UnixNano())
-	if _, err := stage.Storage.Stat(ctx, path); !errors.Is(err, fs.ErrNotExist) {
-		return path, err
-	}
-	return path, putWhole(ctx, stage, path, program)
-}
-
-// putWhole never leaves part of the content at path.
-func putWhole(ctx context.Context, stage Stage, path string, content io.Reader) error {
-	draft := path + "." + rand.Text()
-	if err := fileio.Write(ctx, stage.Storage, draft, content); err != nil {
-		return err
-	}
-	return stage.Storage.Rename(ctx, draft, path)
+	return files, putWhole(ctx, stage.Storage, files.list, strings.NewReader(list.String()))
 }
 
 func (f hadoopFiles) programURI() string {

@@ -41,33 +41,39 @@ func (s Slurm) Launch(ctx context.Context, stage Stage) error {
 	if err != nil {
 		return err
 	}
-	folder, err := slurmFolder(stage.Folder)
-	if err != nil {
-		return fmt.Errorf("making a folder that Slurm's nodes can read: %w", err)
+	shared := stage.Folder
+	if !filepath.IsAbs(shared) {
+		if shared, err = folderHere(); err != nil {
+			return fmt.Errorf("making a folder that Slurm's nodes can read: %w", err)
+		}
+		defer os.RemoveAll(shared)
 	}
-	defer os.RemoveAll(folder)
-	program, err := os.ReadFile(stage.Program)
-	if err != nil {
-		return err
-	}
-	stage.Program = filepath.Join(folder, filepath.Base(stage.Program))
-	if err := os.WriteFile(stage.Program, program, 0o700); err != nil {
+	if stage.Program, err = installProgram(ctx, shared, stage.Program); err != nil {
 		return err
 	}
 	for tasks := range slices.Chunk(stage.Tasks, size) {
-		array, err := newSlurmArray(folder, tasks)
-		if err != nil {
-			return err
-		}
-		if err := array.submit(ctx, s.arguments(stage, array)); err != nil {
-			return err
-		}
-		stage.Submitted(array.id)
-		if err := array.wait(ctx); err != nil {
+		if err := s.runArray(ctx, stage, shared, tasks); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s Slurm) runArray(ctx context.Context, stage Stage, shared string, tasks []int) error {
+	folder, err := os.MkdirTemp(shared, "slurm-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	array := &slurmArray{folder: folder, tasks: tasks}
+	if err := array.writeFiles(); err != nil {
+		return err
+	}
+	if err := array.submit(ctx, s.arguments(stage, array)); err != nil {
+		return err
+	}
+	stage.Submitted(array.id)
+	return array.wait(ctx)
 }
 
 func (s Slurm) arguments(stage Stage, array *slurmArray) []string {
@@ -89,11 +95,8 @@ func (s Slurm) arguments(stage Stage, array *slurmArray) []string {
 	return slices.Concat(args, s.Options, []string{array.script(), array.folder, stage.Program}, stage.Args)
 }
 
-// slurmFolder makes a private folder on the shared file system.
-func slurmFolder(stageFolder string) (string, error) {
-	if filepath.IsAbs(stageFolder) {
-		return os.MkdirTemp(stageFolder, "slurm-")
-	}
+// folderHere makes a private folder in the current directory.
+func folderHere() (string, error) {
 	here, err := os.Getwd()
 	if err != nil {
 		return "", err

@@ -22,17 +22,12 @@ type slurmArray struct {
 	id, cluster string
 }
 
-func newSlurmArray(parent string, tasks []int) (*slurmArray, error) {
-	folder, err := os.MkdirTemp(parent, "array-")
-	if err != nil {
-		return nil, err
-	}
+func (a *slurmArray) writeFiles() error {
 	var list []byte
-	for _, task := range tasks {
+	for _, task := range a.tasks {
 		list = fmt.Appendln(list, task)
 	}
-	a := &slurmArray{folder: folder, tasks: tasks}
-	return a, cmp.Or(os.WriteFile(filepath.Join(folder, "tasks"), list, 0o600), os.WriteFile(a.script(), []byte(slurmScript), 0o600))
+	return cmp.Or(os.WriteFile(filepath.Join(a.folder, "tasks"), list, 0o600), os.WriteFile(a.script(), []byte(slurmScript), 0o600))
 }
 
 func (a *slurmArray) script() string { return filepath.Join(a.folder, "script") }

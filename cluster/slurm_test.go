@@ -74,10 +74,24 @@ func TestSlurmRunsEachTaskOnce(t *testing.T) {
 			}
 		}
 		for _, dir := range []string{".", shared} {
-			if left, err := os.ReadDir(dir); err != nil || len(left) > 0 {
+			left, err := os.ReadDir(dir) // the program stays for the next stage
+			if err != nil || len(left) > 0 && (dir != shared || len(left) > 1 || !strings.HasPrefix(left[0].Name(), "program-")) {
 				t.Errorf("%s has %v (%v)", dir, left, err)
 			}
 		}
+	}
+}
+
+func TestSlurmCopiesTheProgramOnceForAJob(t *testing.T) {
+	stage, noted := fakeSlurm(t, map[string]string{"program": `ls -i "$0" >>"$FAKE/copy.args"`})
+	stage.Folder = t.TempDir()
+	for range 2 {
+		if err := (Slurm{}).Launch(t.Context(), stage); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if first, second, _ := strings.Cut(noted("copy"), "\n"); !strings.Contains(first, stage.Folder) || second != first+"\n" {
+		t.Errorf("the stages ran %q and %q", first, second)
 	}
 }
 

@@ -17,11 +17,10 @@ import (
 //go:embed spark_driver.py
 var sparkDriver []byte
 
-// The files that spark-submit is given.
+// The files that spark-submit is given, beside the program.
 const (
-	sparkDriverFile  = "tuskless_driver.py"
-	sparkStageFile   = "stage.json"
-	sparkProgramFile = "tuskless-task"
+	sparkDriverFile = "tuskless_driver.py"
+	sparkStageFile  = "stage.json"
 )
 
 // Spark runs a stage as a PySpark application, with one Spark task for each of
@@ -56,12 +55,18 @@ func (s Spark) Launch(ctx context.Context, stage Stage) error {
 	if strings.ContainsAny(folder, `,*?[]{}\`) {
 		return fmt.Errorf("spark-submit would read %s as a list or a pattern: set TMPDIR to a folder with a plainer name", folder)
 	}
-	if err := writeSparkFiles(folder, stage); err != nil {
+	// Spark would read lists and patterns into the program's own path.
+	program, err := installProgram(ctx, folder, stage.Program)
+	if err != nil {
+		return err
+	}
+	program = filepath.Base(program)
+	if err := writeSparkFiles(folder, program, stage); err != nil {
 		return err
 	}
 	return submission{
 		argv: slices.Concat([]string{submit}, sparkResources(stage), s.Options, []string{
-			"--deploy-mode", "client", "--files", sparkURL(folder, sparkProgramFile),
+			"--deploy-mode", "client", "--files", sparkURL(folder, program),
 			sparkURL(folder, sparkDriverFile), filepath.Join(folder, sparkStageFile),
 		}, stage.Args),
 		line: func(line string) {
@@ -91,15 +96,9 @@ func sparkResources(stage Stage) (words []string) {
 	return words
 }
 
-func writeSparkFiles(folder string, stage Stage) error {
-	// The program is copied, since Spark reads lists and patterns into a file's name.
-	program, err := os.ReadFile(stage.Program)
-	if err != nil {
-		return err
-	}
-	described, err := json.Marshal(map[string]any{"Name": stage.Name, "Program": sparkProgramFile, "Tasks": stage.Tasks})
+func writeSparkFiles(folder, program string, stage Stage) error {
+	described, err := json.Marshal(map[string]any{"Name": stage.Name, "Program": program, "Tasks": stage.Tasks})
 	return errors.Join(err,
-		os.WriteFile(filepath.Join(folder, sparkProgramFile), program, 0o700),
 		os.WriteFile(filepath.Join(folder, sparkDriverFile), sparkDriver, 0o600),
 		os.WriteFile(filepath.Join(folder, sparkStageFile), described, 0o600))
 }

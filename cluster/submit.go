@@ -17,8 +17,6 @@ type submission struct {
 	env  []string // over this process's
 	// line, if set, gets each line that the command prints.
 	line func(string)
-	// stop, if set, cancels the engine's job, where ending the command would not.
-	stop func()
 }
 
 // run waits for the command. Its error holds the last lines that it printed.
@@ -29,12 +27,7 @@ func (s submission) run(ctx context.Context) error {
 	// Ctrl-C must not end the command before it has named the job to cancel.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.WaitDelay = 10 * time.Second
-	cmd.Cancel = func() error {
-		if s.stop != nil {
-			s.stop()
-		}
-		return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM)
-	}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	said, err := cmd.StdoutPipe()
 	if err != nil {
 		return err
