@@ -35,7 +35,8 @@ func Main(driver tuskless.Driver) {
 	_ = flag.CommandLine.Parse(nil) // some libraries wait for flag.Parsed
 	command.ServeTask(setOwnFlags)
 	name, common, own := filepath.Base(os.Args[0]), new(flag.FlagSet), new(ownFlags)
-	runner := command.NewRunner(name, common).WithSettings(common)
+	runner := command.NewRunner(name, common)
+	runner.AddSettings(common)
 	os.Exit(command.Main(command.Command{
 		Name: name, Summary: "a MapReduce job", Usage: "INPUT... DIR", Flags: own.over(common),
 		Run: func(ctx context.Context, operands []string) error {

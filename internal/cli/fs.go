@@ -61,9 +61,9 @@ func cutGenericOptions(args []string) (stores *storage.Mux, rest []string, err e
 	if err != nil {
 		return nil, nil, err
 	}
-	if values, err = values.OverSite(files...); err != nil {
+	site, err := settings.ReadSite(files...)
+	if err != nil {
 		return nil, nil, err
 	}
-	stores, err = values.Storage(files...)
-	return stores, args, err
+	return site.Storage(values), args, nil
 }

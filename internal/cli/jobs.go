@@ -52,5 +52,7 @@ func grepCommand() command.Command {
 
 func jobFlags() (*flag.FlagSet, *command.Runner) {
 	flags := new(flag.FlagSet)
-	return flags, command.NewRunner(programName, flags).WithSettings(flags)
+	runner := command.NewRunner(programName, flags)
+	runner.AddSettings(flags)
+	return flags, runner
 }

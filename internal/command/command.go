@@ -7,14 +7,7 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"fmt"
-	"os"
 	"slices"
-	"strings"
-
-	"github.com/urfave/cli/v3"
-
-	"example.com/tuskless/internal/suggest"
 )
 
 // A Command is a program, or one of a program's commands.
@@ -47,104 +40,33 @@ type Command struct {
 
 // Main runs a program that is one command, and returns its exit status.
 func Main(c Command, args []string) int {
-	return c.exit(c.Name, c.Name, run(c.parser(), c.arrange(args)))
+	return c.exit(c.Name, c.Name, c.run(args, func() error { return consult(c.manual(), "--help") }))
 }
 
 // Choose runs the command that the first argument names, and returns its exit
 // status.
 func Choose(program, summary string, commands []Command, args []string) int {
-	root := &cli.Command{
-		Name: program, Usage: summary, Action: noSuchCommand, OnUsageError: Command{}.badFlag,
-		Version: Version(), EnableShellCompletion: true,
-		ConfigureShellCompletionCommand: func(c *cli.Command) {
-			c.Hidden, c.Usage = false, "print a shell's completion script"
-			c.Description = Command{
-				Details: "Load it from your shell's start-up file: source <(" + program + " completion bash)",
-				Example: program + " completion bash",
-			}.description()
-		},
-	}
-	for _, c := range commands {
-		root.Commands = append(root.Commands, c.parser())
-	}
+	ask := func(args ...string) error { return consult(programManual(program, summary, commands), args...) }
 	i := slices.IndexFunc(commands, func(c Command) bool { return len(args) > 0 && c.Name == args[0] })
-	if i < 0 || args[len(args)-1] == "--generate-shell-completion" {
-		return Command{}.exit(program, program, run(root, args))
+	if i < 0 || args[len(args)-1] == completionFlag || slices.Equal(args[1:], []string{"--help"}) {
+		return Command{}.exit(program, program, ask(args...))
 	}
 	c := commands[i]
-	if c.Raw != nil && !slices.Equal(args[1:], []string{"--help"}) {
+	if c.Raw != nil {
 		return c.Raw(args[1:])
 	}
-	if c.Raw != nil {
-		return c.exit(program, program, run(root, args))
-	}
-	return c.exit(program, program+" "+c.Name, run(root, append([]string{c.Name}, c.arrange(args[1:])...)))
+	return c.exit(program, program+" "+c.Name, c.run(args[1:], func() error { return ask(c.Name, "--help") }))
 }
 
-func run(root *cli.Command, args []string) error {
+func (c Command) run(args []string, showHelp func() error) error {
 	ctx, stop := UntilSignal()
 	defer stop()
-	root.ExitErrHandler = func(context.Context, *cli.Command, error) {} // the default one exits
-	return root.Run(ctx, append([]string{root.Name}, args...))
-}
-
-func (c Command) parser() *cli.Command {
-	parser := &cli.Command{
-		Name: c.Name, Usage: c.Summary, ArgsUsage: c.Usage, Description: c.description(),
-		HideHelpCommand: true, // an input may be called "help"
-		OnUsageError:    c.badFlag,
-		Action:          c.act,
+	operands, err := c.parse(args)
+	if err == nil {
+		err = c.Run(ctx, operands)
 	}
-	if c.Flags != nil {
-		c.Flags.VisitAll(func(f *flag.Flag) { parser.Flags = append(parser.Flags, parserFlag(c.Flags, f)) })
-	}
-	return parser
-}
-
-func (c Command) act(ctx context.Context, parsed *cli.Command) error {
-	err := c.Run(ctx, parsed.Args().Slice())
 	if errors.Is(err, flag.ErrHelp) && !Is[*JobError](err) {
-		cli.HelpPrinter(parsed.Writer, cli.CommandHelpTemplate, parsed)
-		return nil
+		return showHelp()
 	}
 	return err
-}
-
-func (c Command) description() string {
-	if c.Example == "" {
-		return c.Details
-	}
-	return c.Details + "\n\nExample:\n  $ " + strings.ReplaceAll(c.Example, "\n", "\n  $ ")
-}
-
-func (c Command) badFlag(_ context.Context, _ *cli.Command, err error, _ bool) error {
-	if _, typed, unknown := strings.Cut(err.Error(), "not defined: "); unknown {
-		return Usagef("%w%s", err, suggest.Question(strings.TrimLeft(typed, "-"), "--", c.flagNames()))
-	}
-	return &UsageError{err}
-}
-
-func (c Command) flagNames() []string {
-	names := []string{"help"}
-	if c.Flags == nil {
-		return append(names, "version")
-	}
-	c.Flags.VisitAll(func(f *flag.Flag) { names = append(names, f.Name) })
-	return names
-}
-
-func noSuchCommand(_ context.Context, root *cli.Command) error {
-	if root.Args().Present() {
-		var names []string
-		for _, c := range root.VisibleCommands() {
-			names = append(names, c.Name)
-		}
-		return Usagef("unknown command %q%s", root.Args().First(), suggest.Question(root.Args().First(), "", names))
-	}
-	root.Writer = os.Stderr
-	if err := cli.ShowRootCommandHelp(root); err != nil {
-		return err
-	}
-	fmt.Fprintln(os.Stderr)
-	return Usagef("a command is needed")
 }

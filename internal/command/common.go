@@ -37,14 +37,12 @@ func (c *Common) AddSettings(flags *flag.FlagSet) {
 // LoadSite lays Values over the files of HADOOP_CONF_DIR and -conf, and sets
 // Options.Storage as they say.
 func (c *Common) LoadSite() (release func(), err error) {
-	if c.Values, err = c.Values.OverSite(c.configurations...); err != nil {
-		return nil, Usagef("%w", err)
-	}
-	stores, err := c.Values.Storage(c.configurations...)
+	site, err := settings.ReadSite(c.configurations...)
 	if err != nil {
 		return nil, Usagef("%w", err)
 	}
-	c.Options.Storage = stores
+	stores := site.Storage(c.Values)
+	c.Values, c.Options.Storage = site.Under(c.Values), stores
 	return func() { _ = stores.Close() }, nil // all that was written is synced
 }
 

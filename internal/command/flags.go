@@ -2,45 +2,60 @@ package command
 
 import (
 	"flag"
-	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v3"
+	"example.com/tuskless/internal/suggest"
 )
 
-// arrange returns args as the command's flags, "--" and its operands. The parser
-// by itself knows neither -Dk=v nor options that are not for it, and ends the
-// flags at an operand such as -1.
-func (c Command) arrange(args []string) []string {
-	var flags, operands []string
-	for i := 0; i < len(args); i++ {
-		arg, name := args[i], flagName(args[i])
+// parse sets the command's flags and returns its operands, or [flag.ErrHelp].
+//
+// No library's parser has Hadoop's grammar: -Dk=v in one word, flags after
+// operands, operands such as -1, and Streaming's options, which take any number
+// of values and so must be passed on in their order.
+func (c Command) parse(args []string) (operands []string, err error) {
+	for len(args) > 0 && err == nil {
+		arg, name := args[0], flagName(args[0])
+		_, value, hasValue := strings.Cut(arg, "=")
+		args = args[1:]
 		switch known := c.Flags.Lookup(name); {
 		case arg == "--":
-			operands, i = append(operands, args[i+1:]...), len(args)
+			return append(operands, args...), nil
 		case name == "":
 			operands = append(operands, arg)
-		case known != nil && !IsBool(known.Value) && !strings.Contains(arg, "="):
-			if i++; i == len(args) {
-				return []string{arg} // the parser says what it lacks
-			}
-			flags = append(flags, arg, args[i])
+		case known != nil && hasValue:
+			err = c.set(name, value)
+		case known != nil && IsBool(known.Value):
+			err = c.set(name, "true")
+		case known != nil && len(args) == 0:
+			err = Usagef("flag needs an argument: %s", arg)
 		case known != nil:
-			flags = append(flags, arg)
+			err, args = c.set(name, args[0]), args[1:]
 		case name == "help" || name == "h":
-			return []string{"--help"}
+			err = flag.ErrHelp
 		case c.TakesValue != nil:
-			if operands = append(operands, arg); c.TakesValue(arg) && i+1 < len(args) {
-				i++
-				operands = append(operands, args[i])
+			if operands = append(operands, arg); c.TakesValue(arg) && len(args) > 0 {
+				operands, args = append(operands, args[0]), args[1:]
 			}
-		case strings.HasPrefix(arg, "-D"):
-			flags = append(flags, "-D", arg[len("-D"):])
+		case strings.HasPrefix(arg, "-D") && c.Flags.Lookup("D") != nil:
+			err = c.set("D", arg[len("-D"):])
 		default:
-			return []string{arg} // the parser says that it is unknown
+			names := []string{"help"}
+			c.Flags.VisitAll(func(f *flag.Flag) { names = append(names, f.Name) })
+			err = unknownFlag(name, names)
 		}
 	}
-	return slices.Concat(flags, []string{"--"}, operands)
+	return operands, err
+}
+
+func (c Command) set(name, value string) error {
+	if err := c.Flags.Set(name, value); err != nil {
+		return Usagef("invalid value %q for flag -%s: %w", value, name, err)
+	}
+	return nil
+}
+
+func unknownFlag(name string, known []string) error {
+	return Usagef("flag provided but not defined: -%s%s", name, suggest.Question(name, "--", known))
 }
 
 // flagName returns the name in -name, --name or --name=value, or else "".
@@ -60,30 +75,3 @@ func IsBool(value flag.Value) bool {
 	b, ok := value.(interface{ IsBoolFlag() bool })
 	return ok && b.IsBoolFlag()
 }
-
-// parserFlag stands in for the parser's own support of package flag, which
-// knows no booleans and sets each flag to its default's text.
-func parserFlag(set *flag.FlagSet, f *flag.Flag) cli.Flag {
-	return &standardFlag{cli.GenericFlag{
-		Name: f.Name, Usage: f.Usage, Value: standardValue{set, f},
-		DefaultText: f.DefValue, HideDefault: slices.Contains([]string{"", "0", "false"}, f.DefValue),
-	}, f}
-}
-
-type standardFlag struct {
-	cli.GenericFlag
-	flag *flag.Flag
-}
-
-func (f *standardFlag) TakesValue() bool { return !IsBool(f.flag.Value) }
-func (f *standardFlag) String() string   { return cli.FlagStringer(f) }
-
-type standardValue struct {
-	set  *flag.FlagSet
-	flag *flag.Flag
-}
-
-func (v standardValue) Set(text string) error { return v.set.Set(v.flag.Name, text) }
-func (v standardValue) String() string        { return v.flag.Value.String() }
-func (v standardValue) Get() any              { return v.flag.Value }
-func (v standardValue) IsBoolFlag() bool      { return IsBool(v.flag.Value) }

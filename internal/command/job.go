@@ -36,12 +36,6 @@ func NewRunner(program string, flags *flag.FlagSet) *Runner {
 	return r
 }
 
-// WithSettings adds -D and -conf to flags, for a command that does not parse them itself.
-func (r *Runner) WithSettings(flags *flag.FlagSet) *Runner {
-	r.AddSettings(flags)
-	return r
-}
-
 // Drive runs driver on the operands INPUT… DIR.
 func (r *Runner) Drive(ctx context.Context, driver tuskless.Driver, operands []string) error {
 	if len(operands) < 2 {

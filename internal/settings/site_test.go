@@ -64,8 +64,8 @@ func TestEncodings(t *testing.T) {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(declare("UTF-16") + document("a=é"))
 	for _, text := range []string{"\ufeff" + declare("UTF-8") + document("a=é"), wide, declare("ISO-8859-1") + document("a=\xe9")} {
 		site(t, map[string]string{"core-site.xml": text})
-		if got, err := fromSite(); err != nil || got["a"] != "é" {
-			t.Errorf("%q gave %q, %v", text, got, err)
+		if got, err := ReadSite(); err != nil || got.values["a"] != "é" {
+			t.Errorf("%q gave %q, %v", text, got.values, err)
 		}
 	}
 }
@@ -80,7 +80,7 @@ func TestBadFilesAreNamed(t *testing.T) {
 		strings.Repeat(" ", maxXMLBytes+1):       "at most 16 MiB",
 	} {
 		site(t, map[string]string{"a.xml": text})
-		if _, err := fromSite("a.xml"); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		if _, err := ReadSite("a.xml"); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -113,7 +113,7 @@ func TestSecrets(t *testing.T) {
 			t.Errorf("%s is shown as %s", name, shown)
 		}
 	}
-	if all, _ := fromSite(); all["fs.s3a.access.key"] != "hunter2" || values.String("fs.s3a.bucket.b.secret.key", "") != "hunter2" {
+	if all, _ := ReadSite(); all.values["fs.s3a.access.key"] != "hunter2" || values.String("fs.s3a.bucket.b.secret.key", "") != "hunter2" {
 		t.Error("a storage client does not get its secrets")
 	}
 }

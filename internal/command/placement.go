@@ -5,10 +5,8 @@ import (
 	"flag"
 	"path/filepath"
 
-	"example.com/tuskless"
 	"example.com/tuskless/cluster"
-	"example.com/tuskless/internal/settings"
-	"example.com/tuskless/storage"
+	"example.com/tuskless/internal/suggest"
 )
 
 // A placement is the flags that say where a job's tasks run.
@@ -43,8 +41,11 @@ func (p *placement) engineLauncher() (cluster.Launcher, error) {
 		return cluster.Spark{Options: p.options}, nil
 	case "slurm":
 		return cluster.Slurm{Options: p.options}, nil
+	case "yarn":
+		return nil, errors.New("did you mean --on hadoop? It runs the tasks on YARN")
 	}
-	return nil, errors.New("want local, hadoop, spark or slurm")
+	near := suggest.Question(p.engine, "--on ", []string{"local", "hadoop", "spark", "slurm"})
+	return nil, errors.New("want local, hadoop, spark or slurm" + near)
 }
 
 // launcher returns nil for this machine.
@@ -54,20 +55,4 @@ func (p *placement) launcher() cluster.Launcher {
 		return cluster.WithProgram(launcher, p.program)
 	}
 	return launcher
-}
-
-// ServeTask comes first in main. It makes HDFS and S3 known, and in a worker it
-// runs the task and exits. prepare may be nil.
-func ServeTask(prepare func(settings map[string]string) error) {
-	registerStores()
-	tuskless.Worker{Storage: workerStorage, Prepare: prepare}.ServeTask()
-}
-
-// workerStorage takes secrets from the worker's own site files: the driver's do not travel.
-func workerStorage(drivers map[string]string) (storage.FS, error) {
-	values, err := settings.Values(drivers).OverSite()
-	if err != nil {
-		return nil, err
-	}
-	return values.Storage()
 }
