@@ -26,21 +26,27 @@ func isBGZF(head []byte) bool {
 		string(head[bgzfHeadSize-len(bgzfExtra):bgzfHeadSize]) == bgzfExtra
 }
 
+func startsBGZF(from *feed) bool {
+	head, _ := from.Peek(bgzfHeadSize)
+	return isBGZF(head)
+}
+
 // CanSplit implements [Splittable].
 func (Gzip) CanSplit(head []byte) bool { return isBGZF(head) }
 
 // Blocks implements [Splittable]. A plain gzip member counts as part of the
 // block before it.
 func (Gzip) Blocks(file io.ReaderAt, size, from int64) (BlockReader, error) {
-	blocks := &bgzfBlocks{members: newGzipReader(), file: file, size: size, from: from, searching: from > 0}
-	blocks.members.byBlock = true
+	members := idleReader("gzip", &gzipDecoders, newGzipDecoder)
+	members.endsBefore = startsBGZF
+	blocks := &bgzfBlocks{members: members, file: file, size: size, from: from, searching: from > 0}
 	blocks.seek(0)
 	return blocks, nil
 }
 
 // In a bgzfBlocks, members is at io.EOF between blocks.
 type bgzfBlocks struct {
-	members   *gzipReader
+	members   *reader
 	file      io.ReaderAt
 	size      int64
 	from      int64 // where the search for the first block goes on
@@ -48,7 +54,7 @@ type bgzfBlocks struct {
 }
 
 func (b *bgzfBlocks) seek(offset int64) {
-	b.members.reset(io.NewSectionReader(b.file, offset, b.size-offset), offset)
+	b.members.feed.reset(io.NewSectionReader(b.file, offset, b.size-offset), offset)
 	b.members.err = io.EOF
 }
 
@@ -62,12 +68,12 @@ func (b *bgzfBlocks) Next(limit int64) (Block, error) {
 			return Block{}, err
 		}
 	}
-	offset := b.members.offset()
+	offset := b.members.feed.offset()
 	// A file of no bytes goes on, to fail.
 	if b.searching || offset >= min(limit, max(b.size, 1)) {
 		return Block{}, io.EOF
 	}
-	b.members.err = b.members.startMember()
+	b.members.err = b.members.startStream()
 	return Block{Offset: offset, Key: offset << bgzfKeyShift}, b.members.err
 }
 
@@ -79,8 +85,8 @@ func (b *bgzfBlocks) finish() error {
 
 // skipTo checks blocks up to the first that starts at offset or later.
 func (b *bgzfBlocks) skipTo(offset int64) error {
-	for b.members.offset() < min(offset, b.size) {
-		b.members.err = b.members.startMember()
+	for b.members.feed.offset() < min(offset, b.size) {
+		b.members.err = b.members.startStream()
 		if err := b.finish(); err != nil {
 			return err
 		}
@@ -140,7 +146,7 @@ func (b *bgzfBlocks) lastBlock(header int64) (int64, error) {
 func (b *bgzfBlocks) headers(start, end int64) (offsets []int64, err error) {
 	data := make([]byte, min(b.size, end+bgzfHeadSize-1)-start)
 	if n, err := b.file.ReadAt(data, start); n < len(data) {
-		if errors.Is(err, io.EOF) {
+		if err == io.EOF {
 			err = &Error{Codec: "gzip", Offset: start + int64(n), Err: errTruncated}
 		}
 		return nil, err

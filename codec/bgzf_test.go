@@ -44,11 +44,11 @@ func bgzfHeaders(file []byte) (offsets []int64) {
 }
 
 func TestBGZFFromBgzip(t *testing.T) {
-	file, text := splitFixture(t, "bgzip.bgz"), dullText()
+	file, text := fixture(t, "split/bgzip.bgz"), dullText()
 	if blocks := checkCuts(t, codec.Gzip{}, file, text); len(blocks) != 5 {
 		t.Errorf("%d blocks", len(blocks))
 	}
-	plain := encodeWhole(t, codec.Gzip{}, text)
+	plain := compress(codec.Gzip{}, text)
 	if (codec.Gzip{}).CanSplit(plain) {
 		t.Error("plain gzip can be split")
 	}
@@ -77,7 +77,7 @@ func TestBGZFDamage(t *testing.T) {
 }
 
 func FuzzBGZF(f *testing.F) {
-	f.Add(splitFixture(f, "bgzip.bgz"), uint16(300))
+	f.Add(fixture(f, "split/bgzip.bgz"), uint16(300))
 	f.Add(bgzfFile(f, bgzfFile(f, []byte("one\ntwo\n"), 4), 60), uint16(20))
 	// The standard library also takes headers with reserved flags.
 	fuzzCuts(f, codec.Gzip{}, func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }, "lacks the empty block", "invalid header")

@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -136,7 +135,7 @@ type bzip2Reader struct{ blocks *bzip2Blocks }
 func (r bzip2Reader) Read(p []byte) (int, error) {
 	for {
 		n, err := r.blocks.Read(p)
-		if !errors.Is(err, io.EOF) {
+		if err != io.EOF {
 			return n, err
 		}
 		if _, err := r.blocks.Next(math.MaxInt64); err != nil {
@@ -149,39 +148,16 @@ func (r bzip2Reader) Close() error { return r.blocks.Close() }
 
 // NewWriter implements [Codec].
 func (b Bzip2) NewWriter(w io.Writer) (io.WriteCloser, error) {
-	level := cmp.Or(b.Level, dsnet.BestCompression)
-	if level < dsnet.BestSpeed || level > dsnet.BestCompression {
-		return nil, fmt.Errorf("bzip2 level %d is not between 1 and 9", level)
-	}
-	pool := &bzip2Encoders[level]
-	if encoder, ok := pool.Get().(*dsnet.Writer); ok {
-		return &bzip2Writer{encoder, pool}, encoder.Reset(w)
-	}
-	encoder, err := dsnet.NewWriter(w, &dsnet.WriterConfig{Level: level})
+	level, err := chooseLevel(b.Level, dsnet.BestCompression, dsnet.BestCompression)
 	if err != nil {
 		return nil, err
 	}
-	return &bzip2Writer{encoder, pool}, nil
+	return newWriter(w, &bzip2Encoders[level], func() (encoder, error) {
+		fresh, err := dsnet.NewWriter(nil, &dsnet.WriterConfig{Level: level})
+		return bzip2Encoder{fresh}, err
+	})
 }
 
-type bzip2Writer struct {
-	encoder *dsnet.Writer
-	pool    *sync.Pool
-}
+type bzip2Encoder struct{ *dsnet.Writer }
 
-func (w *bzip2Writer) Write(p []byte) (int, error) {
-	if w.encoder == nil {
-		return 0, fs.ErrClosed
-	}
-	return w.encoder.Write(p)
-}
-
-func (w *bzip2Writer) Close() error {
-	if w.encoder == nil {
-		return nil
-	}
-	err := cmp.Or(w.encoder.Close(), w.encoder.Reset(nil))
-	w.pool.Put(w.encoder)
-	w.encoder = nil
-	return err
-}
+func (e bzip2Encoder) Reset(to io.Writer) { _ = e.Writer.Reset(to) } // it cannot fail

@@ -46,7 +46,7 @@ func bzip2Stream(t testing.TB, texts [][]byte, order ...int) []byte {
 	var blocks []string
 	var crc uint32
 	for _, text := range texts {
-		file := encodeWhole(t, codec.Bzip2{Level: 1}, text)
+		file := compress(codec.Bzip2{Level: 1}, text)
 		s := bitString(file)
 		blocks = append(blocks, s[32:strings.LastIndex(s, end)])
 		crc = bits.RotateLeft32(crc, 1) ^ (uint32(file[10])<<24 | uint32(file[11])<<16 | uint32(file[12])<<8 | uint32(file[13]))
@@ -93,13 +93,13 @@ func trickyTexts() [][]byte {
 func TestBzip2ReadsOtherWriters(t *testing.T) {
 	dull := dullText()
 	for _, name := range []string{"bzip2.bz2", "lbzip2.bz2", "pbzip2.bz2"} {
-		if blocks := checkCuts(t, codec.Bzip2{}, splitFixture(t, name), dull); len(blocks) != 3 {
+		if blocks := checkCuts(t, codec.Bzip2{}, fixture(t, "split/"+name), dull); len(blocks) != 3 {
 			t.Errorf("%s has %d blocks", name, len(blocks))
 		}
 	}
-	checkCuts(t, codec.Bzip2{}, splitFixture(t, "randomised.bz2"), slices.Concat(dull, dull))
+	checkCuts(t, codec.Bzip2{}, fixture(t, "split/randomised.bz2"), slices.Concat(dull, dull))
 	for _, name := range []string{"small", "concat", "empty", "big"} {
-		file := splitFixture(t, "hadoop-"+name+".bz2")
+		file := fixture(t, "split/hadoop-"+name+".bz2")
 		text, err := io.ReadAll(bzip2.NewReader(bytes.NewReader(file)))
 		if err != nil {
 			t.Fatal(err)
@@ -120,11 +120,11 @@ func TestBzip2RoundTrip(t *testing.T) {
 		texts = append(texts, text)
 	}
 	for i, text := range texts {
-		file := encodeWhole(t, codec.Bzip2{Level: 1 + i%9}, text)
+		file := compress(codec.Bzip2{Level: 1 + i%9}, text)
 		if got, err := io.ReadAll(bzip2.NewReader(bytes.NewReader(file))); err != nil || !bytes.Equal(got, text) {
 			t.Fatalf("text %d was written wrongly: %v", i, err)
 		}
-		if got, err := decodeWhole(codec.Bzip2{}, iotest.DataErrReader(iotest.OneByteReader(bytes.NewReader(file)))); err != nil || !bytes.Equal(got, text) {
+		if got, err := decompress(codec.Bzip2{}, iotest.DataErrReader(iotest.OneByteReader(bytes.NewReader(file)))); err != nil || !bytes.Equal(got, text) {
 			t.Fatalf("text %d was read wrongly: %v", i, err)
 		}
 	}
@@ -132,7 +132,7 @@ func TestBzip2RoundTrip(t *testing.T) {
 
 func TestBzip2FalseMarkers(t *testing.T) {
 	texts := slices.Concat(trickyTexts(), trickyTexts(), trickyTexts())
-	stream, empty := bzip2Stream(t, texts), encodeWhole(t, codec.Bzip2{}, nil)
+	stream, empty := bzip2Stream(t, texts), compress(codec.Bzip2{}, nil)
 	if got := len(markerOffsets(stream, bzip2BlockMarker)) + len(markerOffsets(stream, bzip2EndMarker)); got != 12+1+9 {
 		t.Fatalf("the stream has %d markers", got)
 	}
@@ -167,7 +167,7 @@ func TestBzip2WholeBlocksAstray(t *testing.T) {
 }
 
 func TestBzip2CloseChecksTheRestOfABlock(t *testing.T) {
-	file := encodeWhole(t, codec.Bzip2{}, []byte("some text"))
+	file := compress(codec.Bzip2{}, []byte("some text"))
 	file[10] ^= 1 // in the block's CRC
 	r, err := codec.Bzip2{}.Blocks(bytes.NewReader(file), int64(len(file)), 0)
 	if err != nil {
@@ -183,13 +183,13 @@ func TestBzip2CloseChecksTheRestOfABlock(t *testing.T) {
 
 func FuzzBzip2(f *testing.F) {
 	f.Add(bzip2Stream(f, trickyTexts()), uint16(20))
-	f.Add(splitFixture(f, "pbzip2.bz2"), uint16(300))
+	f.Add(fixture(f, "split/pbzip2.bz2"), uint16(300))
 	// The standard library also takes headers and blocks that bzip2 itself refuses.
 	fuzzCuts(f, codec.Bzip2{}, func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }, "header is invalid", "content is invalid")
 }
 
 func BenchmarkBzip2Read(b *testing.B) {
-	file := splitFixture(b, "hadoop-big.bz2")
+	file := fixture(b, "split/hadoop-big.bz2")
 	b.ReportAllocs()
 	for b.Loop() {
 		r, err := codec.Bzip2{}.NewReader(bytes.NewReader(file))

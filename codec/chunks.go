@@ -40,7 +40,7 @@ type chunkDecoder struct {
 
 func (d *chunkDecoder) start(from *feed) (err error) {
 	d.from, d.owed, d.unread = from, 0, nil
-	if _, err := from.Peek(1); errors.Is(err, io.EOF) {
+	if from.atEnd() {
 		return nil // as in Hadoop, no bytes are no text
 	}
 	d.owed, err = d.length("block", math.MaxInt32)

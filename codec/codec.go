@@ -5,8 +5,6 @@ package codec
 import (
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 )
 
 // A Codec is a compression format. It is safe for concurrent use.
@@ -51,82 +49,3 @@ func (e *Error) Error() string {
 }
 
 func (e *Error) Unwrap() error { return e.Err }
-
-// A Set is a program's own codecs, followed by the built-in ones. The nil Set
-// has the built-in ones alone.
-type Set []Codec
-
-func (s Set) all() []Codec {
-	return append(slices.Clip(s), Gzip{}, Deflate{}, Bzip2{}, Zstd{}, Snappy{}, LZ4{}, XZ{}, snappyFrames{}, lz4Frames{})
-}
-
-func (s Set) find(matches func(Info) bool) Codec {
-	for _, codec := range s.all() {
-		if matches(codec.Info()) {
-			return codec
-		}
-	}
-	return nil
-}
-
-// ByName finds a codec by its name or its Hadoop class, with or without the
-// package, in any case.
-func (s Set) ByName(name string) (Codec, error) {
-	isClass := func(class string) bool {
-		return strings.EqualFold(name, class) || strings.EqualFold(name, class[strings.LastIndex(class, ".")+1:])
-	}
-	var known []string
-	for _, codec := range s.all() {
-		info := codec.Info()
-		if strings.EqualFold(name, info.Name) || slices.ContainsFunc(info.Classes, isClass) {
-			return codec, nil
-		}
-		known = append(known, info.Name)
-	}
-	return nil, fmt.Errorf("unknown codec %q: use one of %s", name, strings.Join(known, ", "))
-}
-
-// BySuffix returns the codec whose suffix, in any case, ends path, or nil.
-func (s Set) BySuffix(path string) Codec {
-	return s.find(func(info Info) bool { return hasSuffix(path, info.Suffix) })
-}
-
-func hasSuffix(path, suffix string) bool {
-	at := len(path) - len(suffix)
-	return suffix != "" && at >= 0 && strings.EqualFold(path[at:], suffix)
-}
-
-// Detect returns the codec of the file that starts with head, sized for that
-// file, or nil if it is not compressed. A signature outranks a suffix. A suffix
-// without its codec's signature is an error, and so is a well-known compression
-// that the set cannot read, such as LZO or Brotli.
-func (s Set) Detect(path string, head []byte) (Codec, error) {
-	found, err := s.identify(path, head)
-	if found != nil && found.Info().SizedFor != nil {
-		found = found.Info().SizedFor(head)
-	}
-	return found, err
-}
-
-func (s Set) identify(path string, head []byte) (Codec, error) {
-	signed := func(info Info) bool { return info.Signature != nil && info.Signature(head) }
-	if codec := s.find(func(info Info) bool { return hasSuffix(path, info.Suffix) && signed(info) }); codec != nil {
-		return codec, nil
-	}
-	if codec := s.find(signed); codec != nil {
-		return codec, nil
-	}
-	named := s.BySuffix(path)
-	if named != nil && named.Info().Signature == nil {
-		return named, nil
-	}
-	if err := refuseForeign(path, head); err != nil || named == nil {
-		return nil, err
-	}
-	info := named.Info()
-	if len(head) == 0 {
-		return nil, fmt.Errorf("%s is named as %s data but has no bytes, so it was cut short", path, info.Name)
-	}
-	return nil, fmt.Errorf("%s is named as %s data but lacks its signature at offset 0: if it is not compressed, remove %s from its name",
-		path, info.Name, info.Suffix)
-}

@@ -1,12 +1,16 @@
 package codec
 
 import (
-	"cmp"
-	"fmt"
+	"encoding/binary"
+	"errors"
+	"hash"
+	"hash/adler32"
 	"io"
 	"sync"
 
 	"github.com/klauspost/compress/zlib"
+
+	"example.com/tuskless/codec/internal/inflate"
 )
 
 // Deflate is the zlib format, which is Hadoop's default. It cannot be split.
@@ -31,20 +35,43 @@ func (Deflate) Info() Info {
 
 // NewReader implements [Codec].
 func (Deflate) NewReader(r io.Reader) (io.ReadCloser, error) {
-	return newReader("deflate", r, &zlibDecoders, func() decoder { return new(zlibDecoder) })
+	return newReader("deflate", r, &zlibDecoders, func() decoder { return &zlibDecoder{sum: adler32.New()} })
 }
 
-type zlibDecoder struct{ io.Reader }
+// A zlibDecoder reads the format that is set out in RFC 1950.
+type zlibDecoder struct {
+	from *feed
+	sum  hash.Hash32
+	text inflate.Reader
+}
 
 func (d *zlibDecoder) start(from *feed) error {
-	if used, ok := d.Reader.(zlib.Resetter); ok {
-		return used.Reset(from.Reader, nil)
+	header, err := from.Peek(2)
+	switch {
+	case err != nil:
+		return err
+	case header[0]&0x8f != 8 || binary.BigEndian.Uint16(header)%31 != 0: // deflate, with a window of up to 32 KiB
+		return errJunk
+	case header[1]&0x20 != 0:
+		return errors.New("it needs the dictionary that it was compressed with")
 	}
-	fresh, err := zlib.NewReader(from.Reader)
-	if err == nil {
-		d.Reader = fresh
+	_, _ = from.Discard(len(header))
+	d.from = from
+	d.sum.Reset()
+	d.text.Reset(from.Reader)
+	return nil
+}
+
+func (d *zlibDecoder) Read(p []byte) (int, error) {
+	n, err := d.text.Read(p)
+	d.sum.Write(p[:n])
+	if err != io.EOF {
+		return n, err
 	}
-	return err
+	if err := d.from.expect(binary.BigEndian.AppendUint32(make([]byte, 0, 4), d.sum.Sum32()), errChecksum); err != nil {
+		return n, err
+	}
+	return n, io.EOF
 }
 
 // NewWriter implements [Codec].
@@ -56,9 +83,4 @@ func (d Deflate) NewWriter(w io.Writer) (io.WriteCloser, error) {
 	return newWriter(w, &zlibEncoders[level], func() (encoder, error) { return zlib.NewWriterLevel(nil, level) })
 }
 
-func deflateLevel(level int) (int, error) {
-	if level < 0 || level > zlib.BestCompression {
-		return 0, fmt.Errorf("compression level %d is not between 1 and 9", level)
-	}
-	return cmp.Or(level, 6), nil
-}
+func deflateLevel(level int) (int, error) { return chooseLevel(level, 6, zlib.BestCompression) }

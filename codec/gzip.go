@@ -1,13 +1,15 @@
 package codec
 
 import (
-	"bufio"
+	"encoding/binary"
 	"errors"
+	"hash/crc32"
 	"io"
-	"io/fs"
 	"sync"
 
 	"github.com/klauspost/compress/gzip"
+
+	"example.com/tuskless/codec/internal/inflate"
 )
 
 // Gzip is the gzip format. It is [Splittable] only as BGZF, the row of small
@@ -21,8 +23,7 @@ var (
 	gzipDecoders sync.Pool
 	gzipEncoders [gzip.BestCompression + 1]sync.Pool // by level
 
-	errTruncated = errors.New("it is cut short")
-	errJunk      = errors.New("what follows the end of the compressed data is not part of it")
+	errGzipHeader = errors.New("a member's header is invalid")
 )
 
 // Info implements [Codec].
@@ -30,7 +31,7 @@ func (Gzip) Info() Info {
 	return Info{
 		Name: "gzip", Suffix: ".gz",
 		Classes:      []string{"org.apache.hadoop.io.compress.GzipCodec"},
-		Signature:    isGzip,
+		Signature:    func(head []byte) bool { return hasPrefix(head, gzipMagic) },
 		ReaderMemory: 192 << 10, WriterMemory: 1536 << 10,
 	}
 }
@@ -38,113 +39,90 @@ func (Gzip) Info() Info {
 // gzipMagic is the format's two identifying bytes and its only method, deflate.
 const gzipMagic = "\x1f\x8b\x08"
 
-func isGzip(head []byte) bool {
-	return hasPrefix(head, gzipMagic)
-}
-
 // NewReader implements [Codec].
 func (Gzip) NewReader(r io.Reader) (io.ReadCloser, error) {
-	reader := newGzipReader()
-	reader.reset(r, 0)
-	if err := reader.startMember(); err != nil {
-		_ = reader.Close()
-		return nil, err
-	}
-	return reader, nil
+	return newReader("gzip", r, &gzipDecoders, newGzipDecoder)
 }
 
-// A gzipDecoder is the part of a reader that is worth pooling.
+// A gzipDecoder takes each member as a stream. The format is set out in RFC 1952.
 type gzipDecoder struct {
-	buffer *bufio.Reader
-	member gzip.Reader
+	from    *feed
+	isBlock bool   // of BGZF
+	crc     uint32 // of the header so far, and then of the text
+	size    int64
+	text    inflate.Reader
 }
 
-// A gzipReader steps from member to member itself, to tell a clean end from
-// junk and from a header that is cut short.
-type gzipReader struct {
-	*gzipDecoder
-	source source
-	err    error
-	// byBlock ends the data before each BGZF block.
-	byBlock bool
-	// isBlock and hasData describe the current member.
-	isBlock, hasData bool
-}
+func newGzipDecoder() decoder { return new(gzipDecoder) }
 
-func newGzipReader() *gzipReader {
-	decoder, ok := gzipDecoders.Get().(*gzipDecoder)
-	if !ok {
-		decoder = &gzipDecoder{buffer: bufio.NewReaderSize(nil, bufferSize)}
+func (d *gzipDecoder) start(from *feed) error {
+	if !from.mayStartWith(gzipMagic) {
+		return errJunk
 	}
-	return &gzipReader{gzipDecoder: decoder}
+	d.from, d.isBlock, d.crc = from, startsBGZF(from), 0
+	if err := d.skipHeader(); err != nil {
+		return err
+	}
+	d.crc, d.size = 0, 0
+	d.text.Reset(from.Reader)
+	return nil
 }
 
-func (r *gzipReader) reset(data io.Reader, offset int64) {
-	r.source, r.err = source{r: data, offset: offset}, nil
-	r.buffer.Reset(&r.source)
-}
-
-func (r *gzipReader) offset() int64 { return r.source.offset - int64(r.buffer.Buffered()) }
-
-func (r *gzipReader) Read(p []byte) (n int, err error) {
-	for n == 0 && len(p) > 0 && r.err == nil {
-		n, err = r.member.Read(p)
-		r.hasData = r.hasData || n > 0
-		switch {
-		case errors.Is(err, io.EOF):
-			r.err = r.nextMember()
-		case err != nil:
-			r.err = r.damage(err)
+func (d *gzipDecoder) skipHeader() error {
+	const fixedSize, hasCRC, hasExtra, hasName, hasComment, reserved = 10, 0x02, 0x04, 0x08, 0x10, 0xe0
+	field, err := d.headerField(fixedSize)
+	if err != nil {
+		return err
+	}
+	flags := field[len(gzipMagic)]
+	if flags&reserved != 0 {
+		return errGzipHeader
+	}
+	if flags&hasExtra != 0 {
+		if field, err = d.headerField(2); err != nil {
+			return err
+		}
+		if _, err = d.headerField(int(binary.LittleEndian.Uint16(field))); err != nil {
+			return err
 		}
 	}
-	return n, r.err
-}
-
-func (r *gzipReader) nextMember() error {
-	head, _ := r.buffer.Peek(bgzfHeadSize)
-	switch known := min(len(head), len(gzipMagic)); {
-	case r.source.err != nil:
-		return r.source.err
-	case len(head) == 0 && r.isBlock && r.hasData:
-		return r.damage(errNoLastBlock)
-	case len(head) == 0, r.byBlock && isBGZF(head):
-		return io.EOF
-	case string(head[:known]) != gzipMagic[:known]:
-		return r.damage(errJunk)
+	for _, flag := range [...]byte{hasName, hasComment} {
+		for more := flags&flag != 0; more; more = field[0] != 0 {
+			if field, err = d.headerField(1); err != nil {
+				return err
+			}
+		}
 	}
-	return r.startMember()
-}
-
-func (r *gzipReader) startMember() error {
-	head, _ := r.buffer.Peek(bgzfHeadSize)
-	if r.source.err != nil {
-		return r.source.err
-	}
-	r.isBlock, r.hasData = isBGZF(head), false
-	if err := r.member.Reset(r.buffer); err != nil {
-		return r.damage(err)
-	}
-	r.member.Multistream(false)
-	return nil
-}
-
-func (r *gzipReader) damage(err error) error {
-	if r.source.err != nil {
-		return r.source.err
-	}
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		err = errTruncated
-	}
-	return &Error{Codec: "gzip", Offset: r.offset(), Err: err}
-}
-
-func (r *gzipReader) Close() error {
-	if r.gzipDecoder != nil {
-		r.buffer.Reset(nil)
-		gzipDecoders.Put(r.gzipDecoder)
-		r.gzipDecoder, r.err = nil, fs.ErrClosed
+	if flags&hasCRC != 0 {
+		return d.from.expect([]byte{byte(d.crc), byte(d.crc >> 8)}, errGzipHeader)
 	}
 	return nil
+}
+
+func (d *gzipDecoder) headerField(size int) ([]byte, error) {
+	field, err := d.from.take(size)
+	d.crc = crc32.Update(d.crc, crc32.IEEETable, field)
+	return field, err
+}
+
+func (d *gzipDecoder) Read(p []byte) (int, error) {
+	n, err := d.text.Read(p)
+	d.crc = crc32.Update(d.crc, crc32.IEEETable, p[:n])
+	d.size += int64(n)
+	if err != io.EOF {
+		return n, err
+	}
+	if err := d.from.expect(gzipTrailer(d.crc, d.size), errChecksum); err != nil {
+		return n, err
+	}
+	if d.isBlock && d.size > 0 && d.from.atEnd() {
+		return n, errNoLastBlock
+	}
+	return n, io.EOF
+}
+
+func gzipTrailer(crc uint32, size int64) []byte {
+	return binary.LittleEndian.AppendUint64(make([]byte, 0, 8), uint64(size)<<32|uint64(crc))
 }
 
 // NewWriter implements [Codec].

@@ -65,17 +65,9 @@ func (lz4Frames) Info() Info {
 }
 
 func (lz4Frames) NewReader(r io.Reader) (io.ReadCloser, error) {
-	return newReader("lz4-frames", r, &lz4FrameDecoders, func() decoder { return lz4FrameDecoder{lz4.NewReader(nil)} })
+	return newReader("lz4-frames", r, &lz4FrameDecoders, func() decoder { return framesDecoder{lz4.NewReader(nil)} })
 }
 
 func (lz4Frames) NewWriter(io.Writer) (io.WriteCloser, error) {
 	return nil, errors.New("lz4-frames can only be read: write lz4 or zstd")
-}
-
-type lz4FrameDecoder struct{ *lz4.Reader }
-
-func (d lz4FrameDecoder) start(from *feed) error {
-	d.Reset(from)
-	_, err := from.Peek(1)
-	return err
 }

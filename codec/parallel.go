@@ -2,7 +2,6 @@ package codec
 
 import (
 	"bytes"
-	"encoding/binary"
 	"hash/adler32"
 	"hash/crc32"
 	"io"
@@ -23,9 +22,7 @@ func NewParallelWriter(c Codec, w io.Writer, threads int) (io.WriteCloser, error
 	case Gzip:
 		sum := crc32.NewIEEE()
 		writer.header, writer.sum = gzipMagic+"\x00\x00\x00\x00\x00\x00\xff", sum
-		writer.trailer = func(size int64) []byte {
-			return binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(nil, sum.Sum32()), uint32(size))
-		}
+		writer.trailer = func(size int64) []byte { return gzipTrailer(sum.Sum32(), size) }
 		writer.compress, err = deflatePieces(c.Level)
 	case Deflate:
 		sum := adler32.New()

@@ -2,39 +2,24 @@ package codec
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"io"
 	"io/fs"
 	"sync"
 )
 
-// bufferSize is how much compressed data a reader or a writer holds.
-const bufferSize = 64 << 10
+var (
+	errTruncated = errors.New("it is cut short")
+	errJunk      = errors.New("what follows the end of the compressed data is not part of it")
+	errFormat    = errors.New("it does not start as this format does")
+	errChecksum  = errors.New("the data that ends here does not match its checksum")
+)
 
 // A decoder reads one stream at a time, and gives [io.EOF] at its end.
 type decoder interface {
 	// start begins the stream that is next in the feed.
 	start(from *feed) error
 	io.Reader
-}
-
-// A feed is a source with a buffer, so that a decoder takes no more than its own stream.
-type feed struct {
-	*bufio.Reader
-	source source
-}
-
-func (f *feed) offset() int64 { return f.source.offset - int64(f.Buffered()) }
-
-// take returns the next n bytes, which must be there, until the next read.
-func (f *feed) take(n int) ([]byte, error) {
-	data, err := f.Peek(n)
-	if err != nil {
-		return nil, errTruncated
-	}
-	_, _ = f.Discard(n)
-	return data, nil
 }
 
 // A decoding is the part of a reader that is worth pooling.
@@ -49,16 +34,22 @@ type reader struct {
 	name string
 	pool *sync.Pool
 	err  error
+	// endsBefore, if set, picks streams before which the reader gives io.EOF.
+	endsBefore func(*feed) bool
 }
 
-func newReader(name string, r io.Reader, pool *sync.Pool, newDecoder func() decoder) (io.ReadCloser, error) {
+// idleReader returns a reader whose feed is yet to be reset.
+func idleReader(name string, pool *sync.Pool, newDecoder func() decoder) *reader {
 	state, ok := pool.Get().(*decoding)
 	if !ok {
 		state = &decoding{feed{Reader: bufio.NewReaderSize(nil, bufferSize)}, newDecoder()}
 	}
-	state.feed.source = source{r: r}
-	state.feed.Reset(&state.feed.source)
-	opened := &reader{decoding: state, name: name, pool: pool}
+	return &reader{decoding: state, name: name, pool: pool}
+}
+
+func newReader(name string, r io.Reader, pool *sync.Pool, newDecoder func() decoder) (io.ReadCloser, error) {
+	opened := idleReader(name, pool, newDecoder)
+	opened.feed.reset(r, 0)
 	if err := opened.startStream(); err != nil {
 		_ = opened.Close()
 		return nil, err
@@ -69,7 +60,7 @@ func newReader(name string, r io.Reader, pool *sync.Pool, newDecoder func() deco
 func (r *reader) Read(p []byte) (n int, err error) {
 	for n == 0 && len(p) > 0 && r.err == nil {
 		switch n, err = r.decoder.Read(p); {
-		case errors.Is(err, io.EOF):
+		case err == io.EOF:
 			r.err = r.nextStream()
 		case err != nil:
 			r.err = r.damage(err)
@@ -79,8 +70,11 @@ func (r *reader) Read(p []byte) (n int, err error) {
 }
 
 func (r *reader) nextStream() error {
-	if _, err := r.feed.Peek(1); cmp.Or(r.feed.source.err, err) != nil {
-		return cmp.Or(r.feed.source.err, err)
+	if _, err := r.feed.Peek(1); err != nil {
+		return err
+	}
+	if r.endsBefore != nil && r.endsBefore(&r.feed) {
+		return io.EOF
 	}
 	return r.startStream()
 }
@@ -93,24 +87,38 @@ func (r *reader) startStream() error {
 }
 
 func (r *reader) damage(err error) error {
-	if r.feed.source.err != nil {
+	switch {
+	case r.feed.source.err != nil:
 		return r.feed.source.err
-	}
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		err = errTruncated
+	case errors.Is(err, errJunk) && r.feed.offset() == 0:
+		err = errFormat
 	}
 	return &Error{Codec: r.name, Offset: r.feed.offset(), Err: err}
 }
 
 func (r *reader) Close() error {
 	if r.decoding != nil {
-		r.feed.source = source{}
+		r.feed.reset(nil, 0)
 		r.pool.Put(r.decoding)
 		r.decoding, r.err = nil, fs.ErrClosed
 	}
 	return nil
 }
 
-func hasPrefix(head []byte, magic string) bool {
-	return len(head) >= len(magic) && string(head[:len(magic)]) == magic
+// A framesDecoder is a library's reader that takes all frames as one stream.
+type framesDecoder struct {
+	frames interface {
+		Reset(from io.Reader)
+		io.Reader
+	}
 }
+
+func (d framesDecoder) start(from *feed) error {
+	d.frames.Reset(from)
+	_, err := from.Peek(1)
+	return err
+}
+
+func (d framesDecoder) Read(p []byte) (int, error) { return d.frames.Read(p) }

@@ -62,17 +62,9 @@ func (snappyFrames) Info() Info {
 }
 
 func (snappyFrames) NewReader(r io.Reader) (io.ReadCloser, error) {
-	return newReader("snappy-frames", r, &snappyFrameDecoders, func() decoder { return snappyFrameDecoder{snappy.NewReader(nil)} })
+	return newReader("snappy-frames", r, &snappyFrameDecoders, func() decoder { return framesDecoder{snappy.NewReader(nil)} })
 }
 
 func (snappyFrames) NewWriter(io.Writer) (io.WriteCloser, error) {
 	return nil, errors.New("snappy-frames can only be read: write snappy or zstd")
-}
-
-type snappyFrameDecoder struct{ *snappy.Reader }
-
-func (d snappyFrameDecoder) start(from *feed) error {
-	d.Reset(from)
-	_, err := from.Peek(1)
-	return err
 }

@@ -6,8 +6,6 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -18,37 +16,6 @@ import (
 type decodedBlock struct {
 	codec.Block
 	data string
-}
-
-func splitFixture(t testing.TB, name string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(filepath.Join("testdata", "split", name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
-}
-
-func encodeWhole(t testing.TB, c codec.Codec, text []byte) []byte {
-	t.Helper()
-	var file bytes.Buffer
-	w, err := c.NewWriter(&file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if _, err := w.Write(text); errors.Join(err, w.Close()) != nil {
-		t.Fatal("cannot compress:", err)
-	}
-	return file.Bytes()
-}
-
-func decodeWhole(c codec.Codec, file io.Reader) ([]byte, error) {
-	r, err := c.NewReader(file)
-	if err != nil {
-		return nil, err
-	}
-	text, err := io.ReadAll(r)
-	return text, errors.Join(err, r.Close())
 }
 
 // decodeSplit reads the blocks from an offset up to each limit in turn.
@@ -97,7 +64,7 @@ func joinBlocks(blocks []decodedBlock) (text []byte) {
 // checkCuts cuts file around each block's start and at the other places given.
 func checkCuts(t *testing.T, c codec.Splittable, file, text []byte, places ...int64) []decodedBlock {
 	t.Helper()
-	if got, err := decodeWhole(c, bytes.NewReader(file)); err != nil || !bytes.Equal(got, text) {
+	if got, err := decompress(c, bytes.NewReader(file)); err != nil || !bytes.Equal(got, text) {
 		t.Fatalf("one read gave %d bytes and %v, want %d", len(got), err, len(text))
 	}
 	want, err := decodeCut(c, file)
@@ -142,7 +109,7 @@ func checkDamage(t *testing.T, c codec.Splittable, file, text []byte, whole ...i
 		if slices.Contains(whole, size) {
 			continue
 		}
-		if _, err := decodeWhole(c, bytes.NewReader(file[:size])); !isDamage(err, size) {
+		if _, err := decompress(c, bytes.NewReader(file[:size])); !isDamage(err, size) {
 			t.Fatalf("%d bytes: %v", size, err)
 		}
 		for cut := 1 + size%7; cut < size; cut += 7 {
@@ -154,7 +121,7 @@ func checkDamage(t *testing.T, c codec.Splittable, file, text []byte, whole ...i
 	for bit := range 8 * len(file) {
 		flipped := slices.Clone(file)
 		flipped[bit/8] ^= 1 << (bit % 8)
-		_, wholeErr := decodeWhole(c, bytes.NewReader(flipped))
+		_, wholeErr := decompress(c, bytes.NewReader(flipped))
 		for range 3 {
 			cuts := []int64{1 + random.Int64N(int64(len(file))), 1 + random.Int64N(int64(len(file)))}
 			slices.Sort(cuts)
@@ -184,7 +151,7 @@ func (f *watchedFile) ReadAt(p []byte, offset int64) (int, error) {
 
 func TestBlocksKeepToTheirRangeAndPassOnReadErrors(t *testing.T) {
 	for name, c := range map[string]codec.Splittable{"hadoop-big.bz2": codec.Bzip2{}, "bgzip.bgz": codec.Gzip{}} {
-		data := splitFixture(t, name)
+		data := fixture(t, "split/"+name)
 		size := int64(len(data))
 		file := &watchedFile{data: data, bad: -1}
 		if blocks, err := decodeSplit(c, file, size, 20, 120); err != nil || len(blocks) > 0 || file.read > 200 {
@@ -203,7 +170,7 @@ func TestBlocksKeepToTheirRangeAndPassOnReadErrors(t *testing.T) {
 func fuzzCuts(f *testing.F, c codec.Splittable, oracle func(io.Reader) (io.Reader, error), mayRefuse ...string) {
 	f.Helper()
 	f.Fuzz(func(t *testing.T, file []byte, cut uint16) {
-		text, wholeErr := decodeWhole(c, bytes.NewReader(file))
+		text, wholeErr := decompress(c, bytes.NewReader(file))
 		blocks, err := decodeCut(c, file, 1+int64(cut)%int64(len(file)+1))
 		if (err == nil) != (wholeErr == nil) || err == nil && !bytes.Equal(joinBlocks(blocks), text) {
 			t.Fatalf("two splits gave %v, and one read %v", err, wholeErr)

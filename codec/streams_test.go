@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -21,28 +20,10 @@ import (
 	"example.com/tuskless/codec"
 )
 
-var streamCodecs = []codec.Codec{codec.Deflate{}, codec.Zstd{}, codec.Snappy{}, codec.LZ4{}}
+var streamCodecs = []codec.Codec{codec.Gzip{}, codec.Deflate{}, codec.Zstd{}, codec.Snappy{}, codec.LZ4{}}
 
 // skippableFrame may stand between the frames of zstd and of LZ4.
 var skippableFrame = []byte("\x5a\x2a\x4d\x18\x03\x00\x00\x00abc")
-
-func streamFixture(t testing.TB, name string) []byte {
-	t.Helper()
-	data, err := os.ReadFile("testdata/" + name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
-}
-
-func expandStream(c codec.Codec, r io.Reader) ([]byte, error) {
-	reader, err := c.NewReader(r)
-	if err != nil {
-		return nil, err
-	}
-	defer reader.Close()
-	return io.ReadAll(reader)
-}
 
 func detectCodec(t testing.TB, path string, data []byte) codec.Codec {
 	t.Helper()
@@ -55,7 +36,7 @@ func detectCodec(t testing.TB, path string, data []byte) codec.Codec {
 
 func wantStream(t *testing.T, path string, data, want []byte) {
 	t.Helper()
-	got, err := expandStream(detectCodec(t, path, data), iotest.HalfReader(iotest.DataErrReader(bytes.NewReader(data))))
+	got, err := decompress(detectCodec(t, path, data), iotest.HalfReader(iotest.DataErrReader(bytes.NewReader(data))))
 	if err != nil || !bytes.Equal(got, want) {
 		t.Errorf("%s: got %d bytes of %d, %v", path, len(got), len(want), err)
 	}
@@ -89,14 +70,15 @@ func writeInBits(t *testing.T, random *rand.Rand, text []byte, open func(io.Writ
 }
 
 func TestHadoopsStreams(t *testing.T) {
-	for _, suffix := range []string{".deflate", ".snappy", ".lz4"} {
-		joined, empty := streamFixture(t, "concat"+suffix), streamFixture(t, "empty"+suffix)
+	for _, suffix := range []string{".gz", ".deflate", ".snappy", ".lz4"} {
+		joined, empty := fixture(t, "concat"+suffix), fixture(t, "empty"+suffix)
 		wantStream(t, suffix, empty, nil)
-		wantStream(t, suffix, slices.Concat(empty, joined, empty, joined), bytes.Repeat(streamFixture(t, "small.txt"), 2))
+		wantStream(t, suffix, slices.Concat(empty, joined, empty, joined), bytes.Repeat(fixture(t, "small.txt"), 2))
 	}
+	wantStream(t, ".gz", fixture(t, "small.gz"), fixture(t, "small.txt"))
 	for _, name := range []string{"big-onewrite.snappy", "big-onewrite.lz4"} {
-		data := streamFixture(t, name)
-		text, err := expandStream(detectCodec(t, name, data), bytes.NewReader(data))
+		data := fixture(t, name)
+		text, err := decompress(detectCodec(t, name, data), bytes.NewReader(data))
 		if err != nil || fmt.Sprintf("%x", sha256.Sum256(text)) != "3e5f83517973aab6858027f7e7581024761bf5f627f3046924f6c56c67e6e3ae" {
 			t.Errorf("%s: got %d bytes, %v", name, len(text), err)
 		}
@@ -106,10 +88,10 @@ func TestHadoopsStreams(t *testing.T) {
 
 func TestWritingHadoopsBlocks(t *testing.T) {
 	for c, want := range map[codec.Codec]string{codec.Snappy{}: "0000000300000005030868690a", codec.LZ4{}: "00000003000000043068690a"} {
-		if got := fmt.Sprintf("%x %x", compress(c, "hi\n"), compress(c, "")); got != want+" 00000000" {
+		if got := fmt.Sprintf("%x %x", compress(c, []byte("hi\n")), compress(c, nil)); got != want+" 00000000" {
 			t.Errorf("%T: got %s", c, got)
 		}
-		for rest := compress(c, string(mixedText(rand.New(rand.NewPCG(1, 1)), 600_000))); len(rest) > 0; {
+		for rest := compress(c, mixedText(rand.New(rand.NewPCG(1, 1)), 600_000)); len(rest) > 0; {
 			text, chunk := binary.BigEndian.Uint32(rest), binary.BigEndian.Uint32(rest[4:])
 			if text == 0 || max(text, chunk) > 256<<10 {
 				t.Fatalf("%T: Hadoop cannot read %d bytes in a chunk of %d", c, text, chunk)
@@ -121,13 +103,14 @@ func TestWritingHadoopsBlocks(t *testing.T) {
 
 // toolStreams holds the same text in every format, by file name.
 func toolStreams(t testing.TB) (streams map[string][]byte, text []byte) {
-	streams, text = map[string][]byte{}, streamFixture(t, "tools/plain.txt")
+	streams, text = map[string][]byte{}, fixture(t, "tools/plain.txt")
 	for _, name := range []string{"19.zst", "sized.zst", "blocks.xz", "sha256.xz", "unchecked.xz", "frame.lz4", "legacy.lz4"} {
-		streams[name] = streamFixture(t, "tools/"+name)
+		streams[name] = fixture(t, "tools/"+name)
 	}
 	for _, c := range streamCodecs {
-		streams["own"+c.Info().Suffix] = compress(c, string(text))
+		streams["own"+c.Info().Suffix] = compress(c, text)
 	}
+	streams["fields.gz"] = withEveryField(streams["own.gz"], "name")
 	var framed bytes.Buffer
 	framer := snappy.NewBufferedWriter(&framed)
 	if _, err := framer.Write(text); err != nil || framer.Close() != nil {
@@ -164,13 +147,13 @@ func TestDamagedStreams(t *testing.T) {
 			}
 		}
 		for _, data := range damaged {
-			_, err := expandStream(c, bytes.NewReader(data))
+			_, err := decompress(c, bytes.NewReader(data))
 			if damage, ok := errors.AsType[*codec.Error](err); !ok || damage.Offset > int64(len(data)) || errors.Is(err, io.EOF) {
 				t.Errorf("%s, %d of %d bytes: got %v", name, len(data), len(one), err)
 			}
 		}
 		for length := range len(one) + 1 {
-			_, err := expandStream(c, io.MultiReader(bytes.NewReader(one[:length]), iotest.ErrReader(iotest.ErrTimeout)))
+			_, err := decompress(c, io.MultiReader(bytes.NewReader(one[:length]), iotest.ErrReader(iotest.ErrTimeout)))
 			if _, isDamage := errors.AsType[*codec.Error](err); isDamage || !errors.Is(err, iotest.ErrTimeout) {
 				t.Errorf("%s, a failed read after %d bytes: got %v", name, length, err)
 			}
@@ -179,7 +162,7 @@ func TestDamagedStreams(t *testing.T) {
 			for i := range one {
 				flipped := slices.Clone(one)
 				flipped[i] ^= 1
-				if got, err := expandStream(c, bytes.NewReader(flipped)); err == nil && !bytes.Equal(got, text) {
+				if got, err := decompress(c, bytes.NewReader(flipped)); err == nil && !bytes.Equal(got, text) {
 					t.Errorf("%s: a flipped bit at %d passes", name, i)
 				}
 			}
@@ -194,12 +177,12 @@ func TestLargeWindows(t *testing.T) {
 		usual  string
 		window int64
 	}{"long.zst": {"19.zst", 128 << 20}, "9.xz": {"blocks.xz", 64 << 20}} {
-		large, usual := streamFixture(t, "tools/"+name), streams[c.usual]
+		large, usual := fixture(t, "tools/"+name), streams[c.usual]
 		if need := detectCodec(t, name, large).Info().ReaderMemory; need < c.window || need > 130<<20 {
 			t.Errorf("%s needs %d bytes", name, need)
 		}
 		wantStream(t, name, slices.Concat(large, usual), bytes.Repeat(text, 2))
-		_, err := expandStream(detectCodec(t, name, usual), bytes.NewReader(slices.Concat(usual, large)))
+		_, err := decompress(detectCodec(t, name, usual), bytes.NewReader(slices.Concat(usual, large)))
 		if err == nil || !strings.Contains(err.Error(), "window of more than the 8MiB") {
 			t.Errorf("%s after %s: got %v", name, c.usual, err)
 		}
@@ -215,12 +198,14 @@ func TestUnreadableFilesAreRefusedByName(t *testing.T) {
 		{"a.lz4", "plain text in truth", "Hadoop's block format"},
 		{"a.snappy", "\x7f\x00\x00\x00\x00\x00\x00\x05\xff\xff\xff\xff\x07", "more than 4MiB"},
 		{"a.deflate", "", "cut short"},
+		{"a.deflate", "plain text in truth", "offset 0: it does not start as"},
+		{"a.deflate", "\x78\xbb\x00\x00\x00\x02", "dictionary"},
 		{"a.zst", "text", "lacks its signature"},
-		{"a", string(streamFixture(t, "tools/x86.xz")), "other than LZMA2"},
+		{"a", string(fixture(t, "tools/x86.xz")), "other than LZMA2"},
 	} {
 		found, err := codec.Set{}.Detect(c.path, []byte(c.data))
 		if found != nil {
-			_, err = expandStream(found, strings.NewReader(c.data))
+			_, err = decompress(found, strings.NewReader(c.data))
 		}
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.path, err, c.want)
@@ -237,7 +222,7 @@ func TestStreamRoundTrips(t *testing.T) {
 		for _, size := range []int{0, 1, 128 << 10, 192 << 10, 192<<10 + 1, 700_000} {
 			text := mixedText(random, size)
 			data := writeInBits(t, random, text, c.NewWriter)
-			if !bytes.Equal(data, compress(c, string(text))) {
+			if !bytes.Equal(data, compress(c, text)) {
 				t.Errorf("%T, %d bytes: the sizes of the writes matter", c, size)
 			}
 			wantStream(t, c.Info().Suffix, data, text)
@@ -286,14 +271,32 @@ func TestParallelWriter(t *testing.T) {
 func TestAFailedWriteIsReported(t *testing.T) {
 	_, broken := io.Pipe()
 	broken.Close()
-	for _, c := range append([]codec.Codec{codec.Gzip{}}, streamCodecs...) {
-		w, err := codec.NewParallelWriter(c, broken, 2)
-		if err != nil {
+	for _, c := range append([]codec.Codec{codec.Bzip2{}}, streamCodecs...) {
+		serial, serialErr := c.NewWriter(broken)
+		parallel, err := codec.NewParallelWriter(c, broken, 2)
+		if err := errors.Join(serialErr, err); err != nil {
 			t.Fatal(err)
 		}
-		_, _ = w.Write(make([]byte, 3<<20))
-		if err := w.Close(); !errors.Is(err, io.ErrClosedPipe) {
-			t.Errorf("%T: got %v", c, err)
+		for _, w := range []io.WriteCloser{serial, parallel} {
+			_, _ = w.Write(make([]byte, 3<<20))
+			if err := w.Close(); !errors.Is(err, io.ErrClosedPipe) {
+				t.Errorf("%T: got %v", c, err)
+			}
+		}
+	}
+}
+
+// A dropped connection often gives an error that wraps io.EOF.
+func TestAWrappedEOFIsNeitherAnEndNorDamage(t *testing.T) {
+	dropped := fmt.Errorf("the connection was dropped: %w", io.EOF)
+	streams, text := toolStreams(t)
+	streams["own.bz2"] = compress(codec.Bzip2{}, text)
+	for name, data := range streams {
+		for _, length := range []int{0, len(data) / 2, len(data)} {
+			_, err := decompress(detectCodec(t, name, data), io.MultiReader(bytes.NewReader(data[:length]), iotest.ErrReader(dropped)))
+			if !errors.Is(err, dropped) {
+				t.Errorf("%s, after %d of %d bytes: got %v", name, length, len(data), err)
+			}
 		}
 	}
 }
@@ -325,12 +328,12 @@ func FuzzHadoopBlocks(f *testing.F) { fuzzStreams(f, "own.snappy", "own.lz4") }
 func FuzzXZ(f *testing.F) { fuzzStreams(f, "blocks.xz", "unchecked.xz") }
 
 func FuzzFrames(f *testing.F) {
-	fuzzStreams(f, "sized.zst", "frame.lz4", "frame.snappy", "own.deflate")
+	fuzzStreams(f, "sized.zst", "frame.lz4", "frame.snappy", "own.deflate", "fields.gz")
 }
 
 // A SequenceFile opens a stream for each record.
 func BenchmarkShortStream(b *testing.B) {
-	text := strings.Repeat("some text\n", 10)
+	text := bytes.Repeat([]byte("some text\n"), 10)
 	for _, c := range streamCodecs {
 		b.Run("write/"+c.Info().Name, func(b *testing.B) {
 			for b.Loop() {
@@ -339,7 +342,7 @@ func BenchmarkShortStream(b *testing.B) {
 		})
 		b.Run("read/"+c.Info().Name, func(b *testing.B) {
 			for data := compress(c, text); b.Loop(); {
-				if _, err := expandStream(c, bytes.NewReader(data)); err != nil {
+				if _, err := decompress(c, bytes.NewReader(data)); err != nil {
 					b.Fatal(err)
 				}
 			}

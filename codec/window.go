@@ -2,6 +2,7 @@ package codec
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/docker/go-units"
 )
@@ -9,6 +10,15 @@ import (
 // A window is the recent text that a decoder keeps, for later data to refer to.
 // usualWindow is enough for zstd up to -19 and for xz up to -6.
 const usualWindow = 8 << 20
+
+// poolFor keeps decoders with large windows out of the shared pool, where a
+// reader with a small budget would get one.
+func poolFor(window int64, shared *sync.Pool) *sync.Pool {
+	if window > usualWindow {
+		return new(sync.Pool)
+	}
+	return shared
+}
 
 func errWindow(limit int64) error {
 	return fmt.Errorf("it asks for a window of more than the %s set aside at its start: "+

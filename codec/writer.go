@@ -3,6 +3,7 @@ package codec
 import (
 	"bufio"
 	"cmp"
+	"fmt"
 	"io"
 	"io/fs"
 	"sync"
@@ -55,4 +56,12 @@ func (w *writer) Close() error {
 	w.pool.Put(w.encoding)
 	w.encoding = nil
 	return err
+}
+
+// chooseLevel checks a codec's Level, in which zero means the usual one.
+func chooseLevel(level, usual, highest int) (int, error) {
+	if level < 0 || level > highest {
+		return 0, fmt.Errorf("compression level %d is not between 1 and %d", level, highest)
+	}
+	return cmp.Or(level, usual), nil
 }

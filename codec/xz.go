@@ -38,11 +38,7 @@ func (x XZ) sizedFor(head []byte) Codec {
 
 // NewReader implements [Codec].
 func (x XZ) NewReader(r io.Reader) (io.ReadCloser, error) {
-	pool, window := &xzDecoders, x.window()
-	if window > usualWindow {
-		pool = new(sync.Pool)
-	}
-	return newReader("xz", r, pool, func() decoder { return &xzDecoder{window: window} })
+	return newReader("xz", r, poolFor(x.window(), &xzDecoders), func() decoder { return &xzDecoder{window: x.window()} })
 }
 
 // NewWriter implements [Codec]. It always fails.

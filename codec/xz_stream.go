@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
@@ -83,7 +82,7 @@ type xzDecoder struct {
 
 func (d *xzDecoder) start(from *feed) error {
 	*d = xzDecoder{window: d.window, from: from, index: d.index[:0]}
-	if head, _ := from.Peek(len(xzMagic)); string(head) != xzMagic[:len(head)] {
+	if !from.mayStartWith(xzMagic) {
 		return errJunk
 	}
 	header, err := from.take(xzHeaderSize)
@@ -116,7 +115,7 @@ func (d *xzDecoder) Read(p []byte) (int, error) {
 	if d.check != nil {
 		d.check.Write(p[:n])
 	}
-	if errors.Is(err, io.EOF) {
+	if err == io.EOF {
 		err = d.endBlock()
 	}
 	return n, err
@@ -165,7 +164,7 @@ func (d *xzDecoder) endBlock() error {
 	}
 	d.blocks++
 	d.index = binary.AppendUvarint(binary.AppendUvarint(d.index, uint64(size)+uint64(len(sum))), uint64(d.text))
-	return d.expect(append(make([]byte, -size&3), sum...), "a block's checksum is wrong")
+	return d.from.expect(append(make([]byte, -size&3), sum...), errChecksum)
 }
 
 // endStream checks the index and the footer, and passes any padding.
@@ -176,7 +175,7 @@ func (d *xzDecoder) endStream() error {
 	index = le.AppendUint32(index, crc32.ChecksumIEEE(index))
 	footer := append(le.AppendUint32(nil, uint32(len(index)/4-1)), d.flags[:]...)
 	end := slices.Concat(le.AppendUint32(index, crc32.ChecksumIEEE(footer)), footer, []byte("YZ"))
-	if err := d.expect(end, "the index does not match the blocks"); err != nil {
+	if err := d.from.expect(end, errors.New("the index does not match the blocks")); err != nil {
 		return err
 	}
 	for {
@@ -185,17 +184,4 @@ func (d *xzDecoder) endStream() error {
 		}
 		_, _ = d.from.Discard(4)
 	}
-}
-
-func (d *xzDecoder) expect(want []byte, complaint string) error {
-	for part := range slices.Chunk(want, bufferSize) {
-		got, err := d.from.take(len(part))
-		if err != nil {
-			return err
-		}
-		if !bytes.Equal(got, part) {
-			return errors.New(complaint)
-		}
-	}
-	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"sync"
 
@@ -26,6 +25,7 @@ const (
 	// zstdMaxWindow is that of zstd --long=31.
 	zstdMaxWindow   = 2 << 30
 	zstdWriteWindow = 2 << 20
+	zstdUsualLevel  = 3
 )
 
 var (
@@ -35,7 +35,9 @@ var (
 
 func (z Zstd) window() int64 { return min(max(z.Window, usualWindow), zstdMaxWindow) }
 
-func (z Zstd) grade() zstd.EncoderLevel { return zstd.EncoderLevelFromZstd(cmp.Or(z.Level, 3)) }
+func (z Zstd) grade() zstd.EncoderLevel {
+	return zstd.EncoderLevelFromZstd(cmp.Or(z.Level, zstdUsualLevel))
+}
 
 // Info implements [Codec].
 func (z Zstd) Info() Info {
@@ -85,11 +87,7 @@ func startsFrame(head []byte, magic string) bool {
 
 // NewReader implements [Codec].
 func (z Zstd) NewReader(r io.Reader) (io.ReadCloser, error) {
-	pool, window := &zstdDecoders, z.window()
-	if window > usualWindow {
-		pool = new(sync.Pool) // or a reader with a small budget would get a large window
-	}
-	return newReader("zstd", r, pool, func() decoder { return &zstdDecoder{window: window} })
+	return newReader("zstd", r, poolFor(z.window(), &zstdDecoders), func() decoder { return &zstdDecoder{window: z.window()} })
 }
 
 // A zstdDecoder takes all frames as one stream.
@@ -122,8 +120,8 @@ func (d *zstdDecoder) Read(p []byte) (int, error) {
 
 // NewWriter implements [Codec].
 func (z Zstd) NewWriter(w io.Writer) (io.WriteCloser, error) {
-	if z.Level < 0 || z.Level > 22 {
-		return nil, fmt.Errorf("zstd level %d is not between 1 and 22", z.Level)
+	if _, err := chooseLevel(z.Level, zstdUsualLevel, 22); err != nil {
+		return nil, err
 	}
 	return newWriter(w, &zstdEncoders[z.grade()], func() (encoder, error) {
 		return zstd.NewWriter(nil, zstd.WithEncoderLevel(z.grade()), zstd.WithWindowSize(zstdWriteWindow),

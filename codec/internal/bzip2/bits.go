@@ -2,7 +2,6 @@ package bzip2
 
 import (
 	"encoding/binary"
-	"errors"
 	"io"
 )
 
@@ -75,13 +74,13 @@ func (b *bitReader) read(n uint) uint64 {
 	return value
 }
 
-func (b *bitReader) atEnd() bool { return b.fill() && b.at == b.filled*8 && errors.Is(b.err, io.EOF) }
+func (b *bitReader) atEnd() bool { return b.fill() && b.at == b.filled*8 && b.err == io.EOF }
 
 // check explains a failure by the end of the source, if that was passed, or
 // else by cause, which may be nil.
 func (b *bitReader) check(cause error) error {
 	if b.overrun() {
-		if !errors.Is(b.err, io.EOF) {
+		if b.err != io.EOF {
 			return b.err
 		}
 		cause = errTruncated

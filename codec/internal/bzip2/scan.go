@@ -3,7 +3,6 @@ package bzip2
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"io"
 	"slices"
 )
@@ -87,7 +86,7 @@ func readAt(file io.ReaderAt, p []byte, offset int64) error {
 	switch {
 	case n == len(p):
 		return nil
-	case errors.Is(err, io.EOF):
+	case err == io.EOF:
 		return &Damage{offset + int64(n), errTruncated}
 	}
 	return err

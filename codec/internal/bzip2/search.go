@@ -34,7 +34,7 @@ func (r *Reader) search(limit int64) error {
 		for err == nil {
 			err = r.step(r.from)
 		}
-		if !errors.Is(err, io.EOF) {
+		if err != io.EOF {
 			return err
 		}
 		return r.step(limit)
