@@ -46,10 +46,15 @@ func (d *draft) taken() error {
 	return outdir.Exists(d.to.Folder)
 }
 
+// checkUnchanged allows one change to the earlier output: that it is gone.
 func (d *draft) checkUnchanged(ctx context.Context) error {
 	now, err := d.scan(ctx, inside(d.folder), everything)
-	if err == nil && len(now) > 0 && !slices.Equal(now, d.earlier) {
+	if err != nil {
+		return err
+	}
+	if len(now) > 0 && !slices.Equal(now, d.earlier) {
 		return d.taken()
 	}
-	return err
+	d.earlier = now
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"strings"
 
 	"example.com/tuskless/internal/fileio"
@@ -18,11 +19,11 @@ import (
 // commit counts once the seal's upload is completed, and the store lets an
 // upload be completed or aborted but never both.
 type manifest struct {
-	Work     string // the name of the job's work folder
-	Files    []*upload
-	Seal     *upload  // _SUCCESS, or else an object that is deleted afterwards
-	Records  []string // of Files, relative to the work folder
-	Replaced []string // the earlier output, relative to it, with _SUCCESS first
+	Work    string // the name of the job's work folder
+	Files   []*upload
+	Seal    *upload  // _SUCCESS, or else an object that is deleted afterwards
+	Records []string // of Files, relative to the work folder
+	Backup  *backup  // nil unless there is an output to replace
 }
 
 const sealName = ".tuskless-committed"
@@ -34,62 +35,71 @@ func (d *draft) Commit(ctx context.Context, winners []string) error {
 }
 
 func (d *draft) commit(ctx context.Context, winners []string) error {
-	m, err := d.gather(ctx, winners)
-	// A job that wins clears the others' work, which explains whatever else went wrong.
-	if whole, unknown := d.has(ctx, inside(d.work)); !whole {
-		return cmp.Or(unknown, d.checkUnchanged(ctx), fmt.Errorf("the work folder %s was removed", d.WorkFolder()))
-	}
-	if err = cmp.Or(err, ctx.Err()); err != nil {
-		return err
+	m := &manifest{Work: path.Base(d.work)}
+	if err := d.prepare(ctx, m, winners); err != nil {
+		return errors.Join(err, d.dropBackup(ctx, m.Backup))
 	}
 	ctx = context.WithoutCancel(ctx)
-	if err = d.putJSON(ctx, d.manifestKey(), m, exclusive); errors.Is(err, fs.ErrExist) {
-		return d.taken()
+	err := d.putJSON(ctx, d.manifestKey(), m, exclusive)
+	if errors.Is(err, fs.ErrExist) {
+		return errors.Join(d.taken(), d.dropBackup(ctx, m.Backup))
 	}
 	if err == nil {
 		err = d.publish(ctx, m)
 	}
 	if err != nil {
 		// The seal may have been completed with only the answer lost.
-		if sealed, undoErr := d.undo(ctx, m); !sealed {
+		switch sealed, undoErr := d.undo(ctx, m); {
+		case undoErr != nil && m.Backup != nil:
+			return errors.Join(err, fmt.Errorf("the earlier output is safe in %s, and the next job for this output brings it back: %w",
+				d.uri(d.folderOf(m.Backup)), undoErr))
+		case undoErr != nil:
 			return errors.Join(err, undoErr)
+		case !sealed:
+			return errors.Join(err, d.dropBackup(ctx, m.Backup))
 		}
 	}
 	_ = d.tidy(ctx, m) // the job has succeeded, and what stays, the next Begin removes
 	return nil
 }
 
+// prepare does all that does not touch the output.
+func (d *draft) prepare(ctx context.Context, m *manifest, winners []string) error {
+	err := d.gather(ctx, m, winners)
+	if err == nil {
+		m.Backup, err = d.backUp(ctx)
+	}
+	// A job that wins clears the others' work, which explains whatever else went wrong.
+	if whole, unknown := d.has(ctx, inside(d.work)); !whole {
+		return cmp.Or(unknown, d.checkUnchanged(ctx), fmt.Errorf("the work folder %s was removed", d.WorkFolder()))
+	}
+	return cmp.Or(err, ctx.Err())
+}
+
 func (d *draft) publish(ctx context.Context, m *manifest) error {
 	if err := d.checkUnchanged(ctx); err != nil {
-		m.Replaced = nil // they are another job's now
 		return err
 	}
-	if len(m.Replaced) > 0 {
-		if err := d.delete(ctx, inside(d.folder)+m.Replaced[0]); err != nil {
-			return err
-		}
-		if err := d.deleteReplaced(ctx, m); err != nil {
+	if m.Backup != nil {
+		if err := d.deleteEarlier(ctx, m.Backup); err != nil {
 			return err
 		}
 	}
-	if err := each(m.Files, func(_ int, u *upload) error { return d.complete(ctx, u) }); err != nil {
+	if err := each(m.Files, func(_ int, u *upload) error { return d.complete(ctx, u, exclusive) }); err != nil {
 		return err
 	}
-	return d.complete(ctx, m.Seal)
+	return d.complete(ctx, m.Seal, exclusive)
 }
 
-func (d *draft) deleteReplaced(ctx context.Context, m *manifest) error {
-	return each(m.Replaced[1:], func(_ int, name string) error { return d.delete(ctx, inside(d.folder)+name) })
-}
-
-// settleLeftover ends the commit of a job that was killed in it.
+// settleLeftover ends the commit of a job that was killed in it. The backup
+// stays until a job wins, since that job may be only slow, and need it again.
 func (d *draft) settleLeftover(ctx context.Context) error {
 	var m manifest
 	if err := d.getJSON(ctx, d.manifestKey(), &m); err != nil {
 		return fileio.UnlessAbsent(err)
 	}
 	for _, u := range append(m.Files, m.Seal) {
-		if u == nil || !strings.HasPrefix(u.Key, inside(d.folder)) || m.Work == "" {
+		if u == nil || !strings.HasPrefix(u.Key, inside(d.folder)) || m.Work == "" || m.Backup != nil && len(m.Backup.Names) == 0 {
 			return d.at("read", d.manifestKey(), errors.New("it is not this output's manifest: remove it"))
 		}
 	}
@@ -108,27 +118,17 @@ func (d *draft) undo(ctx context.Context, m *manifest) (sealed bool, err error) 
 	if sealed, err = d.hasStamp(ctx, m.Seal.Key, m.Seal.Stamp); sealed || err != nil {
 		return sealed, err
 	}
+	// A job that was taken for dead may have deleted more since its commit was undone.
+	if m.Backup != nil && m.Backup.needed {
+		if err := d.putJSON(ctx, d.manifestKey(), m, exclusive); err != nil && !errors.Is(err, fs.ErrExist) {
+			return false, err
+		}
+	}
 	// Whoever removed the manifest has settled the commit, and the keys may be another job's by now.
 	if held, err := d.holds(ctx, m); !held {
 		return false, err
 	}
-	err = each(m.Files, func(_ int, u *upload) error {
-		if err := d.abort(ctx, u); err != nil {
-			return err
-		}
-		if ours, err := d.hasStamp(ctx, u.Key, u.Stamp); !ours {
-			return err
-		}
-		return d.delete(ctx, u.Key)
-	})
-	if err == nil && len(m.Replaced) > 0 {
-		// Part of the earlier output must not pass for the whole.
-		var untouched bool
-		if untouched, err = d.has(ctx, inside(d.folder)+m.Replaced[0]); err == nil && !untouched {
-			err = d.deleteReplaced(ctx, m)
-		}
-	}
-	if err != nil {
+	if err := d.withdraw(ctx, m); err != nil {
 		return false, err
 	}
 	// Without their records, a run with Resume does these tasks again.
@@ -136,6 +136,30 @@ func (d *draft) undo(ctx context.Context, m *manifest) (sealed bool, err error) 
 		return false, err
 	}
 	return false, d.release(ctx, m)
+}
+
+// withdraw takes a commit's files out of the output, and puts the earlier ones back.
+func (d *draft) withdraw(ctx context.Context, m *manifest) error {
+	if err := each(m.Files, func(_ int, u *upload) error { return d.abort(ctx, u) }); err != nil {
+		return err
+	}
+	restorable, err := d.restorable(ctx, m.Backup)
+	if err != nil {
+		return err
+	}
+	err = each(m.Files, func(_ int, u *upload) error {
+		if restorable[u.Key] { // to delete it might be to delete what another job has just restored
+			return nil
+		}
+		if ours, err := d.hasStamp(ctx, u.Key, u.Stamp); !ours {
+			return err
+		}
+		return d.delete(ctx, u.Key)
+	})
+	if err != nil || len(restorable) == 0 {
+		return err
+	}
+	return d.restore(ctx, m)
 }
 
 // tidy follows a sealed commit. It clears the work of all jobs for the output:

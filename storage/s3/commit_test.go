@@ -59,6 +59,8 @@ func TestCommitFaults(t *testing.T) {
 	}{
 		{"error", output.Destination{}},
 		{"lost answer", output.Destination{}},
+		{"error", output.Destination{Overwrite: true}},
+		{"lost answer", output.Destination{Overwrite: true}},
 		{"kill", output.Destination{Overwrite: true}},
 		{"kill", output.Destination{Resume: true, Settings: output.Settings{NoSuccessFile: true}}},
 	} {
@@ -70,9 +72,11 @@ func TestCommitFaults(t *testing.T) {
 				delete(want, "out/_SUCCESS")
 			}
 			for n := int64(1); ; n++ {
-				if f.reset(nil); to.Overwrite {
-					f.reset(earlier)
+				before := files{}
+				if to.Overwrite {
+					before = earlier
 				}
+				f.reset(before)
 				draft, winners, err := prepare(t, to, "new")
 				must(t, err)
 				var writes atomic.Int64
@@ -112,7 +116,14 @@ func TestCommitFaults(t *testing.T) {
 				case err == nil && !maps.Equal(got, want), succeeded && !maps.Equal(got, want) && !maps.Equal(got, earlier):
 					t.Fatalf("write %d: %v, and the output is %q", n, err, got)
 				case err != nil && c.fault != "kill":
-					f.wantOnly(t, files{}, strays)
+					f.wantOnly(t, before, strays)
+				case err != nil:
+					next, _, err := prepare(t, to, "new")
+					must(t, err)
+					if got, _ = f.contents("out/"); !maps.Equal(got, before) {
+						t.Fatalf("write %d: the next job found %q", n, got)
+					}
+					next.Suspend()
 				}
 				draft, winners, again := prepare(t, to, "new")
 				if again == nil {
@@ -190,6 +201,29 @@ func TestJobTakenForDeadCannotCommit(t *testing.T) {
 	quick, own, err := prepare(t, to, "quick")
 	must(t, err)
 	must(t, quick.Commit(t.Context(), own))
+}
+
+// The slow job's deletes land after the other has put the earlier output back.
+func TestJobTakenForDeadKeepsTheEarlierOutput(t *testing.T) {
+	f := newFake(t)
+	f.reset(outputOf("old"))
+	to := output.Destination{Storage: f.mux(), Overwrite: true}
+	slow, winners, err := prepare(t, to, "slow")
+	must(t, err)
+	f.intercept(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodDelete && r.URL.Path == "/b/out/part-00000" {
+			f.intercept(nil)
+			if other, err := output.CommitterFor(to.Storage, "s3://b").Begin(t.Context(), output.Destination{Folder: "s3://b/out", Overwrite: true}); err == nil {
+				_ = other.Abort(t.Context())
+			}
+		}
+		f.serve(w, r)
+	})
+	if slow.Commit(t.Context(), winners) == nil {
+		t.Error("the commit was not undone")
+	}
+	must(t, slow.Abort(t.Context()))
+	f.wantOnly(t, outputOf("old"), 0)
 }
 
 func TestRefusedDestinations(t *testing.T) {

@@ -172,6 +172,17 @@ func (f *fake) serve(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, "<R></R>")
 	case id != "":
 		delete(f.uploads, id)
+	case r.Header.Get("X-Amz-Copy-Source") != "":
+		name, _ := url.PathUnescape(r.Header.Get("X-Amz-Copy-Source"))
+		switch source, found := f.objects[strings.TrimPrefix(name, "b/")]; {
+		case !found:
+			refuse(w, http.StatusNotFound, "NoSuchKey")
+		case source.etag != r.Header.Get("X-Amz-Copy-Source-If-Match"):
+			refuse(w, http.StatusPreconditionFailed, "PreconditionFailed")
+		default:
+			f.objects[key] = source
+			fmt.Fprint(w, "<R></R>")
+		}
 	case r.Method == http.MethodPut:
 		f.store(key, string(body), r.Header.Get(stampHeader))
 	default:

@@ -59,31 +59,26 @@ func (d *draft) layOut(ctx context.Context, winners []string) ([]entry, error) {
 	return entries, nil
 }
 
-// gather returns an upload, ready to complete, for each file of the output.
-func (d *draft) gather(ctx context.Context, winners []string) (*manifest, error) {
+// gather fills m with an upload, ready to complete, for each file of the output.
+func (d *draft) gather(ctx context.Context, m *manifest, winners []string) error {
 	if err := d.removeBelow(ctx, d.stage()); err != nil {
-		return nil, err
+		return err
 	}
 	entries, err := d.layOut(ctx, winners)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	m := &manifest{Work: path.Base(d.work), Files: make([]*upload, len(entries))}
+	m.Files = make([]*upload, len(entries))
 	err = each(entries, func(i int, e entry) (err error) {
 		m.Files[i], err = d.uploadOf(ctx, e)
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, e := range entries {
 		if _, ok := recorded(e.source.key); ok {
 			m.Records = append(m.Records, strings.TrimPrefix(e.source.key, d.work))
-		}
-	}
-	for _, o := range d.earlier {
-		if m.Replaced = append(m.Replaced, strings.TrimPrefix(o.key, inside(d.folder))); d.isSuccess(o) {
-			slices.Reverse(m.Replaced)
 		}
 	}
 	seal := entry{name: outdir.SuccessName}
@@ -91,7 +86,7 @@ func (d *draft) gather(ctx context.Context, winners []string) (*manifest, error)
 		seal.name = sealName
 	}
 	m.Seal, err = d.uploadOf(ctx, seal)
-	return m, err
+	return err
 }
 
 func (d *draft) uploadOf(ctx context.Context, e entry) (*upload, error) {

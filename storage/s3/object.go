@@ -69,18 +69,23 @@ func (s *store) confirm(ctx context.Context, key, stamp string, err error) error
 	return errUploadGone
 }
 
+// A putMode says what a write does if its key is taken.
 type putMode bool
 
 const exclusive, replacing putMode = true, false
 
+func (m putMode) ifNoneMatch() *string {
+	if m == exclusive {
+		return new("*")
+	}
+	return nil
+}
+
 func (s *store) put(ctx context.Context, key string, body io.ReadSeeker, mode putMode) error {
 	stamp := rand.Text()
 	in := &sdk.PutObjectInput{
-		Bucket: &s.bucket, Key: &key, Body: body, Metadata: map[string]string{stampName: stamp},
+		Bucket: &s.bucket, Key: &key, Body: body, IfNoneMatch: mode.ifNoneMatch(), Metadata: map[string]string{stampName: stamp},
 		ServerSideEncryption: s.encryption, SSEKMSKeyId: s.kmsKey, ACL: s.acl, StorageClass: s.class,
-	}
-	if mode == exclusive {
-		in.IfNoneMatch = new("*")
 	}
 	_, err := call(ctx, s, (*sdk.Client).PutObject, in)
 	return s.confirm(ctx, key, stamp, err)

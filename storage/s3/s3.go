@@ -6,7 +6,8 @@
 //
 // A job's files are multipart uploads that only its commit completes, with
 // _SUCCESS last. A commit that fails is undone, and one that is killed is undone
-// by the next job for the same output. Outside a commit, Rename copies and
+// by the next job for the same output. Either brings back the output that it was
+// to replace, from a copy made beforehand. Outside a commit, Rename copies and
 // deletes, and so is not one step.
 package s3
 

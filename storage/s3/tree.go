@@ -1,10 +1,8 @@
 package s3
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"strings"
 	"syscall"
@@ -82,32 +80,8 @@ func (s *store) rename(ctx context.Context, from, to string) error {
 			return s.at("rename", from, errPending)
 		}
 	}
-	if err := each(objects, func(_ int, o object) error { return s.copy(ctx, o, to+o.key[len(from):]) }); err != nil {
+	if err := each(objects, func(_ int, o object) error { return s.copy(ctx, o, to+o.key[len(from):], exclusive) }); err != nil {
 		return err
 	}
 	return each(objects, func(_ int, o object) error { return s.delete(ctx, o.key) })
-}
-
-// copy avoids CopyObject, which most stores cannot make exclusive.
-func (s *store) copy(ctx context.Context, from object, to string) error {
-	if from.size > smallRead {
-		u, err := s.beginUpload(ctx, to)
-		if err != nil {
-			return err
-		}
-		if err = s.copyParts(ctx, u, from); err == nil {
-			err = s.complete(ctx, u)
-		}
-		if err != nil {
-			_ = s.abort(ctx, u)
-		}
-		return err
-	}
-	f := &file{ctx: ctx, store: s, key: from.key, pinned: &from}
-	defer f.Close()
-	data := make([]byte, from.size)
-	if _, err := io.ReadFull(io.NewSectionReader(f, 0, from.size), data); err != nil {
-		return err
-	}
-	return s.put(ctx, to, bytes.NewReader(data), exclusive)
 }

@@ -4,11 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
-	"net/url"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/s3"
@@ -56,39 +53,13 @@ func (s *store) sendPart(ctx context.Context, u *upload, index int, body io.Read
 	return aws.ToString(out.ETag), nil
 }
 
-// copyParts fills an upload from an object, inside the store.
-func (s *store) copyParts(ctx context.Context, u *upload, from object) error {
-	const partSize = 1 << 30
-	u.Size, u.Parts = from.size, make([]string, max(1, (from.size+partSize-1)/partSize))
-	source := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(s.bucket + "/" + from.key))
-	return each(u.Parts, func(i int, _ string) (err error) {
-		if from.size == 0 {
-			u.Parts[i], err = s.sendPart(ctx, u, i, strings.NewReader(""))
-			return err
-		}
-		in := &sdk.UploadPartCopyInput{
-			Bucket: &s.bucket, Key: &u.Key, UploadId: &u.ID, PartNumber: new(int32(i + 1)),
-			CopySource: &source, CopySourceIfMatch: &from.etag,
-		}
-		if start := int64(i) * partSize; len(u.Parts) > 1 { // a small source may have no range
-			in.CopySourceRange = new(fmt.Sprintf("bytes=%d-%d", start, min(start+partSize, from.size)-1))
-		}
-		out, err := call(ctx, s, (*sdk.Client).UploadPartCopy, in)
-		if err == nil && out.CopyPartResult != nil {
-			u.Parts[i] = aws.ToString(out.CopyPartResult.ETag)
-		}
-		return err
-	})
-}
-
-// complete fails if the key is taken.
-func (s *store) complete(ctx context.Context, u *upload) error {
+func (s *store) complete(ctx context.Context, u *upload, mode putMode) error {
 	parts := make([]types.CompletedPart, len(u.Parts))
 	for i := range parts {
 		parts[i] = types.CompletedPart{ETag: &u.Parts[i], PartNumber: new(int32(i + 1))}
 	}
 	_, err := call(ctx, s, (*sdk.Client).CompleteMultipartUpload, &sdk.CompleteMultipartUploadInput{
-		Bucket: &s.bucket, Key: &u.Key, UploadId: &u.ID, IfNoneMatch: new("*"),
+		Bucket: &s.bucket, Key: &u.Key, UploadId: &u.ID, IfNoneMatch: mode.ifNoneMatch(),
 		MultipartUpload: &types.CompletedMultipartUpload{Parts: parts},
 	})
 	return s.at("write", u.Key, s.confirm(ctx, u.Key, u.Stamp, err))

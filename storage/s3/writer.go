@@ -162,7 +162,7 @@ func (w *writer) finish() error {
 		w.upload.Parts = append(w.upload.Parts, sent.etag)
 	}
 	if !w.pending {
-		return w.store.complete(w.ctx, w.upload)
+		return w.store.complete(w.ctx, w.upload, exclusive)
 	}
 	// If this were cut off, the record might land after its folder is removed.
 	return w.store.putJSON(context.WithoutCancel(w.ctx), w.key+recordSuffix, w.upload, replacing)

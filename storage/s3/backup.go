@@ -1,0 +1,128 @@
+package s3
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// A backup is a copy of the output that a commit replaces, in a folder beside
+// the work folders. As there, the folder's marker is the first thing to go.
+type backup struct {
+	Folder string // its name
+	// Names are relative to the output. The first, _SUCCESS if there is one, is
+	// deleted first and restored last: while it is there, so are the others.
+	Names []string
+
+	needed bool // this process has begun to delete the output
+}
+
+func (d *draft) folderOf(b *backup) string { return d.home + "/" + b.Folder }
+
+// backUp copies the earlier output inside the store. It returns nil if there is none.
+func (d *draft) backUp(ctx context.Context) (*backup, error) {
+	if len(d.earlier) == 0 {
+		return nil, nil
+	}
+	if err := d.checkUnchanged(ctx); err != nil || len(d.earlier) == 0 {
+		return nil, err
+	}
+	b := &backup{Folder: "replaced-" + rand.Text()}
+	for _, o := range d.earlier {
+		if b.Names = append(b.Names, strings.TrimPrefix(o.key, inside(d.folder))); d.isSuccess(o) {
+			slices.Reverse(b.Names)
+		}
+	}
+	lasting := context.WithoutCancel(ctx) // a copy that is cut off might land after the clean-up
+	if err := d.putMarker(lasting, d.folderOf(b)); err != nil {
+		return b, err
+	}
+	err := each(d.earlier, func(_ int, o object) error {
+		if err := ctx.Err(); err != nil || o.key == inside(d.folder) {
+			return err
+		}
+		switch err := d.copy(lasting, o, d.folderOf(b)+o.key[len(d.folder):], replacing); {
+		case errors.Is(err, fs.ErrNotExist), hasStatus(err, http.StatusPreconditionFailed):
+			return d.taken()
+		case err != nil:
+			return d.at("back up", o.key, err)
+		}
+		return nil
+	})
+	return b, err
+}
+
+func (d *draft) deleteEarlier(ctx context.Context, b *backup) error {
+	b.needed = true
+	remove := func(_ int, name string) error {
+		// A job that wins clears the backup, and then the name is that job's.
+		if kept, err := d.has(ctx, inside(d.folderOf(b))); !kept {
+			return cmp.Or(err, d.taken())
+		}
+		return d.delete(ctx, inside(d.folder)+name)
+	}
+	if err := remove(0, b.Names[0]); err != nil {
+		return err
+	}
+	return each(b.Names[1:], remove)
+}
+
+// restorable returns the keys in the output of which there is still a copy.
+func (d *draft) restorable(ctx context.Context, b *backup) (map[string]bool, error) {
+	if b == nil {
+		return nil, nil
+	}
+	if kept, err := d.has(ctx, inside(d.folderOf(b))); !kept {
+		return nil, err
+	}
+	keys := map[string]bool{}
+	for _, name := range b.Names {
+		keys[inside(d.folder)+name] = true
+	}
+	return keys, nil
+}
+
+// restore brings back what a commit deleted, over the files that it completed.
+// It deletes nothing, so two jobs may run it at once.
+func (d *draft) restore(ctx context.Context, m *manifest) error {
+	b, stamps := m.Backup, map[string]bool{}
+	for _, u := range m.Files {
+		stamps[u.Stamp] = true
+	}
+	isLost := func(name string) (bool, error) {
+		_, stamp, err := d.head(ctx, inside(d.folder)+name)
+		if errors.Is(err, fs.ErrNotExist) {
+			return true, nil
+		}
+		return stamps[stamp], err
+	}
+	bringBack := func(_ int, name string) error {
+		if lost, err := isLost(name); !lost {
+			return err
+		}
+		kept, _, err := d.head(ctx, inside(d.folderOf(b))+name)
+		if err != nil {
+			return err
+		}
+		return d.copy(ctx, kept, inside(d.folder)+name, replacing)
+	}
+	if lost, err := isLost(b.Names[0]); err != nil || !lost && !b.needed {
+		return err
+	}
+	if err := each(b.Names[1:], bringBack); err != nil {
+		return err
+	}
+	return bringBack(0, b.Names[0])
+}
+
+func (d *draft) dropBackup(ctx context.Context, b *backup) error {
+	if b == nil {
+		return nil
+	}
+	return d.clear(context.WithoutCancel(ctx), d.folderOf(b))
+}
