@@ -18,9 +18,11 @@ type field struct {
 }
 
 type style struct {
-	last   bool           // nothing follows, so text needs no terminator
-	owned  bool           // decoded bytes are copies
-	within []reflect.Type // the slice types above, to catch one that holds itself
+	last     bool           // nothing follows, so text needs no terminator
+	owned    bool           // decoded bytes are copies
+	within   []reflect.Type // the slice types above, to catch one that holds itself
+	mirror   *mirror        // of the whole value
+	inverted bool           // within an odd number of descending fields
 }
 
 type marshaler interface {
@@ -74,12 +76,18 @@ func bind(v reflect.Value, style style) (field, error) {
 	return field{}, fmt.Errorf("%v has no encoding: give a type AppendBinary and UnmarshalBinary methods", v.Type())
 }
 
+// marshals reports whether a t has the methods of a marshaler. It may be a pointer.
+func marshals(t reflect.Type) bool {
+	methods := reflect.TypeFor[marshaler]()
+	return t.Implements(methods) || reflect.PointerTo(t).Implements(methods)
+}
+
 // embeds reports whether a struct's methods may be those of just one of its
 // fields, such as an embedded time.Time, and so would lose the others.
 func embeds(t reflect.Type) bool {
 	if t.Kind() == reflect.Struct {
 		for f := range t.Fields() {
-			if f.Anonymous && reflect.PointerTo(f.Type).Implements(reflect.TypeFor[marshaler]()) {
+			if f.Anonymous && marshals(f.Type) {
 				return true
 			}
 		}
@@ -189,7 +197,9 @@ func bindSlice(v reflect.Value, outer style) (field, error) {
 		return field{}, fmt.Errorf("%v holds itself", v.Type())
 	}
 	element := reflect.New(v.Type().Elem()).Elem()
-	each, err := bind(element, style{owned: true, within: append(outer.within, v.Type())})
+	style := outer
+	style.last, style.owned, style.within = false, true, append(outer.within, v.Type())
+	each, err := bind(element, style)
 	return field{
 		func(dst []byte) []byte {
 			for i := range v.Len() {
@@ -199,8 +209,12 @@ func bindSlice(v reflect.Value, outer style) (field, error) {
 			return append(dst, 0)
 		},
 		func(src []byte) []byte {
-			for v.SetZero(); src[0] == 1; v.Set(reflect.Append(v, element)) {
+			v.SetZero()
+			for i := 0; src[0] == 1; i++ {
 				src = each.get(src[1:])
+				v.Grow(1)
+				v.SetLen(i + 1)
+				v.Index(i).Set(element)
 			}
 			return src[1:]
 		},
@@ -239,12 +253,13 @@ func bindStruct(v reflect.Value, outer style) (field, error) {
 		}
 		style := outer
 		style.last = outer.last && i == len(parts)-1 && tag == ""
+		style.inverted = outer.inverted != (tag == "desc")
 		part, err := bind(v.Field(i), style)
 		if err != nil {
 			return field{}, fmt.Errorf("field %s: %w", about.Name, err)
 		}
 		if parts[i] = part; tag == "desc" {
-			parts[i] = descending(part)
+			parts[i] = descending(part, style)
 		}
 	}
 	return sequence(parts), nil
@@ -264,28 +279,5 @@ func sequence(parts []field) field {
 			}
 			return src
 		},
-	}
-}
-
-func descending(ascending field) field {
-	var buffer []byte
-	return field{
-		func(dst []byte) []byte {
-			start := len(dst)
-			dst = ascending.put(dst)
-			invert(dst[start:])
-			return dst
-		},
-		func(src []byte) []byte {
-			buffer = append(buffer[:0], src...)
-			invert(buffer)
-			return src[len(src)-len(ascending.get(buffer)):]
-		},
-	}
-}
-
-func invert(b []byte) {
-	for i := range b {
-		b[i] = ^b[i]
 	}
 }

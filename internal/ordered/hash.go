@@ -10,7 +10,7 @@ import (
 // the Text of its encoding.
 func Hasher[T any]() func(encoded []byte) int32 {
 	switch t := reflect.TypeFor[T](); {
-	case reflect.PointerTo(t).Implements(reflect.TypeFor[marshaler]()):
+	case marshals(t):
 	case reflect.Int <= t.Kind() && t.Kind() <= reflect.Uint64:
 		return func(encoded []byte) int32 { return int32(wholeInt(encoded)) }
 	case t.Kind() == reflect.Float32:

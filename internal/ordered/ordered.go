@@ -14,7 +14,7 @@ import (
 
 // Check returns an error if T has no encoding.
 func Check[T any]() error {
-	_, err := bind(reflect.ValueOf(new(T)).Elem(), style{})
+	_, err := bind(reflect.ValueOf(new(T)).Elem(), style{mirror: new(mirror)})
 	if err != nil {
 		return fmt.Errorf("%v cannot be a key or value: %w", reflect.TypeFor[T](), err)
 	}
@@ -26,7 +26,7 @@ func Appender[T any]() func(dst []byte, value T) []byte {
 	if direct, ok := any(appendInt).(func([]byte, T) []byte); ok {
 		return direct
 	}
-	variable, field := bindNew[T](style{last: true})
+	variable, field := bindNew[T](style{last: true, mirror: new(mirror)})
 	return func(dst []byte, value T) []byte {
 		*variable = value
 		return field.put(dst)
@@ -62,8 +62,13 @@ func decoder[T any](style style) func([]byte) T {
 	if direct, ok := any(wholeInt).(func([]byte) T); ok {
 		return direct
 	}
+	mirror := new(mirror)
+	style.mirror = mirror
 	variable, field := bindNew[T](style)
 	return func(encoded []byte) T {
+		if mirror.needed {
+			mirror.load(encoded)
+		}
 		field.get(encoded)
 		return *variable
 	}

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -99,6 +100,24 @@ func TestEdges(t *testing.T) {
 	checkAscending(t, stamped{day, 1}, stamped{day, 2}, stamped{day.Add(1), 0})
 }
 
+func TestLongSliceOfDescendingFields(t *testing.T) {
+	type entry struct {
+		Score int `tuskless:"desc"`
+		Name  string
+	}
+	type ranking struct {
+		Up   []entry
+		Down []entry `tuskless:"desc"`
+	}
+	var entries []entry
+	for i := range 100_000 {
+		entries = append(entries, entry{i, "a\x00" + strconv.Itoa(i)})
+	}
+	if got := Cloner[ranking]()(ranking{entries, entries}); !slices.Equal(got.Up, entries) || !slices.Equal(got.Down, entries) {
+		t.Error("the entries came back changed")
+	}
+}
+
 func TestClonesAndStringsOutliveTheirBytes(t *testing.T) {
 	type record struct {
 		Bytes []byte
@@ -120,7 +139,11 @@ func TestTypesWithNoEncoding(t *testing.T) {
 		"map[string]int has no encoding": Check[map[string]int](),
 		"field P: *int has no encoding":  Check[struct{ P *int }](),
 		"field hidden is not exported":   Check[struct{ hidden int }](),
-		"holds itself":                   Check[tree](),
+		"field Time: *time.Time has no encoding": Check[struct {
+			*time.Time
+			Count int
+		}](),
+		"holds itself": Check[tree](),
 		`the tag "down"`: Check[struct {
 			N int `tuskless:"down"`
 		}](),
@@ -137,6 +160,9 @@ func TestHashesOfNumbersAreHadoops(t *testing.T) {
 	}
 	if got := Hasher[int64]()(Encoder[int64]()(1<<32 + 9)); got != 9 {
 		t.Errorf("LongWritable 2^32+9 hashes to %d", got)
+	}
+	if got := Hasher[float64]()(Encoder[float64]()(math.NaN())); got != 0 {
+		t.Errorf("DoubleWritable NaN hashes to %x", got)
 	}
 	if got := Hasher[float64]()(Encoder[float64]()(0.1)); uint32(got) != 0x9999999a {
 		t.Errorf("DoubleWritable 0.1 hashes to %x", got)

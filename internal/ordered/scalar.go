@@ -61,14 +61,17 @@ func cutInt(src []byte) (value uint64, rest []byte) {
 	return value, src[1+size:]
 }
 
-const signBit = 1 << 63
+const (
+	signBit = 1 << 63
+	javaNaN = 0x7ff8 << 48 // Go's has its last bit set, and so another hash
+)
 
 // appendFloat orders floats as Java does: -0 before 0, and one NaN last.
 func appendFloat(dst []byte, value float64) []byte {
-	if math.IsNaN(value) {
-		value = math.NaN()
-	}
 	word := math.Float64bits(value)
+	if math.IsNaN(value) {
+		word = javaNaN
+	}
 	if word&signBit != 0 {
 		return binary.BigEndian.AppendUint64(dst, ^word)
 	}
