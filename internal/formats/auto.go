@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"slices"
 
 	"example.com/tuskless/input"
+	"example.com/tuskless/internal/seqfile"
 	"example.com/tuskless/storage"
 )
 
@@ -50,7 +50,7 @@ func (f autoFormat) Open(ctx context.Context, env input.Env, split input.Split) 
 }
 
 func (f autoFormat) choose(ctx context.Context, env input.Env, info storage.Info) (input.Format[[]byte, []byte], error) {
-	var head [4]byte
+	var head [seqfile.MagicSize]byte
 	if !info.Mode.IsRegular() || info.Size < int64(len(head)) {
 		return f.text, nil
 	}
@@ -60,8 +60,7 @@ func (f autoFormat) choose(ctx context.Context, env input.Env, info storage.Info
 	}
 	_, err = io.ReadFull(io.NewSectionReader(file, 0, info.Size), head[:])
 	err = cmp.Or(err, file.Close())
-	// The version tells a SequenceFile from text that starts with these letters.
-	if slices.Contains([]string{"SEQ\x04", "SEQ\x05", "SEQ\x06"}, string(head[:])) {
+	if seqfile.HasMagic(head[:]) {
 		return f.sequence, err
 	}
 	return f.text, err

@@ -1,7 +1,6 @@
 package formats
 
 import (
-	"encoding/binary"
 	"math"
 
 	"example.com/tuskless"
@@ -79,11 +78,8 @@ func (c Column) SortKey() tuskless.KeyFunc[[]byte] {
 			if n, ok := key.Integer(); ok {
 				return appendInteger(dst, n)
 			}
-			switch key.Class {
-			case writable.Float:
-				return appendFloat(dst, float64(math.Float32frombits(binary.BigEndian.Uint32(key.Data))))
-			case writable.Double:
-				return appendFloat(dst, math.Float64frombits(binary.BigEndian.Uint64(key.Data)))
+			if key.Class == writable.Float || key.Class == writable.Double {
+				return appendFloat(dst, key.Class.Float(key.Data))
 			}
 			return dst // the key's own bytes break the tie
 		}

@@ -16,10 +16,8 @@ type Writable struct {
 
 // AppendSerialized appends what the class's write method would.
 func (w Writable) AppendSerialized(dst []byte) []byte {
-	if w.Class == writable.Text {
-		dst = writable.AppendVint(dst, int64(len(w.Data)))
-	} else if w.Class.HoldsBytes() {
-		dst = binary.BigEndian.AppendUint32(dst, uint32(len(w.Data)))
+	if w.Class.HoldsBytes() {
+		dst = w.Class.AppendLength(dst, len(w.Data))
 	}
 	return append(dst, w.Data...)
 }
@@ -84,18 +82,8 @@ func (w Writable) hash() int32 {
 
 // Integer returns the value of a class of whole numbers.
 func (w Writable) Integer() (n int64, ok bool) {
-	switch w.Class {
-	case writable.Byte:
-		return int64(int8(w.Data[0])), true
-	case writable.Short:
-		return int64(int16(binary.BigEndian.Uint16(w.Data))), true
-	case writable.Int:
-		return int64(int32(binary.BigEndian.Uint32(w.Data))), true
-	case writable.Long:
-		return int64(binary.BigEndian.Uint64(w.Data)), true
-	case writable.VInt, writable.VLong:
-		n, _ = writable.Vint(w.Data)
-		return n, true
+	if !w.Class.IsInteger() {
+		return 0, false
 	}
-	return 0, false
+	return w.Class.Integer(w.Data), true
 }

@@ -2,7 +2,6 @@ package fsshell
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -12,6 +11,7 @@ import (
 	"example.com/tuskless/codec"
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/formats"
+	"example.com/tuskless/internal/seqfile"
 )
 
 // glance is how many bytes -head and -tail show.
@@ -81,7 +81,7 @@ func (c *call) text(it item, file *io.SectionReader) error {
 	if err != nil && err != io.EOF {
 		return err
 	}
-	if version, ok := bytes.CutPrefix(head, []byte("SEQ")); ok && len(version) > 0 && version[0] < '\t' {
+	if seqfile.HasMagic(head) {
 		return c.sequenceText(it)
 	}
 	compression, err := codec.Set{}.Detect(it.Path, head)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -34,12 +35,7 @@ func Find(ctx context.Context, fsys storage.FS, pattern string) ([]storage.Info,
 			return nil, err
 		}
 	}
-	found := make([]storage.Info, 0, len(s.found))
-	for _, info := range s.found {
-		found = append(found, info)
-	}
-	slices.SortFunc(found, func(a, b storage.Info) int { return strings.Compare(a.Path, b.Path) })
-	return found, nil
+	return slices.SortedFunc(maps.Values(s.found), func(a, b storage.Info) int { return strings.Compare(a.Path, b.Path) }), nil
 }
 
 // A step goes down a literal path and then, unless wildcard is empty, to the

@@ -9,7 +9,7 @@ import (
 
 // The limits on the expansion of one pattern's braces.
 const (
-	MaxAlternatives = 100_000
+	maxAlternatives = 100_000
 	maxExpandedText = 64 << 20
 )
 
@@ -92,8 +92,8 @@ func expandBraces(pattern string) ([]string, error) {
 		for i := range len(marks) - 1 {
 			choice := before + next[marks[i]+1:marks[i+1]] + after
 			pending, text = append(pending, choice), text+len(choice)
-			if len(done)+len(pending) > MaxAlternatives || text > maxExpandedText {
-				return nil, badPattern("its braces expand past the limit of %d paths or %d MiB", MaxAlternatives, maxExpandedText>>20)
+			if len(done)+len(pending) > maxAlternatives || text > maxExpandedText {
+				return nil, badPattern("its braces expand past the limit of %d paths or %d MiB", maxAlternatives, maxExpandedText>>20)
 			}
 		}
 	}

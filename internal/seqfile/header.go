@@ -60,16 +60,25 @@ func (h Header) appendTo(dst []byte) []byte {
 	return dst
 }
 
+// MagicSize is how many bytes [HasMagic] looks at.
+const MagicSize = len(magic) + 1
+
+// HasMagic reports whether head is the start of a SequenceFile of any version,
+// and not of text that starts with the same letters.
+func HasMagic(head []byte) bool {
+	return len(head) >= MagicSize && string(head[:len(magic)]) == magic && head[len(magic)] < '\t'
+}
+
 // checkMagic tells a SequenceFile that can be read from any other file.
 func checkMagic(in *source) error {
 	if in.size == 0 {
 		return errors.New("not a SequenceFile: it has no bytes at offset 0, where even one without records has a header")
 	}
-	head, err := in.take(int(min(in.size, int64(len(magic)+1))))
+	head, err := in.take(int(min(in.size, int64(MagicSize))))
 	switch n := min(len(head), len(magic)); {
 	case err != nil:
 		return err
-	case string(head[:n]) != magic[:n], len(head) > n && head[n] >= '\t':
+	case string(head[:n]) != magic[:n], len(head) > n && !HasMagic(head):
 		return fmt.Errorf("not a SequenceFile: it has %q at offset 0", head)
 	case len(head) > n && head[n] != version:
 		return fmt.Errorf("the SequenceFile's version at offset %d is %d, and only %d can be read", n, head[n], version)

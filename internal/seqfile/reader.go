@@ -76,7 +76,9 @@ func (r *Reader) Select(start, end int64, maxRecord int) {
 	r.end, r.maxRecord = end, min(cmp.Or(maxRecord, math.MaxInt32), math.MaxInt32)
 	first := r.body
 	if start > 0 {
-		first, r.err = r.findSync(start, end)
+		if first, r.err = r.findSync(start, end); r.err != nil {
+			r.err = r.Damage(r.err)
+		}
 	}
 	if r.err == nil && (start == end || start > 0 && first == end) {
 		r.err = io.EOF

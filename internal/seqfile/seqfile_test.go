@@ -204,3 +204,20 @@ func FuzzReader(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, file []byte, size uint8) { sameAtAnyCut(t, file, 1+int(size)+len(file)/16) })
 }
+
+func TestAFileThatShrinksIsNoEmptyRange(t *testing.T) {
+	file := write(t, Header{}, 1, slices.Repeat([]record{{"key", strings.Repeat("v", 1000)}}, 100))
+	size := int64(len(file))
+	for _, start := range []int64{0, size * 3 / 4} {
+		r, err := Open(bytes.NewReader(file[:size/2]), size, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for r.Select(start, size, 0); err == nil; {
+			_, _, err = r.Next()
+		}
+		if !errors.Is(err, errShrunk) || !strings.Contains(err.Error(), "at offset") {
+			t.Errorf("from %d: got %v", start, err)
+		}
+	}
+}

@@ -11,7 +11,10 @@ import (
 // Reads start small, since a split may want only the header, and then double.
 const minRead, maxRead = 4 << 10, 256 << 10
 
-var errCutShort = errors.New("the file ends too soon: it was cut short, or a length in it is wrong")
+var (
+	errCutShort = errors.New("the file ends too soon: it was cut short, or a length in it is wrong")
+	errShrunk   = errors.New("the file has become shorter since it was listed")
+)
 
 // A source is a window that moves over a file.
 type source struct {
@@ -52,6 +55,9 @@ func (s *source) peek(n int) ([]byte, error) {
 	s.base, s.pos, s.buf = s.offset(), 0, s.buf[:want]
 	have := copy(s.buf, kept)
 	if got, err := s.file.ReadAt(s.buf[have:], s.base+int64(have)); have+got < want {
+		if err == io.EOF { // which a caller would take for the end of its records
+			err = errShrunk
+		}
 		s.buf, s.err = s.buf[:have], err
 		return nil, err
 	}

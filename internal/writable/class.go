@@ -85,8 +85,10 @@ func (c Class) HoldsBytes() bool { return Text <= c && c <= TypedBytes }
 // HasText reports whether [Class.AppendText] can spell the class.
 func (c Class) HasText() bool { return c != Unknown }
 
-func (c Class) isInteger() bool { return Byte <= c && c <= VLong }
-func (c Class) isVint() bool    { return c == VInt || c == VLong }
+// IsInteger reports whether the class is one of whole numbers.
+func (c Class) IsInteger() bool { return Byte <= c && c <= VLong }
+
+func (c Class) isVint() bool { return c == VInt || c == VLong }
 
 // fits reports whether n is in the range of an integer class.
 func (c Class) fits(n int64) bool {
@@ -127,15 +129,30 @@ func (c Class) Payload(data []byte) []byte {
 	return data[4:]
 }
 
-func (c Class) integer(data []byte) int64 {
-	if c.isVint() {
+// AppendLength appends what comes before a payload of n bytes, for a class that holds bytes.
+func (c Class) AppendLength(dst []byte, n int) []byte {
+	if c == Text {
+		return AppendVint(dst, int64(n))
+	}
+	return binary.BigEndian.AppendUint32(dst, uint32(n))
+}
+
+// Integer returns the value, for a class of whole numbers.
+func (c Class) Integer(data []byte) int64 {
+	switch c {
+	case Long:
+		return int64(binary.BigEndian.Uint64(data))
+	case Int:
+		return int64(int32(binary.BigEndian.Uint32(data)))
+	case VInt, VLong:
 		n, _ := Vint(data)
 		return n
 	}
 	return fixed(data)
 }
 
-func (c Class) float(data []byte) float64 {
+// Float returns the value of a [Float] or a [Double].
+func (c Class) Float(data []byte) float64 {
 	if c == Float {
 		return float64(math.Float32frombits(binary.BigEndian.Uint32(data)))
 	}
@@ -164,8 +181,8 @@ func (c Class) AppendText(dst, data []byte) []byte {
 	case Boolean:
 		return strconv.AppendBool(dst, data[0] != 0)
 	case Float, Double:
-		return javatext.AppendFloat(dst, c.float(data), 8*classes[c].width)
+		return javatext.AppendFloat(dst, c.Float(data), 8*classes[c].width)
 	default:
-		return strconv.AppendInt(dst, c.integer(data), 10)
+		return strconv.AppendInt(dst, c.Integer(data), 10)
 	}
 }

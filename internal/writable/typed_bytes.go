@@ -1,13 +1,9 @@
 package writable
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"slices"
-	"unicode/utf16"
 )
 
 // In typed bytes, each value starts with one of these codes.
@@ -99,9 +95,9 @@ func (c Class) AppendTyped(dst, data []byte) []byte {
 	case Bytes:
 		dst = appendFixed(append(dst, typeBytes), int64(len(data)), 4)
 	case VInt:
-		return appendFixed(append(dst, typeInt), c.integer(data), 4)
+		return appendFixed(append(dst, typeInt), c.Integer(data), 4)
 	case VLong:
-		return appendFixed(append(dst, typeLong), c.integer(data), 8)
+		return appendFixed(append(dst, typeLong), c.Integer(data), 8)
 	case Null, Short: // have no code, so they go with their class's name
 		name := c.String()
 		dst = appendFixed(append(dst, typeWritable), int64(4+len(name)+len(data)), 4)
@@ -110,85 +106,4 @@ func (c Class) AppendTyped(dst, data []byte) []byte {
 		dst = append(dst, byte(slices.Index(numberTypes[:], c)))
 	}
 	return append(dst, data...)
-}
-
-// appendTypedText spells the value that starts data, and returns what follows it.
-func appendTypedText(dst, data []byte) (text, rest []byte) {
-	switch code, body := data[0], data[1:]; {
-	case isNumber(code):
-		class := numberTypes[code]
-		return class.AppendText(dst, body[:classes[class].width]), body[classes[class].width:]
-	case code == typeList:
-		return appendItems(dst, body, -1)
-	case code == typeVector:
-		return appendItems(dst, body[4:], fixed(body[:4]))
-	case code == typeMap:
-		return appendPairs(dst, body[4:], fixed(body[:4]))
-	default:
-		end := 4 + fixed(body[:4])
-		if code == typeString {
-			return append(dst, body[4:end]...), body[end:]
-		}
-		return hex.AppendEncode(dst, body[4:end]), body[end:]
-	}
-}
-
-// appendItems spells count values, or for a negative count all up to the list's end.
-func appendItems(dst, data []byte, count int64) (text, rest []byte) {
-	dst = append(dst, '[')
-	for i := int64(0); i != count; i++ {
-		if data[0] == endOfList {
-			data = data[1:]
-			break
-		}
-		if i > 0 {
-			dst = append(dst, ", "...)
-		}
-		dst, data = appendTypedText(dst, data)
-	}
-	return append(dst, ']'), data
-}
-
-// appendPairs spells a map as Java's TreeMap does: in the order of the keys, and
-// with the last value of a key that repeats.
-func appendPairs(dst, data []byte, count int64) (text, rest []byte) {
-	type pair struct {
-		key        []byte
-		start, end int // in spelled
-	}
-	pairs := make([]pair, count)
-	var spelled []byte
-	for i := range pairs {
-		start := len(spelled)
-		spelled, rest = appendTypedText(spelled, data)
-		key := data[:len(data)-len(rest)]
-		spelled, data = appendTypedText(append(spelled, '='), rest)
-		pairs[i] = pair{key, start, len(spelled)}
-	}
-	slices.SortStableFunc(pairs, func(a, b pair) int { return compareTyped(a.key, b.key) })
-	dst = append(dst, '{')
-	for i, p := range pairs {
-		switch {
-		case i == len(pairs)-1:
-			dst = append(dst, spelled[p.start:p.end]...)
-		case !bytes.Equal(p.key, pairs[i+1].key):
-			dst = append(append(dst, spelled[p.start:p.end]...), ", "...)
-		}
-	}
-	return append(dst, '}'), data
-}
-
-// compareTyped is Java's order. What Java cannot compare goes by its encoding.
-func compareTyped(a, b []byte) int {
-	switch code := a[0]; {
-	case code != b[0] || isContainer(code):
-		return bytes.Compare(a, b)
-	case code == typeFloat || code == typeDouble:
-		return cmp.Compare(numberTypes[code].float(a[1:]), numberTypes[code].float(b[1:]))
-	case isNumber(code):
-		return cmp.Compare(fixed(a[1:]), fixed(b[1:]))
-	case code == typeString:
-		return slices.Compare(utf16.Encode(bytes.Runes(a[5:])), utf16.Encode(bytes.Runes(b[5:])))
-	}
-	return bytes.Compare(a[5:], b[5:])
 }

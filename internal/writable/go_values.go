@@ -18,15 +18,15 @@ func DecoderFor[T any](c Class) (decode Decoder[T]) {
 	case *Decoder[string]:
 		fits, *d = c.HoldsBytes(), func(data []byte) string { return string(c.Payload(data)) }
 	case *Decoder[int32]:
-		fits, *d = c.isInteger() && classes[c].width <= 4, func(data []byte) int32 { return int32(c.integer(data)) }
+		fits, *d = c.IsInteger() && classes[c].width <= 4, func(data []byte) int32 { return int32(c.Integer(data)) }
 	case *Decoder[int64]:
-		fits, *d = c.isInteger(), c.integer
+		fits, *d = c.IsInteger(), c.Integer
 	case *Decoder[int]:
-		fits, *d = c.isInteger(), func(data []byte) int { return int(c.integer(data)) }
+		fits, *d = c.IsInteger(), func(data []byte) int { return int(c.Integer(data)) }
 	case *Decoder[float32]:
-		fits, *d = c == Float, func(data []byte) float32 { return float32(c.float(data)) }
+		fits, *d = c == Float, func(data []byte) float32 { return float32(c.Float(data)) }
 	case *Decoder[float64]:
-		fits, *d = c == Float || c == Double, c.float
+		fits, *d = c == Float || c == Double, c.Float
 	case *Decoder[bool]:
 		fits, *d = c == Boolean, func(data []byte) bool { return data[0] != 0 }
 	case *Decoder[struct{}]:
@@ -71,11 +71,11 @@ func EncoderFor[T any](c Class) (encode Encoder[T]) {
 	case *Encoder[string]:
 		fits, *e = c.HoldsBytes(), bytesEncoder[string](c)
 	case *Encoder[int32]:
-		fits, *e = c.isInteger(), integerEncoder[int32](c)
+		fits, *e = c.IsInteger(), integerEncoder[int32](c)
 	case *Encoder[int64]:
-		fits, *e = c.isInteger(), integerEncoder[int64](c)
+		fits, *e = c.IsInteger(), integerEncoder[int64](c)
 	case *Encoder[int]:
-		fits, *e = c.isInteger(), integerEncoder[int](c)
+		fits, *e = c.IsInteger(), integerEncoder[int](c)
 	case *Encoder[float32]:
 		*e = func(dst []byte, f float32) ([]byte, error) {
 			return binary.BigEndian.AppendUint32(dst, math.Float32bits(f)), nil
@@ -102,10 +102,7 @@ func EncoderFor[T any](c Class) (encode Encoder[T]) {
 
 func bytesEncoder[T []byte | string](c Class) Encoder[T] {
 	return func(dst []byte, payload T) ([]byte, error) {
-		if c == Text {
-			return append(AppendVint(dst, int64(len(payload))), payload...), nil
-		}
-		return append(appendFixed(dst, int64(len(payload)), 4), payload...), nil
+		return append(c.AppendLength(dst, len(payload)), payload...), nil
 	}
 }
 
