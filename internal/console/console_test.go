@@ -63,3 +63,18 @@ func TestFailureIsShownAtOnceAndOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestLastWordsAreRepeatedOnceTheyAreFarUp(t *testing.T) {
+	for others, want := range map[int]int{mostRecent - 1: 1, mostRecent: 2} {
+		var log strings.Builder
+		p := Plain(&log, "job")
+		p.Event(progress.Message{Attempt: attempt, Text: "oops"})
+		for range others {
+			p.Event(progress.Message{Text: "chatter"})
+		}
+		p.Event(&progress.Failure{Attempt: attempt, Err: errors.New("it ends:\n  oops"), Final: true})
+		if got := strings.Count(log.String(), "oops"); got != want {
+			t.Errorf("after %d other lines it is shown %d times, want %d", others, got, want)
+		}
+	}
+}

@@ -47,7 +47,7 @@ func (h *hadoop) Event(event progress.Event) {
 		}
 	case progress.Message:
 		// Wrappers hide this level, which suits mrjob's trace of its own set-up.
-		h.record("DEBUG", scriptLogger, fmt.Sprintf("[%s %d] %s", e.Attempt.Task.Stage, e.Attempt.Task.Number, e.Text))
+		h.record("DEBUG", scriptLogger, label(e.Attempt.Task)+" "+e.Text)
 	case progress.Warning:
 		h.record("WARN", streamLogger, e.Text)
 	case *progress.Failure:

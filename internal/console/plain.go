@@ -32,6 +32,7 @@ type plain struct {
 	jobs       []*advisor
 	progress   string // as last shown
 	progressAt time.Time
+	recent     recentMessages
 	fatal      *progress.Failure // shown already
 }
 
@@ -55,7 +56,8 @@ func (p *plain) Event(event progress.Event) {
 			}
 		}
 	case progress.Message:
-		p.line("[%s %d] %s", e.Attempt.Task.Stage, e.Attempt.Task.Number, e.Text)
+		p.recent.add(e)
+		p.line("%s %s", label(e.Attempt.Task), e.Text)
 	case progress.Warning:
 		p.line("%s: warning: %s", p.program, e.Text)
 	case *progress.Failure:
@@ -66,10 +68,10 @@ func (p *plain) Event(event progress.Event) {
 func (p *plain) failure(failure *progress.Failure) {
 	switch {
 	case !failure.Final:
-		p.line("%s: warning: attempt %d failed: %v", p.program, failure.Attempt.Try+1, failure)
+		p.line("%s: warning: attempt %d failed: %v", p.program, failure.Attempt.Try+1, p.recent.abridge(failure))
 	case p.fatal == nil:
 		p.fatal = failure
-		p.line("%s: %v", p.program, failure)
+		p.line("%s: %v", p.program, p.recent.abridge(failure))
 	}
 }
 
