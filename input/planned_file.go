@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"example.com/tuskless/codec"
+	"example.com/tuskless/internal/readhint"
 	"example.com/tuskless/storage"
 )
 
@@ -36,7 +37,7 @@ type plannedFile struct {
 }
 
 func openPlanned(ctx context.Context, fsys storage.FS, split Split) (*plannedFile, error) {
-	f, err := openHead(ctx, fsys, split)
+	f, err := openHead(readhint.With(ctx, rangeOf(split)), fsys, split)
 	if err != nil {
 		return nil, err
 	}
@@ -45,6 +46,15 @@ func openPlanned(ctx context.Context, fsys storage.FS, split Split) (*plannedFil
 		return nil, err
 	}
 	return f, nil
+}
+
+// rangeOf allows for the rest of the split's last record, or of its last compressed block.
+func rangeOf(split Split) readhint.Range {
+	r := readhint.Range{File: split.File, Start: split.Start, Length: split.Length, Overrun: 64 << 10}
+	if split.Memory > 0 {
+		r.Overrun = 2 << 20
+	}
+	return r
 }
 
 // openHead opens a file and reads its first bytes.

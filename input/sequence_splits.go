@@ -42,7 +42,7 @@ func (f sequenceFormat[K, V]) inspect(ctx context.Context, env Env, info storage
 	if !info.Mode.IsRegular() {
 		return whole, fmt.Errorf("%s is not a regular file: save its contents in one", info.Path)
 	}
-	file, records, err := openSequence(ctx, env, whole)
+	file, records, err := openSequence(ctx, env, Split{File: info})
 	if err != nil {
 		return whole, err
 	}

@@ -193,13 +193,15 @@ func TestBesideRclone(t *testing.T) {
 	if *rclone == "" {
 		t.Skip("use interop/s3/compare")
 	}
+	var requests atomic.Int64
 	s := newSite(t).through(proxy(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		requests.Add(1)
 		time.Sleep(latency)
 		server.ServeHTTP(w, r)
 	}))
 	must(t, storage.WriteFile(t.Context(), stores, s.root+"/large", bytes.Repeat(words(1<<20), 512)))
-	times := map[string][]time.Duration{}
-	for range 3 {
+	times, asked := map[string][]time.Duration{}, map[string]int64{}
+	for range 9 {
 		for name, command := range map[string]*exec.Cmd{
 			"tuskless fs -cat":         s.command("fs", "-cat", "@/large"),
 			"tuskless records --count": s.command("records", "--count", "@/large"),
@@ -209,10 +211,12 @@ func TestBesideRclone(t *testing.T) {
 			start := time.Now()
 			must(t, command.Run())
 			times[name] = append(times[name], time.Since(start).Round(time.Millisecond))
+			asked[name] = requests.Swap(0)
 		}
 	}
 	for name, all := range times {
-		t.Logf("%-25s best %v of %v", name, slices.Min(all), all)
+		slices.Sort(all)
+		t.Logf("%-25s %d requests, median %v of %v", name, asked[name], all[len(all)/2], all)
 	}
 }
 

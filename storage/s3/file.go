@@ -15,6 +15,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"example.com/tuskless/input"
+	"example.com/tuskless/internal/readhint"
 	"example.com/tuskless/storage"
 )
 
@@ -24,37 +25,30 @@ const smallRead = 128 << 10
 // A file reads one version of an object: the first that it meets. It has no
 // buffer. What is read ahead waits in the connection.
 type file struct {
-	ctx   context.Context
-	store *store
-	key   string
+	ctx     context.Context
+	store   *store
+	key     string
+	onClose func() // if set
 
-	mu     sync.Mutex
-	pinned *object
-	last   cursor // where the latest read ended
+	mu       sync.Mutex
+	pinned   *object
+	last     cursor // where the latest read ended
+	expected cursor // the answer for the split that the file was opened for, until a read takes it
 }
 
-// A cursor is a run of reads, each of which began where the one before ended.
-type cursor struct {
-	start, offset int64
-	body          io.ReadCloser // of the bytes from offset to end, or nil
-	end           int64
-	cancel        func()
-}
-
-func (c *cursor) hangUp() {
-	if c.body != nil {
-		_ = c.body.Close()
-		c.cancel()
-		c.body = nil
-	}
-}
-
-// Open makes no request, so it is the first use that finds a file missing.
+// Open makes no request unless it has a hint, so it may be the first use that finds a file missing.
 func (s *store) Open(ctx context.Context, path string) (storage.File, error) {
-	if s.key(path) == "" {
+	f := &file{ctx: ctx, store: s, key: s.key(path)}
+	if f.key == "" {
 		return nil, s.at("open", "", syscall.EISDIR)
 	}
-	return &file{ctx: ctx, store: s, key: s.key(path)}, nil
+	if split, ok := readhint.For(ctx, path); ok {
+		if err := f.expect(split); err != nil {
+			_ = f.Close()
+			return nil, s.at("open", f.key, err)
+		}
+	}
+	return f, nil
 }
 
 func (f *file) version() *object {
@@ -92,32 +86,60 @@ func (f *file) Stat() (storage.Info, error) {
 	return f.store.describe(*f.version()), nil
 }
 
-// swap gives the latest cursor to one reader, so that none waits for another.
-func (f *file) swap(c cursor) cursor {
+// take gives a cursor to one reader, so that none waits for another.
+func (f *file) take(offset int64) (c cursor) {
 	f.mu.Lock()
-	defer f.mu.Unlock()
-	c, f.last = f.last, c
+	if f.expected.reaches(offset) {
+		c, f.expected = f.expected, cursor{}
+	} else {
+		c, f.last = f.last, cursor{}
+	}
+	f.mu.Unlock()
+	if c.offset != offset && c.reaches(offset) {
+		c.skipTo(offset, patience)
+	}
+	if c.offset != offset {
+		c.hangUp()
+		return cursor{start: offset, offset: offset}
+	}
 	return c
 }
 
-func (f *file) Close() error {
-	c := f.swap(cursor{})
+// leave makes c the latest cursor.
+func (f *file) leave(c cursor) {
+	f.mu.Lock()
+	c, f.last = f.last, c
+	f.mu.Unlock()
 	c.hangUp()
+}
+
+func (f *file) Close() error {
+	f.leave(cursor{})
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.expected.hangUp(); f.onClose != nil {
+		f.onClose()
+	}
 	return nil
 }
 
-func (f *file) ReadAt(p []byte, offset int64) (int, error) {
+func (f *file) ReadAt(p []byte, offset int64) (n int, err error) {
 	if offset < 0 {
 		return 0, f.store.at("read", f.key, fs.ErrInvalid)
 	}
-	c := f.swap(cursor{})
-	if c.offset != offset {
-		c.hangUp()
-		c = cursor{start: offset, offset: offset}
+	if pinned := f.version(); pinned != nil && offset < longestHead {
+		head := f.store.heads.of(pinned)
+		n = copy(p, head[min(int(offset), len(head)):])
 	}
-	n, err := f.fill(&c, p)
-	c = f.swap(c)
-	c.hangUp()
+	if n == len(p) {
+		return n, nil
+	}
+	c := f.take(offset + int64(n))
+	more, err := f.fill(&c, p[n:])
+	f.leave(c)
+	if n += more; offset == 0 && 0 < n && n <= longestHead {
+		f.store.heads.keep(f.version(), p[:n])
+	}
 	if err == io.EOF {
 		return n, err
 	}

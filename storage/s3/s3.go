@@ -38,6 +38,9 @@ type store struct {
 
 	mu     sync.Mutex
 	client *sdk.Client // nil until first use
+
+	heads heads
+	ahead lookahead
 }
 
 func open(root string, all map[string]string) (storage.FS, error) {

@@ -1,0 +1,29 @@
+// Package readhint tells a store which part of a file is about to be read, so
+// that a distant one can ask for it early and in one request. The hint travels
+// in the context of Open, and so passes through any wrapper of the store.
+package readhint
+
+import (
+	"context"
+
+	"example.com/tuskless/storage"
+)
+
+// A Range is one of the pieces that a file was cut into.
+type Range struct {
+	File          storage.Info // as it was when it was cut
+	Start, Length int64
+	// Overrun is how far past its end the reader is likely to go.
+	Overrun int64
+}
+
+type key struct{}
+
+// With returns the context with which to open the range's file.
+func With(ctx context.Context, r Range) context.Context { return context.WithValue(ctx, key{}, r) }
+
+// For returns the hint for the file at path, if there is one.
+func For(ctx context.Context, path string) (Range, bool) {
+	r, _ := ctx.Value(key{}).(Range)
+	return r, r.File.Path == path && r.Length > 0
+}
