@@ -1,6 +1,7 @@
 package output
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,10 +19,11 @@ import (
 // Overwrite, a folder is replaced, once the new one is complete, if it holds no
 // input and is a job's output: it has _SUCCESS, only part files, or nothing.
 //
-// On a [storage.Locker], Begin removes the work folders that dead jobs left
-// beside the same output. Without Resume that includes a suspended job's.
-// Where folders cannot be locked it removes none, and nothing stops two jobs
-// with Resume from sharing one work folder.
+// Begin removes the work folders that dead jobs left beside the same output. On
+// a [storage.Locker], and without Resume, that includes a suspended job's. On
+// another store a job is dead once its process on this machine has ended, or
+// after 15 minutes with no heartbeat, and nothing stops two jobs with Resume
+// from sharing one work folder.
 type Rename struct{}
 
 // Names in a work folder. The rest belong to the job.
@@ -36,17 +38,18 @@ type draft struct {
 	Destination
 	allStores  storage.FS // in which inputs may be
 	work       string
-	unlock     func()
+	workID     string        // if a heartbeat holds the work folder
+	release    func()        // ends the lock or the heartbeat
 	newParents []string      // the folders that Begin made above the output, deepest first
 	earlier    *storage.Info // the output to replace, if any
 }
 
 // Begin implements [Committer].
 func (Rename) Begin(ctx context.Context, to Destination) (Draft, error) {
-	d := &draft{Destination: to, allStores: to.Storage, unlock: func() {}}
+	d := &draft{Destination: to, allStores: to.Storage, release: func() {}}
 	d.Storage = storage.For(to.Storage, to.Folder)
 	if err := d.begin(ctx); err != nil {
-		d.unlock()
+		d.release()
 		d.pruneParents(ctx)
 		return nil, err
 	}
@@ -94,7 +97,7 @@ func (d *draft) Commit(ctx context.Context, winners []string) error {
 	if err := d.gather(ctx, winners); err != nil {
 		return err
 	}
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(d.checkHeld(ctx), ctx.Err()); err != nil {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
@@ -103,7 +106,7 @@ func (d *draft) Commit(ctx context.Context, winners []string) error {
 	}
 	// The job has succeeded. What cannot be removed now, the next Begin removes.
 	_ = d.discard(ctx, d.work)
-	d.unlock()
+	d.release()
 	return nil
 }
 
@@ -117,7 +120,7 @@ func (d *draft) Abort(ctx context.Context) error {
 	return nil
 }
 
-func (d *draft) Suspend() { d.unlock() }
+func (d *draft) Suspend() { d.release() }
 
 func (d *draft) findNewParents(ctx context.Context) error {
 	for folder := parentOf(d.Folder); folder != parentOf(folder); folder = parentOf(folder) {

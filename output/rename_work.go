@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/tuskless/internal/outdir"
 	"example.com/tuskless/storage"
 )
 
@@ -58,12 +59,40 @@ func (d *draft) hold(ctx context.Context, work string) error {
 	unlock, err := tryLock(ctx, d.Storage, work)
 	switch {
 	case err == nil:
-		d.unlock = sync.OnceFunc(unlock)
+		d.release = sync.OnceFunc(unlock)
 	case !errors.Is(err, errors.ErrUnsupported):
 		return err
+	case !d.Resume:
+		if err := d.beat(ctx, work); err != nil {
+			return err
+		}
 	}
 	d.work = work
 	return nil
+}
+
+func (d *draft) beat(ctx context.Context, work string) error {
+	info, err := d.Storage.Stat(ctx, work)
+	if err != nil {
+		return err
+	}
+	stop, err := outdir.Beat(ctx, d.Storage, work)
+	if err == nil {
+		d.workID, d.release = info.ID, stop
+	}
+	return err
+}
+
+// checkHeld fails a job that was taken for dead, whose tasks may since have made the folder anew.
+func (d *draft) checkHeld(ctx context.Context) error {
+	if d.workID == "" {
+		return nil
+	}
+	now, err := d.Storage.Stat(ctx, d.work)
+	if err == nil && now.ID != d.workID {
+		return fmt.Errorf("the work folder %s was removed", d.work)
+	}
+	return err
 }
 
 func tryLock(ctx context.Context, fsys storage.FS, folder string) (unlock func(), err error) {
@@ -85,10 +114,13 @@ func (d *draft) sweep(ctx context.Context, siblings []string) error {
 		if d.Resume && work == d.resumePath() {
 			continue
 		}
-		// A folder that cannot be locked may be a live job's, or another user's.
-		if unlock, err := tryLock(ctx, d.Storage, work); err == nil {
-			_ = d.clear(ctx, work) // what stays is no obstacle to this job
+		// What stays may be a live job's, or another user's, and is no obstacle to this job.
+		switch unlock, err := tryLock(ctx, d.Storage, work); {
+		case err == nil:
+			_ = d.clear(ctx, work)
 			unlock()
+		case errors.Is(err, errors.ErrUnsupported) && outdir.Abandoned(ctx, d.Storage, work):
+			_ = d.clear(ctx, work)
 		}
 	}
 	if !d.Resume {
@@ -115,7 +147,7 @@ func (d *draft) takeOver(ctx context.Context) error {
 		return err
 	}
 	err := d.discard(ctx, d.work)
-	d.unlock()
+	d.release()
 	d.work = ""
 	return err
 }

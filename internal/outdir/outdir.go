@@ -1,5 +1,5 @@
 // Package outdir is what all committers agree on: what a job's output folder
-// holds, and how one is refused.
+// holds, how one is refused, and how a live job is told from a dead one without locks.
 package outdir
 
 import (

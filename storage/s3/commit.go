@@ -59,6 +59,7 @@ func (d *draft) commit(ctx context.Context, winners []string) error {
 			return errors.Join(err, d.dropBackup(ctx, m.Backup))
 		}
 	}
+	d.stopBeat()
 	_ = d.tidy(ctx, m) // the job has succeeded, and what stays, the next Begin removes
 	return nil
 }
@@ -165,7 +166,7 @@ func (d *draft) withdraw(ctx context.Context, m *manifest) error {
 // tidy follows a sealed commit. It clears the work of all jobs for the output:
 // the others are dead, or have lost, since none can begin before this is done.
 func (d *draft) tidy(ctx context.Context, m *manifest) error {
-	works, err := d.scan(ctx, inside(d.home), oneLevel)
+	works, err := d.workFolders(ctx)
 	if err != nil {
 		return err
 	}
@@ -173,10 +174,8 @@ func (d *draft) tidy(ctx context.Context, m *manifest) error {
 		return err
 	}
 	for _, work := range works {
-		if folder, ok := strings.CutSuffix(work.key, "/"); ok {
-			if err := d.clear(ctx, folder); err != nil {
-				return err
-			}
+		if err := d.clear(ctx, work); err != nil {
+			return err
 		}
 	}
 	hasOwnSeal := m.Seal.Key == inside(d.folder)+sealName

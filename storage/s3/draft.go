@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"path"
+	"strings"
 
 	"example.com/tuskless/internal/outdir"
 	"example.com/tuskless/output"
@@ -19,15 +20,16 @@ func (s *store) Committer() output.Committer { return s }
 // is the first thing to go: without it, files may be missing.
 type draft struct {
 	*store
-	to      output.Destination
-	folder  string   // the output
-	home    string   // holds the work folders of all jobs for the output, and the manifest
-	work    string   // this job's
-	earlier []object // the output to replace
+	to       output.Destination
+	folder   string   // the output
+	home     string   // holds the work folders of all jobs for the output, and the manifest
+	work     string   // this job's
+	earlier  []object // the output to replace
+	stopBeat func()
 }
 
 func (s *store) Begin(ctx context.Context, to output.Destination) (output.Draft, error) {
-	d := &draft{store: s, to: to, folder: s.key(to.Folder)}
+	d := &draft{store: s, to: to, folder: s.key(to.Folder), stopBeat: func() {}}
 	if d.folder == "" {
 		return nil, outdir.Irreplaceable(to.Folder, "it is a bucket's root")
 	}
@@ -47,6 +49,7 @@ func (d *draft) begin(ctx context.Context) (err error) {
 	if err := d.settleLeftover(ctx); err != nil {
 		return err
 	}
+	d.sweep(ctx)
 	if d.earlier, err = d.scan(ctx, inside(d.folder), everything); err != nil {
 		return err
 	}
@@ -54,12 +57,50 @@ func (d *draft) begin(ctx context.Context) (err error) {
 		return err
 	}
 	if d.to.Resume {
-		if whole, err := d.has(ctx, inside(d.work)); whole || err != nil {
-			return err
+		return d.takeOver(ctx)
+	}
+	if err := d.putMarker(ctx, d.work); err != nil {
+		return err
+	}
+	stop, err := outdir.Beat(ctx, d.store, d.WorkFolder())
+	if err != nil {
+		return errors.Join(err, d.Abort(ctx))
+	}
+	d.stopBeat = stop
+	return nil
+}
+
+// sweep clears the work of dead jobs. What stays is no obstacle to this one.
+func (d *draft) sweep(ctx context.Context) {
+	works, _ := d.workFolders(ctx)
+	for _, work := range works {
+		if path.Base(work) == resumeName {
+			continue
 		}
-		if err := d.removeBelow(ctx, d.work); err != nil {
-			return err
+		if whole, err := d.has(ctx, inside(work)); err == nil && (!whole || outdir.Abandoned(ctx, d.store, d.uri(work))) {
+			_ = d.clear(ctx, work)
 		}
+	}
+}
+
+// workFolders returns those of all jobs for the output, and their backups.
+func (d *draft) workFolders(ctx context.Context) (folders []string, err error) {
+	found, err := d.scan(ctx, inside(d.home), oneLevel)
+	for _, o := range found {
+		if folder, ok := strings.CutSuffix(o.key, "/"); ok && folder != d.home {
+			folders = append(folders, folder)
+		}
+	}
+	return folders, err
+}
+
+// takeOver keeps the folder that a run with Resume left, if it is whole.
+func (d *draft) takeOver(ctx context.Context) error {
+	if whole, err := d.has(ctx, inside(d.work)); whole || err != nil {
+		return err
+	}
+	if err := d.removeBelow(ctx, d.work); err != nil {
+		return err
 	}
 	return d.putMarker(ctx, d.work)
 }
@@ -73,9 +114,10 @@ func (d *draft) explain(err error) error {
 
 func (d *draft) WorkFolder() string { return d.uri(d.work) }
 
-func (*draft) Suspend() {}
+func (d *draft) Suspend() { d.stopBeat() }
 
 func (d *draft) Abort(ctx context.Context) error {
+	d.stopBeat()
 	return d.at("remove", d.work, d.clear(context.WithoutCancel(ctx), d.work))
 }
 
