@@ -80,5 +80,5 @@ func FuzzBGZF(f *testing.F) {
 	f.Add(fixture(f, "split/bgzip.bgz"), uint16(300))
 	f.Add(bgzfFile(f, bgzfFile(f, []byte("one\ntwo\n"), 4), 60), uint16(20))
 	// The standard library also takes headers with reserved flags.
-	fuzzCuts(f, codec.Gzip{}, func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }, "lacks the empty block", "invalid header")
+	fuzzCuts(f, codec.Gzip{}, func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }, "lacks the empty block", "member's header is invalid")
 }

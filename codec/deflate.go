@@ -45,17 +45,22 @@ type zlibDecoder struct {
 	text inflate.Reader
 }
 
+// isZlib checks the method, which is deflate with a window of up to 32 KiB, and the header's sum.
+func isZlib(header []byte) bool {
+	return header[0]&0x8f == 8 && binary.BigEndian.Uint16(header)%31 == 0
+}
+
 func (d *zlibDecoder) start(from *feed) error {
-	header, err := from.Peek(2)
-	switch {
-	case err != nil:
-		return err
-	case header[0]&0x8f != 8 || binary.BigEndian.Uint16(header)%31 != 0: // deflate, with a window of up to 32 KiB
+	if head, _ := from.Peek(2); len(head) == 2 && !isZlib(head) {
 		return errJunk
-	case header[1]&0x20 != 0:
+	}
+	header, err := from.take(2)
+	if err != nil {
+		return err
+	}
+	if header[1]&0x20 != 0 {
 		return errors.New("it needs the dictionary that it was compressed with")
 	}
-	_, _ = from.Discard(len(header))
 	d.from = from
 	d.sum.Reset()
 	d.text.Reset(from.Reader)

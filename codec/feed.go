@@ -55,10 +55,10 @@ func (f *feed) mayStartWith(magic string) bool {
 // take returns the next n bytes, which must be there, until the next read.
 func (f *feed) take(n int) ([]byte, error) {
 	data, err := f.Peek(n)
+	_, _ = f.Discard(len(data))
 	if err != nil {
 		return nil, errTruncated
 	}
-	_, _ = f.Discard(n)
 	return data, nil
 }
 

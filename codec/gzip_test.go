@@ -45,6 +45,8 @@ func TestGzipDamageNamesItsPlaceAndCause(t *testing.T) {
 		{changed(10, ^member[10]), 11, "a block's header"},
 		{changed(end-8, 1), end, "the data that ends here does not match"},
 		{changed(end-1, 1), end, "the data that ends here does not match"},
+		{member[:5], 5, "it is cut short"},
+		{member[:end-3], end - 3, "it is cut short"},
 		{member[:12], 12, "it is cut short"},
 		{slices.Concat(member, make([]byte, 512)), end, "what follows the end"},
 	} {

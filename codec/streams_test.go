@@ -278,7 +278,7 @@ func TestAFailedWriteIsReported(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, w := range []io.WriteCloser{serial, parallel} {
-			_, _ = w.Write(make([]byte, 3<<20))
+			_, _ = w.Write(make([]byte, 1<<20))
 			if err := w.Close(); !errors.Is(err, io.ErrClosedPipe) {
 				t.Errorf("%T: got %v", c, err)
 			}

@@ -69,8 +69,9 @@ func (w *oddWriter) dynamicBlock() {
 		w.put(third[symbol], 3)
 	}
 	putSymbol, all := w.coder(third), slices.Concat(mains, distances)
-	for i, run := 0, 0; i < len(all); i += run {
-		for run = 1; i+run < len(all) && all[i+run] == all[i] && run < 138; {
+	for i := 0; i < len(all); {
+		run := 1
+		for i+run < len(all) && all[i+run] == all[i] && run < 138 {
 			run++
 		}
 		switch {
@@ -88,6 +89,7 @@ func (w *oddWriter) dynamicBlock() {
 			run = 1
 			putSymbol(all[i])
 		}
+		i += run
 	}
 	w.content(mains, distances)
 }

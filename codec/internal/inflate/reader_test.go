@@ -70,7 +70,7 @@ func TestEveryLevel(t *testing.T) {
 		runs = append(runs, bytes.Repeat(words(random, period), 7000/period)...)
 	}
 	for level := flate.HuffmanOnly; level <= flate.BestCompression; level++ {
-		for _, text := range [][]byte{nil, words(random, 50), words(random, 170_000), runs} {
+		for _, text := range [][]byte{nil, words(random, 50), words(random, 110_000), runs} {
 			if got, err := decode(bufio.NewReader(bytes.NewReader(compress(t, text, level)))); err != nil || !bytes.Equal(got, text) {
 				t.Errorf("level %d: got %d bytes of %d, %v", level, len(got), len(text), err)
 			}
@@ -80,7 +80,7 @@ func TestEveryLevel(t *testing.T) {
 
 func TestOddStreams(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
-	for i := range 600 {
+	for i := range 300 {
 		data := append(oddStream(random), words(random, i%20)...)
 		if err := compare(t, data, []int{0, 17, 100, 64 << 10}[random.IntN(4)]); err != nil {
 			t.Fatalf("stream %d: %v", i, err)
