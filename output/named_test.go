@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/tuskless/internal/committertest"
 	"example.com/tuskless/output"
 	"example.com/tuskless/storage"
 )
@@ -26,10 +27,10 @@ func keyAsName(dst []byte, key, _ string) []byte { return append(dst, key...) }
 
 // writeTasks runs a job whose tasks each write their keys and values, given in turn.
 func writeTasks(t *testing.T, to output.Destination, format textFormat, tasks ...[]string) error {
-	draft := begin(t, to)
+	draft := committertest.Begin(t, to)
 	var winners []string
 	for i, records := range tasks {
-		winners = append(winners, winnerFolder(draft, i))
+		winners = append(winners, committertest.Winner(draft, i))
 		must(t, to.Storage.Mkdir(t.Context(), winners[i], 0o777))
 		writer, err := format.Create(t.Context(), output.Part{
 			Storage: to.Storage, Folder: winners[i], Name: fmt.Sprintf("part-%05d", i), Settings: to.Settings,
@@ -46,25 +47,26 @@ func writeTasks(t *testing.T, to output.Destination, format textFormat, tasks ..
 }
 
 func TestWhichFilesAFormatMakes(t *testing.T) {
-	lazyFiles := tree{"_SUCCESS": "", "part-00001": "1\n2\n3\n4\n5\n", "part-00002": "6\n"}
-	namedFiles := tree{
+	lazyFiles := committertest.Tree{"_SUCCESS": "", "part-00001": "1\n2\n3\n4\n5\n", "part-00002": "6\n"}
+	namedFiles := committertest.Tree{
 		"_SUCCESS": "", "part-00001": "2\n", "a/b/part-00001": "1\n5\n", "a-00001": "3\n", "a/x y%-00001": "4\n", "a/b/part-00002": "6\n",
 	}
 	for name, c := range map[string]struct {
 		format textFormat
-		want   tree
+		want   committertest.Tree
 	}{
-		"null":         {output.Null[string, string]{}, tree{"_SUCCESS": ""}},
+		"null":         {output.Null[string, string]{}, committertest.Tree{"_SUCCESS": ""}},
 		"lazy":         {output.Lazy(valuesOnly), lazyFiles},
 		"lazy unflat":  {output.Lazy(unflat{valuesOnly}), lazyFiles},
 		"named":        {output.Named(valuesOnly, keyAsName), namedFiles},
 		"named unflat": {output.Named(unflat{valuesOnly}, keyAsName), namedFiles},
 	} {
 		t.Run(name, func(t *testing.T) {
-			onEachStorage(t, func(t *testing.T, to output.Destination, _ string) {
+			for _, fsys := range []storage.FS{storage.Local{}, storage.NewMemory()} {
+				to := output.Destination{Storage: fsys, Folder: t.TempDir() + "/out"}
 				must(t, writeTasks(t, to, c.format, nil, []string{"a/b/", "1", "", "2", "a", "3", "a/x y%", "4", "a/b/", "5"}, []string{"a/b/", "6"}))
-				wantTree(t, to.Storage, to.Folder, c.want)
-			})
+				committertest.WantTree(t, to.Storage, to.Folder, c.want)
+			}
 		})
 	}
 	if _, ok := output.Lazy(valuesOnly).(output.Flat[string, string]); !ok {
@@ -75,15 +77,15 @@ func TestWhichFilesAFormatMakes(t *testing.T) {
 func TestCompressedParts(t *testing.T) {
 	for _, c := range []struct {
 		format textFormat
-		want   tree
+		want   committertest.Tree
 	}{
-		{output.Text[string, string]{}, tree{"part-00000.gz": "", "part-00001.gz": "k/\tv\n"}},
-		{output.Lazy(valuesOnly), tree{"part-00001.gz": "v\n"}},
-		{output.Named(valuesOnly, keyAsName), tree{"k/part-00001.gz": "v\n"}},
+		{output.Text[string, string]{}, committertest.Tree{"part-00000.gz": "", "part-00001.gz": "k/\tv\n"}},
+		{output.Lazy(valuesOnly), committertest.Tree{"part-00001.gz": "v\n"}},
+		{output.Named(valuesOnly, keyAsName), committertest.Tree{"k/part-00001.gz": "v\n"}},
 	} {
 		to := output.Destination{Storage: storage.NewMemory(), Folder: "/out", Settings: output.Settings{Codec: "GzipCodec", NoSuccessFile: true}}
 		must(t, writeTasks(t, to, c.format, nil, []string{"k/", "v"}))
-		got := readTree(t, to.Storage, to.Folder)
+		got := committertest.ReadTree(t, to.Storage, to.Folder)
 		for name, data := range got {
 			reader, err := gzip.NewReader(strings.NewReader(data))
 			must(t, err)
@@ -91,7 +93,7 @@ func TestCompressedParts(t *testing.T) {
 			must(t, err)
 			got[name] = string(text)
 		}
-		if !got.equal(c.want) {
+		if !got.Equal(c.want) {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
 	}
@@ -106,7 +108,7 @@ func TestBadNamesAreRefused(t *testing.T) {
 	} {
 		to := output.Destination{Storage: storage.NewMemory(), Folder: "/out"}
 		wantMessage(t, writeTasks(t, to, output.Named(valuesOnly, keyAsName), []string{"good/", "1", name, "2"}), want)
-		wantTree(t, to.Storage, to.Folder, nil)
+		committertest.WantTree(t, to.Storage, to.Folder, nil)
 	}
 }
 
@@ -141,8 +143,8 @@ func TestNamesThatDifferInCaseNeverMix(t *testing.T) {
 		root  string
 		tasks [][]string
 	}{
-		{"task-0/", [][]string{{"us/a", "1", "US/b", "2"}}},
-		{"task-0/", [][]string{{"us", "1", "US", "2"}}},
+		{"attempt_0/", [][]string{{"us/a", "1", "US/b", "2"}}},
+		{"attempt_0/", [][]string{{"us", "1", "US", "2"}}},
 		{"-stage/", [][]string{{"US/", "1"}, {"us/", "2"}}},
 	} {
 		to := output.Destination{Storage: caseFolding{storage.NewMemory(), c.root}, Folder: "/out"}
@@ -178,7 +180,7 @@ func (f onlyFile) Close() error {
 func TestManyUnsortedNames(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	var records []string
-	want := tree{"_SUCCESS": ""}
+	want := committertest.Tree{"_SUCCESS": ""}
 	for i := range 20_000 {
 		name, value := fmt.Sprint(random.IntN(20), "/", random.IntN(20), "/"), fmt.Sprintf("%100d", i)
 		records = append(records, name, value)
@@ -187,7 +189,7 @@ func TestManyUnsortedNames(t *testing.T) {
 	for _, format := range []textFormat{valuesOnly, unflat{valuesOnly}} {
 		to := output.Destination{Storage: &oneAtATime{FS: storage.NewMemory()}, Folder: "/out"}
 		must(t, writeTasks(t, to, output.Named(format, keyAsName), records))
-		if !readTree(t, to.Storage, to.Folder).equal(want) {
+		if !committertest.ReadTree(t, to.Storage, to.Folder).Equal(want) {
 			t.Errorf("%T: the files differ", format)
 		}
 

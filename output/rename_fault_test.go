@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"testing"
 
+	"example.com/tuskless/internal/committertest"
 	"example.com/tuskless/output"
 	"example.com/tuskless/storage"
 	"example.com/tuskless/storage/storagetest"
@@ -20,8 +21,8 @@ func (noSwap) Swap(context.Context, string, string) error { return errors.ErrUns
 type trial struct {
 	*storagetest.Faulty
 	to      output.Destination
-	earlier tree // nil unless there is an output to replace
-	fatal   bool // nothing works after the fault
+	earlier committertest.Tree // nil unless there is an output to replace
+	fatal   bool               // nothing works after the fault
 	swaps   bool
 }
 
@@ -37,8 +38,8 @@ func forEachFault(t *testing.T, prepare func(output.Destination), test func(*tes
 					fatal: fault == storagetest.Kill || fault == storagetest.Crash, swaps: mode != "no swap",
 				}
 				if try.to.Overwrite {
-					try.earlier = oldOutput
-					must(t, writeTree(t.Context(), memory, try.to.Folder, oldOutput))
+					try.earlier = committertest.OldOutput()
+					must(t, committertest.WriteTree(t.Context(), memory, try.to.Folder, committertest.OldOutput()))
 				}
 				if prepare != nil {
 					prepare(try.to)
@@ -60,13 +61,13 @@ func forEachFault(t *testing.T, prepare func(output.Destination), test func(*tes
 func (try *trial) check(t *testing.T, err error) (published bool) {
 	t.Helper()
 	try.to.Storage = try.Recover()
-	got := readTree(t, try.to.Storage, try.to.Folder)
+	got := committertest.ReadTree(t, try.to.Storage, try.to.Folder)
 	switch {
 	case err != nil && !try.Fired():
 		t.Fatal(err)
-	case got.equal(newOutput) && (err == nil || try.fatal):
+	case got.Equal(committertest.NewOutput()) && (err == nil || try.fatal):
 		return true
-	case got.equal(try.earlier) && err != nil:
+	case got.Equal(try.earlier) && err != nil:
 	case got == nil && err != nil && try.fatal && !try.swaps: // moved aside, until the next Begin
 	default:
 		t.Fatalf("the job returned %v and left %q", err, got)
@@ -76,18 +77,18 @@ func (try *trial) check(t *testing.T, err error) (published bool) {
 
 func TestEveryFault(t *testing.T) {
 	forEachFault(t, nil, func(t *testing.T, try trial) {
-		published := try.check(t, run(t.Context(), try.to, tasks...))
+		published := try.check(t, committertest.Run(t.Context(), try.to, committertest.Tasks()...))
 		if !published {
-			must(t, begin(t, try.to).Abort(t.Context()))
-			wantTree(t, try.to.Storage, try.to.Folder, try.earlier)
+			must(t, committertest.Begin(t, try.to).Abort(t.Context()))
+			committertest.WantTree(t, try.to.Storage, try.to.Folder, try.earlier)
 		}
-		if err := run(t.Context(), try.to, tasks...); !published || try.to.Overwrite {
+		if err := committertest.Run(t.Context(), try.to, committertest.Tasks()...); !published || try.to.Overwrite {
 			must(t, err)
 		} else if !errors.Is(err, fs.ErrExist) {
 			t.Errorf("a rerun onto the output gave %v", err)
 		}
-		wantTree(t, try.to.Storage, try.to.Folder, newOutput)
-		wantNames(t, try.to.Storage, "/a/b", "out")
+		committertest.WantTree(t, try.to.Storage, try.to.Folder, committertest.NewOutput())
+		committertest.WantNames(t, try.to.Storage, "/a/b", "out")
 	})
 }
 
@@ -102,8 +103,8 @@ func resume(ctx context.Context, to output.Destination) (found bool, err error) 
 		return false, draft.Abort(ctx)
 	}
 	var winners []string
-	for i := range tasks {
-		winners = append(winners, winnerFolder(draft, i))
+	for i := range committertest.Tasks() {
+		winners = append(winners, committertest.Winner(draft, i))
 	}
 	if err = draft.Commit(ctx, winners); err != nil {
 		draft.Suspend()
@@ -126,11 +127,11 @@ func TestEveryFaultWithResume(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			finishTasks := func(to output.Destination) {
 				to.Resume = true
-				draft := begin(t, to)
-				for i, files := range tasks {
-					must(t, writeTree(t.Context(), to.Storage, winnerFolder(draft, i), files))
+				draft := committertest.Begin(t, to)
+				for i, files := range committertest.Tasks() {
+					must(t, committertest.WriteTree(t.Context(), to.Storage, committertest.Winner(draft, i), files))
 				}
-				must(t, writeTree(t.Context(), to.Storage, draft.WorkFolder(), tree{"tasks-done": ""}))
+				must(t, committertest.WriteTree(t.Context(), to.Storage, draft.WorkFolder(), committertest.Tree{"tasks-done": ""}))
 				draft.Suspend()
 				if brokenBefore {
 					to.Storage = failingPublish{to.Storage}
@@ -150,8 +151,8 @@ func TestEveryFaultWithResume(t *testing.T) {
 					_, err = resume(t.Context(), try.to)
 				}
 				must(t, err)
-				wantTree(t, try.to.Storage, try.to.Folder, newOutput)
-				wantNames(t, try.to.Storage, "/a/b", "out")
+				committertest.WantTree(t, try.to.Storage, try.to.Folder, committertest.NewOutput())
+				committertest.WantNames(t, try.to.Storage, "/a/b", "out")
 			})
 		})
 	}

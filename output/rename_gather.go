@@ -2,7 +2,6 @@ package output
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"example.com/tuskless/internal/fileio"
@@ -18,18 +17,18 @@ type move struct {
 
 // A layout says how the winners' files make up the output.
 type layout struct {
-	folders  []string // relative to the stage, parents first
-	moves    []move
-	isFolder map[string]bool // by the names that are taken
+	folders []string // relative to the stage, parents first
+	moves   []move
+	names   *outdir.Layout
 }
 
 // gather builds the whole output on the stage, and syncs it.
 func (d *draft) gather(ctx context.Context, winners []string) error {
-	plan := layout{isFolder: map[string]bool{}}
+	plan := layout{names: outdir.NewLayout(d.Folder, !d.NoSuccessFile)}
 	for _, winner := range winners {
-		folder, ok := strings.CutPrefix(winner, d.work+"/")
-		if !ok {
-			return fmt.Errorf("cannot commit %s: it is outside the work folder %s", winner, d.work)
+		folder, err := outdir.WithinWork(d.work, winner)
+		if err != nil {
+			return err
 		}
 		if err := d.layOut(ctx, &plan, folder, ""); err != nil {
 			return err
@@ -82,17 +81,13 @@ func (d *draft) layOut(ctx context.Context, plan *layout, folder, prefix string)
 		if err != nil {
 			return err
 		}
-		wasFolder, taken := plan.isFolder[to]
-		plan.isFolder[to] = isFolder
-		switch {
-		case to == outdir.SuccessName && !d.NoSuccessFile:
-			return fmt.Errorf("a task wrote %s, which only the job may write", join(d.Folder, to))
-		case taken && (!wasFolder || !isFolder):
-			return fmt.Errorf("two tasks wrote %s: put the task's number in the name", join(d.Folder, to))
+		switch isNew, err := plan.names.Take(to, isFolder); {
+		case err != nil:
+			return err
 		case !isFolder:
 			plan.moves = append(plan.moves, move{from, to})
 			continue
-		case !taken:
+		case isNew:
 			plan.folders = append(plan.folders, to)
 		}
 		if err := d.layOut(ctx, plan, from, to+"/"); err != nil {

@@ -90,7 +90,7 @@ func (d *draft) checkHeld(ctx context.Context) error {
 	}
 	now, err := d.Storage.Stat(ctx, d.work)
 	if err == nil && now.ID != d.workID {
-		return fmt.Errorf("the work folder %s was removed", d.work)
+		return outdir.WorkRemoved(d.work)
 	}
 	return err
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/tuskless/internal/committertest"
 	"example.com/tuskless/output"
 	"example.com/tuskless/storage"
 	"example.com/tuskless/storage/storagetest"
@@ -122,7 +123,7 @@ func TestTextRefusesOtherTypes(t *testing.T) {
 	wantMessage(t, err, "output_test.tagged: field Tags: []string has no text form")
 	_, err = output.Text[any, int]{}.CreateStream(t.Context(), part)
 	wantMessage(t, err, "interface {} has no text form")
-	wantTree(t, part.Storage, "/", tree{})
+	committertest.WantTree(t, part.Storage, "/", committertest.Tree{})
 }
 
 func TestTextPanicsWithAMethodsError(t *testing.T) {
@@ -146,7 +147,7 @@ func TestWriterLosesNoError(t *testing.T) {
 		err = writer.Close()
 		if !faulty.Fired() {
 			must(t, err)
-			wantTree(t, faulty, "/", tree{"part": strings.Repeat(value+"\n", 7)})
+			committertest.WantTree(t, faulty, "/", committertest.Tree{"part": strings.Repeat(value+"\n", 7)})
 			return
 		}
 		if !errors.Is(err, io.ErrShortWrite) {

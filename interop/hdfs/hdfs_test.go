@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/tuskless/internal/committertest"
 	"example.com/tuskless/storage"
 	"example.com/tuskless/storage/storagetest"
 )
@@ -15,6 +16,7 @@ import (
 func TestOneNamenode(t *testing.T) {
 	c := startCluster(t, "fs.trash.interval=60")
 	t.Run("Conformance", c.conformance)
+	t.Run("Committer", func(t *testing.T) { committertest.Test(t, c.open(t, nil), c.path("commits")) })
 	t.Run("RangedReads", c.rangedReads)
 	t.Run("NewFiles", c.newFiles)
 	t.Run("ErasureCoding", c.erasureCoding)

@@ -12,17 +12,22 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"example.com/tuskless/internal/committertest"
 	"example.com/tuskless/storage"
 	"example.com/tuskless/storage/storagetest"
 )
 
 func TestConformance(t *testing.T) {
 	storagetest.TestFS(t, storage.For(stores, "s3://test"), newSite(t).root)
+}
+
+func TestCommitterConformance(t *testing.T) {
+	t.Parallel()
+	committertest.Test(t, stores, newSite(t).root)
 }
 
 func TestJobsOnARoughNetwork(t *testing.T) {
@@ -89,31 +94,37 @@ func TestSideFilesAndOverwrite(t *testing.T) {
 	s.wantSame(here, "out")
 }
 
+// killInCommit kills a job once it has completed one upload.
+func (s site) killInCommit(job ...string) {
+	var completions atomic.Int64
+	firstDone, killed := make(chan bool), make(chan bool)
+	command := s.through(proxy(s.T, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if r.Method == http.MethodPost && r.URL.Query().Has("uploadId") {
+			if completions.Add(1) > 1 {
+				<-killed
+				return
+			}
+			defer close(firstDone)
+		}
+		server.ServeHTTP(w, r)
+	})).command(job...)
+	must(s.T, command.Start())
+	select {
+	case <-firstDone:
+	case <-time.After(time.Minute):
+	}
+	_, _ = command.Process.Kill(), command.Wait()
+	close(killed)
+}
+
 func TestKillInMidCommit(t *testing.T) {
 	for name, flags := range map[string][]string{"again": nil, "resume": {"--resume"}} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			s, job := newSite(t), streamingJob("cat", flags...)
 			here := s.local(map[string][]byte{"a": words(100_000)})
 			here.run(job...)
-			var completions atomic.Int64
-			firstDone, killed := make(chan bool), make(chan bool)
-			command := s.through(proxy(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-				if r.Method == http.MethodPost && r.URL.Query().Has("uploadId") {
-					if completions.Add(1) > 1 {
-						<-killed
-						return
-					}
-					defer close(firstDone)
-				}
-				server.ServeHTTP(w, r)
-			})).command(job...)
-			must(t, command.Start())
-			select {
-			case <-firstDone:
-			case <-time.After(time.Minute):
-			}
-			_, _ = command.Process.Kill(), command.Wait()
-			close(killed)
+			s.killInCommit(job...)
 			if left, open := s.read("out"), s.openUploads(); len(left) != 1 || len(open) != 3 {
 				t.Fatalf("the kill left %d files and the uploads %q", len(left), open)
 			}
@@ -125,39 +136,32 @@ func TestKillInMidCommit(t *testing.T) {
 	}
 }
 
-func TestRace(t *testing.T) {
+func TestKilledOverwriteIsUndone(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
+	here := s.local(map[string][]byte{"a": words(100_000)})
+	for _, at := range []site{here, s} {
+		at.run("wordcount", "-Dmapreduce.job.reduces=4", "@/in", "@/out")
+	}
+	s.killInCommit(streamingJob("cat", "--overwrite")...)
+	if said, _ := s.command(streamingJob("cat")...).CombinedOutput(); !bytes.Contains(said, []byte("already exists")) {
+		t.Errorf("the next job said:\n%s", said)
+	}
+	s.wantSame(here, "out")
+	s.run("wordcount", "--overwrite", "@/in", "@/out")
+}
+
+func TestKilledChainIsCleared(t *testing.T) {
+	if t.Parallel(); runtime.GOOS != "linux" {
+		t.Skip("only time tells that the process has ended")
+	}
+	s, job := newSite(t), []string{"grep", "@/in", "@/out", "w1"}
 	s.local(map[string][]byte{"a": words(10_000)})
-	var racers, ready sync.WaitGroup
-	won := make(chan string, 2)
-	ready.Add(2)
-	for _, name := range []string{"one", "two"} {
-		arrive := sync.OnceFunc(ready.Done)
-		at := s.through(proxy(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-			if r.Method == http.MethodPut && strings.HasSuffix(r.URL.Path, "/manifest") {
-				arrive()
-				ready.Wait()
-			}
-			server.ServeHTTP(w, r)
-		}))
-		racers.Go(func() {
-			defer arrive()
-			if said, err := at.command(streamingJob("sed -n 1s/.*/" + name + "/p")...).CombinedOutput(); err == nil {
-				won <- name
-			} else if !bytes.Contains(said, []byte("already exists")) {
-				t.Errorf("%v:\n%s", err, said)
-			}
-		})
+	s.killInCommit(job...)
+	if left, _ := storage.Names(t.Context(), stores, s.root+"/.tuskless"); len(left) != 1 {
+		t.Errorf("the kill left %q", left)
 	}
-	if racers.Wait(); len(won) != 1 {
-		t.Fatalf("%d jobs won", len(won))
-	}
-	winner, files := <-won, s.read("out")
-	for i := range 3 {
-		if got := files[fmt.Sprintf("part-%05d", i)]; strings.TrimSpace(got) != winner {
-			t.Errorf("%s won, and part %d holds %q", winner, i, got)
-		}
-	}
+	s.run(job...)
 }
 
 func TestPeakMemory(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/outdir"
 )
 
 // A manifest says what a commit is about to do. An output has at most one, so
@@ -72,7 +73,7 @@ func (d *draft) prepare(ctx context.Context, m *manifest, winners []string) erro
 	}
 	// A job that wins clears the others' work, which explains whatever else went wrong.
 	if whole, unknown := d.has(ctx, inside(d.work)); !whole {
-		return cmp.Or(unknown, d.checkUnchanged(ctx), fmt.Errorf("the work folder %s was removed", d.WorkFolder()))
+		return cmp.Or(unknown, d.checkUnchanged(ctx), outdir.WorkRemoved(d.WorkFolder()))
 	}
 	return cmp.Or(err, ctx.Err())
 }

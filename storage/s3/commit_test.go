@@ -2,16 +2,15 @@ package s3
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"net/http"
 	"net/http/httptest"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 
+	"example.com/tuskless/internal/committertest"
 	"example.com/tuskless/output"
 	"example.com/tuskless/storage"
 )
@@ -140,39 +139,11 @@ func TestCommitFaults(t *testing.T) {
 	}
 }
 
-func TestRace(t *testing.T) {
+func TestCommitterConformance(t *testing.T) {
 	f := newFake(t)
-	for round := range 6 {
-		to := output.Destination{Storage: f.mux(), Overwrite: round%2 == 1}
-		if f.reset(nil); to.Overwrite {
-			f.reset(outputOf("old"))
-		}
-		var commits []func() error
-		for i := range 3 {
-			draft, winners, err := prepare(t, to, fmt.Sprint(i))
-			must(t, err)
-			commits = append(commits, func() error {
-				if err := draft.Commit(t.Context(), winners); err != nil {
-					return errors.Join(err, draft.Abort(t.Context()))
-				}
-				return nil
-			})
-		}
-		var racers sync.WaitGroup
-		won := make(chan int, len(commits))
-		for i, commit := range commits {
-			racers.Go(func() {
-				if err := commit(); err == nil {
-					won <- i
-				} else if !errors.Is(err, fs.ErrExist) {
-					t.Error(err)
-				}
-			})
-		}
-		if racers.Wait(); len(won) != 1 {
-			t.Fatalf("%d jobs won", len(won))
-		}
-		f.wantOnly(t, outputOf(fmt.Sprint(<-won)), 0)
+	committertest.Test(t, f.mux(), "s3://b/root")
+	if _, uploads := f.contents(""); uploads > 0 {
+		t.Errorf("%d uploads are open", uploads)
 	}
 }
 
@@ -226,20 +197,12 @@ func TestJobTakenForDeadKeepsTheEarlierOutput(t *testing.T) {
 	f.wantOnly(t, outputOf("old"), 0)
 }
 
-func TestRefusedDestinations(t *testing.T) {
+func TestBothSchemesAreOnePlace(t *testing.T) {
 	f := newFake(t)
-	for want, held := range map[string]files{
-		"not a folder": {"out": ""}, "holds the input": {"out/_SUCCESS": "", "out/in": ""}, `holds "notes"`: {"out/notes": ""},
-	} {
-		f.reset(held)
-		to := output.Destination{Storage: f.mux(), Overwrite: true}
-		if want == "holds the input" {
-			to.Inputs = []string{"s3a://b/out/in"}
-		}
-		if _, _, err := prepare(t, to, ""); !errors.Is(err, fs.ErrExist) || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q in it", err, want)
-		}
-		f.wantOnly(t, held, 0)
+	f.reset(files{"out/_SUCCESS": "", "out/in": ""})
+	_, _, err := prepare(t, output.Destination{Storage: f.mux(), Overwrite: true, Inputs: []string{"s3a://b/out/in"}}, "")
+	if err == nil || !strings.Contains(err.Error(), "holds the input") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -254,9 +217,6 @@ func TestPendingFiles(t *testing.T) {
 	}
 	second := draft.WorkFolder() + "/attempt_2"
 	must(t, storage.WriteFile(t.Context(), fsys, second+"/part-00000", nil))
-	if err := draft.Commit(t.Context(), append(winners, second)); err == nil || !strings.Contains(err.Error(), "two tasks wrote") {
-		t.Errorf("got %v", err)
-	}
 	must(t, fsys.Remove(t.Context(), second+"/part-00000"))
 	if _, uploads := f.contents(""); uploads != 1 {
 		t.Errorf("%d uploads are open, want 1", uploads)

@@ -3,7 +3,6 @@ package s3
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -25,8 +24,8 @@ func (d *draft) stage() string { return d.work + "/attempt_commit" }
 func (d *draft) layOut(ctx context.Context, winners []string) ([]entry, error) {
 	found := make([][]entry, len(winners))
 	err := each(winners, func(i int, winner string) error {
-		if !strings.HasPrefix(winner, d.WorkFolder()+"/") {
-			return fmt.Errorf("cannot commit %s: it is outside the work folder %s", winner, d.WorkFolder())
+		if _, err := outdir.WithinWork(d.WorkFolder(), winner); err != nil {
+			return err
 		}
 		prefix := inside(d.key(winner))
 		objects, err := d.scan(ctx, prefix, everything)
@@ -44,16 +43,12 @@ func (d *draft) layOut(ctx context.Context, winners []string) ([]entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, isFolder := slices.Concat(found...), map[string]bool{}
+	entries, names := slices.Concat(found...), outdir.NewLayout(d.to.Folder, !d.to.NoSuccessFile)
 	for _, e := range entries {
 		for name := e.name; name != "." && name != "/"; name = path.Dir(name) {
-			switch wasFolder, taken := isFolder[name]; {
-			case name == outdir.SuccessName && !d.to.NoSuccessFile:
-				return nil, fmt.Errorf("a task wrote %s, which only the job may write", name)
-			case taken && (!wasFolder || name == e.name):
-				return nil, fmt.Errorf("two tasks wrote %s: put the task's number in the name", name)
+			if _, err := names.Take(name, name != e.name); err != nil {
+				return nil, err
 			}
-			isFolder[name] = name != e.name
 		}
 	}
 	return entries, nil

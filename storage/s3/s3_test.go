@@ -2,6 +2,7 @@ package s3
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -15,6 +16,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"example.com/tuskless/input"
 	"example.com/tuskless/storage"
@@ -98,6 +100,46 @@ func TestReadsGrowAndSurviveCuts(t *testing.T) {
 	for _, want := range []string{"0-999", "1000-132071", "132072-1048575", "632072-1048575"} {
 		if got := <-ranges; got != "bytes="+want {
 			t.Errorf("asked for %s, want %s", got, want)
+		}
+	}
+}
+
+func TestSplitsTakeOneEarlyRequestEach(t *testing.T) {
+	const splitSize = 200_000
+	f, text := newFake(t), strings.Repeat("a line of twenty b.\n", 4*splitSize/20)
+	f.reset(map[string]string{"a": text})
+	env := input.Env{Storage: f.mux(), Settings: input.Settings{MaxSplit: splitSize}}
+	splits, err := input.Text{}.Splits(t.Context(), env, []string{"s3://b/a"})
+	must(t, err)
+	asked := make(chan bool, 100)
+	f.intercept(func(w http.ResponseWriter, r *http.Request) {
+		asked <- true
+		f.serve(w, r)
+	})
+	var got strings.Builder
+	for i, split := range splits {
+		ctx, cancel := context.WithCancel(t.Context())
+		reader, err := input.Text{}.Open(ctx, env, split)
+		must(t, err)
+		for _, line, err := reader.Next(); err != io.EOF; _, line, err = reader.Next() {
+			must(t, err)
+			got.WriteString(string(line) + "\n")
+		}
+		must(t, reader.Close())
+		cancel()
+		for want, waited := min(i+2, len(splits)), 0; len(asked) != want; waited++ {
+			if time.Sleep(time.Millisecond); len(asked) > want || waited > 20_000 {
+				t.Fatalf("%d requests by the end of split %d, want %d", len(asked), i, want)
+			}
+		}
+	}
+	if got.String() != text {
+		t.Error("the lines differ")
+	}
+	for _, after := range []map[string]string{{"a": text + "b"}, {"a": "b"}, {"a": ""}, nil} {
+		f.reset(after)
+		if _, err := (input.Text{}).Open(t.Context(), env, splits[len(splits)-1]); !errors.Is(err, input.ErrChanged) {
+			t.Errorf("a changed object gave %v", err)
 		}
 	}
 }
