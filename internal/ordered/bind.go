@@ -198,7 +198,8 @@ func bindSlice(v reflect.Value, outer style) (field, error) {
 	}
 	element := reflect.New(v.Type().Elem()).Elem()
 	style := outer
-	style.last, style.owned, style.within = false, true, append(outer.within, v.Type())
+	style.last, style.owned = false, true
+	style.within = append(style.within, v.Type())
 	each, err := bind(element, style)
 	return field{
 		func(dst []byte) []byte {
