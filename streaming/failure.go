@@ -43,8 +43,17 @@ func (p postmortem) failure() error {
 	if p.Signal != 0 {
 		return tuskless.Transient(err)
 	}
+	if p.inputBlameless() {
+		return scriptFault{err}
+	}
 	return err
 }
+
+// A scriptFault keeps the engine from advising a search for a bad record.
+type scriptFault struct{ error }
+
+func (scriptFault) InputBlameless() {}
+func (f scriptFault) Unwrap() error { return f.error }
 
 // cannotPrepare deals with a failure to make a task's directory, for which no record is to blame.
 func cannotPrepare(task *tuskless.Task, err error) error {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -29,6 +30,14 @@ func (p postmortem) hint() string {
 		}
 	}
 	return ""
+}
+
+// inputBlameless reports whether the script would most likely fail on any input.
+func (p postmortem) inputBlameless() bool {
+	// What Python, shells, awk and Perl say of a program that they cannot parse.
+	unparsed := regexp.MustCompile(`(?s)\A  File ".*\n(Syntax|Indentation|Tab)Error: |: Syntax error: |` +
+		`syntax error( near unexpected token|: unexpected| at )|\Aawk: (line \d+: |[^\n]*syntax error)|\^ syntax error|compilation errors`)
+	return p.signal() == "" && p.hint() != "" || unparsed.MatchString(p.stderr)
 }
 
 func (p postmortem) shellSyntax() string {

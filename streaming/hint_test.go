@@ -1,6 +1,9 @@
 package streaming_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestHints(t *testing.T) {
 	t.Chdir(t.TempDir())
@@ -30,6 +33,21 @@ func TestHints(t *testing.T) {
 		sh(`echo "No module named 'numpy'" >&2; exit 1`): "-archives",
 	} {
 		run(t, "a\n", "-mapper", command, "-Dmapreduce.map.maxattempts=1").wantError(t, "\nhint: ", hint)
+	}
+}
+
+func TestSearchIsAdvisedOnlyIfARecordMayBeToBlame(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "python.sh", `printf '  File "m.py", line 1\n    def\nSyntaxError: invalid syntax\n' >&2; exit 1`, 0o644)
+	write(t, "eval.sh", `printf 'Traceback:\n  File "<string>", line 1\nSyntaxError: invalid syntax\n' >&2; exit 1`, 0o644)
+	for command, advised := range map[string]bool{
+		sh("exit 3"): true, sh("exit 139"): true, "sh eval.sh": true,
+		sh("no-such-tool"): false, sh("if then"): false, "awk '{ x = = 1 }'": false, "sh python.sh": false, "sh absent.sh": false,
+	} {
+		err := run(t, "a\n", "-mapper", command).err
+		if err == nil || strings.Contains(err.Error(), "--find-bad-record") != advised {
+			t.Errorf("%s: got %v", command, err)
+		}
 	}
 }
 

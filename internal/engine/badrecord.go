@@ -21,6 +21,13 @@ type mapperError struct{ error }
 
 func (e mapperError) Unwrap() error { return e.error }
 
+// An inputBlameless error most likely has another cause than a record, so a
+// search is not worth advising. One that is asked for is still made.
+type inputBlameless interface {
+	error
+	InputBlameless()
+}
+
 // FromMapper marks the error of a mapper, unless it is nil, [Permanent] or a full disk.
 func FromMapper(err error) error {
 	if marked, ok := errors.AsType[markedError](err); err == nil || fileio.IsFull(err) || ok && !marked.transient {
@@ -94,7 +101,9 @@ func (r *runner) blame(ctx context.Context, failure *progress.Failure, splitOf f
 	case !mapperDied(failure) || r.SkipBadRecords:
 		return
 	case !r.FindBadRecord:
-		failure.Err = fmt.Errorf("%w\nto see the record that kills the mapper, run again with --find-bad-record", failure.Err)
+		if _, known := errors.AsType[inputBlameless](failure.Err); !known {
+			failure.Err = fmt.Errorf("%w\nto see the record that kills the mapper, run again with --find-bad-record", failure.Err)
+		}
 		return
 	}
 	r.monitor.tell(progress.Warning{Text: fmt.Sprintf("%s failed; looking for the bad record", failure.Attempt.Task)})
