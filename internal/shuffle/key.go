@@ -8,21 +8,17 @@ import (
 // firstWords returns a key's first 16 bytes, padded with zeros, as two
 // big-endian words, which compare as the bytes do.
 func firstWords(key []byte) (hi, lo uint64) {
-	n := len(key)
-	switch {
-	case cap(key) >= 16:
-		// Masking what lies past the end spares a branch on the length, which no processor can predict.
-		mask := &wordMasks[min(n, 16)]
-		return binary.BigEndian.Uint64(key[:8]) & mask[0], binary.BigEndian.Uint64(key[8:16]) & mask[1]
-	case n >= 8:
-		return binary.BigEndian.Uint64(key), binary.BigEndian.Uint64(key[n-8:]) << (8 * uint(16-n))
-	case n >= 4:
-		return uint64(binary.BigEndian.Uint32(key))<<32 | uint64(binary.BigEndian.Uint32(key[n-4:]))<<(8*uint(8-n)), 0
+	window := peek(key)
+	if window == nil {
+		window = new([16]byte)
+		copy(window[:], key)
 	}
-	for i, b := range key {
-		hi |= uint64(b) << (8 * uint(7-i))
-	}
-	return hi, 0
+	return maskedWords(window, min(len(key), 16))
+}
+
+// maskedWords keeps a window's first n bytes. That spares a branch on n, which no processor can predict.
+func maskedWords(window *[16]byte, n int) (hi, lo uint64) {
+	return binary.BigEndian.Uint64(window[:]) & wordMasks[n][0], binary.BigEndian.Uint64(window[8:]) & wordMasks[n][1]
 }
 
 const ones = 1<<64 - 1

@@ -7,9 +7,10 @@ import (
 	"io"
 	"math/rand/v2"
 	"runtime"
-	"slices"
 	"sync/atomic"
 	"testing"
+
+	"golang.org/x/sys/unix"
 )
 
 func TestTheLargestRecordIsExact(t *testing.T) {
@@ -99,7 +100,7 @@ func TestStructuredKeysSpreadOverATable(t *testing.T) {
 			steps := 0
 			for i, s := range table.slots {
 				if s.lo != 0 {
-					steps += (i - table.home(s.hi, s.lo) + len(table.slots)) % len(table.slots)
+					steps += (i - table.hasher.home(s.hi, s.lo) + len(table.slots)) % len(table.slots)
 				}
 			}
 			if steps > 2*table.used {
@@ -152,15 +153,24 @@ var (
 )
 
 func TestFirstWordsIgnoresWhatFollowsAKey(t *testing.T) {
-	data := make([]byte, 40)
+	size := unix.Getpagesize()
+	pages, err := unix.Mmap(-1, 0, 2*size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	check(t, err)
+	defer func() { check(t, unix.Munmap(pages)) }()
+	check(t, unix.Mprotect(pages[size:], unix.PROT_NONE)) // a read past the first page crashes
+	data := pages[:size:size]
 	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
-	for n := range 20 {
+	keys := [][]byte{nil, {}}
+	for start := range size {
+		for end := start; end <= min(start+20, size) && (start < 2 || start > size-40); end++ {
+			keys = append(keys, data[start:end], data[start:end:end])
+		}
+	}
+	for _, key := range keys {
 		var padded [16]byte
-		copy(padded[:], data[:n])
-		for _, key := range [][]byte{data[:n], slices.Clip(data[:n])} {
-			if hi, lo := firstWords(key); hi != binary.BigEndian.Uint64(padded[:]) || lo != binary.BigEndian.Uint64(padded[8:]) {
-				t.Errorf("%x of capacity %d gives %x %x", key, cap(key), hi, lo)
-			}
+		copy(padded[:], key)
+		if hi, lo := firstWords(key); hi != binary.BigEndian.Uint64(padded[:]) || lo != binary.BigEndian.Uint64(padded[8:]) {
+			t.Errorf("%x of capacity %d gives %x %x", key, cap(key), hi, lo)
 		}
 	}
 }

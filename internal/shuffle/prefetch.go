@@ -8,7 +8,7 @@ package shuffle
 //go:noescape
 func prefetch(p *byte, size int)
 
-// prefetchSlot does the same for the three words from p.
+// prefetchEach does the same for the first and last word of some elements of an array.
 //
 //go:noescape
-func prefetchSlot(p *uint64)
+func prefetchEach(array *uint64, elementSize int, indexes []uint32)

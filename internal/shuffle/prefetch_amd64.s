@@ -15,9 +15,23 @@ line:
 	JG   line
 	RET
 
-// func prefetchSlot(p *uint64)
-TEXT ·prefetchSlot(SB), NOSPLIT, $0-8
-	MOVQ p+0(FP), AX
-	PREFETCHT0 (AX)
-	PREFETCHT0 16(AX)
+// func prefetchEach(array *uint64, elementSize int, indexes []uint32)
+TEXT ·prefetchEach(SB), NOSPLIT, $0-40
+	MOVQ array+0(FP), AX
+	MOVQ elementSize+8(FP), BX
+	MOVQ indexes_base+16(FP), SI
+	MOVQ indexes_len+24(FP), CX
+	LEAQ -8(AX)(BX*1), DI
+	JMP  more
+
+element:
+	MOVL       (SI), DX
+	IMULQ      BX, DX
+	PREFETCHT0 (AX)(DX*1)
+	PREFETCHT0 (DI)(DX*1)
+	ADDQ       $4, SI
+
+more:
+	DECQ CX
+	JGE  element
 	RET

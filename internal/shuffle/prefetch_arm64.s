@@ -17,9 +17,23 @@ line:
 	BGT  line
 	RET
 
-// func prefetchSlot(p *uint64)
-TEXT ·prefetchSlot(SB), NOSPLIT, $0-8
-	MOVD p+0(FP), R0
-	PRFM (R0), PLDL1KEEP
-	PRFM 16(R0), PLDL1KEEP
+// func prefetchEach(array *uint64, elementSize int, indexes []uint32)
+TEXT ·prefetchEach(SB), NOSPLIT, $0-40
+	MOVD array+0(FP), R0
+	MOVD elementSize+8(FP), R1
+	MOVD indexes_base+16(FP), R2
+	MOVD indexes_len+24(FP), R3
+	SUB  $8, R1, R4
+	B    more
+
+element:
+	MOVWU.P 4(R2), R5
+	MADD    R1, R0, R5, R5
+	PRFM    (R5), PLDL1KEEP
+	ADD     R4, R5
+	PRFM    (R5), PLDL1KEEP
+
+more:
+	SUBS $1, R3
+	BGE  element
 	RET

@@ -4,4 +4,4 @@ package shuffle
 
 func prefetch(*byte, int) {}
 
-func prefetchSlot(*uint64) {}
+func prefetchEach(*uint64, int, []uint32) {}

@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	inlineKey  = 15
-	longKey    = 0xff
-	probeBatch = 64
-	minSlots   = 4 * probeBatch
+	inlineKey = 15
+	longKey   = 0xff
+	maxBatch  = 256
+	minSlots  = 256
 	// A table judges its use after firstTrial records. If too few keys repeat, it
 	// steps aside for restFactor times as many, then makes a trial twice as long.
 	firstTrial = 1 << 16
@@ -30,10 +30,9 @@ type slot[V any] struct {
 
 // A Table combines the values of equal keys before they reach a collector.
 type Table[V any] struct {
-	batch   [probeBatch]slot[V] // records that wait while their slots are prefetched
-	homes   [probeBatch]int
-	waiting int
-	resting int // records that will go straight to the collector
+	batch              [maxBatch]slot[V] // records that wait, so that their cache misses overlap
+	waiting, batchSize int
+	resting            int // records that will go straight to the collector
 
 	slots    []slot[V] // open addressing with linear probing
 	used     int
@@ -41,7 +40,7 @@ type Table[V any] struct {
 	largest  []slot[V] // the slots grow in place, since fresh pages are dear
 	keys     []byte    // long keys of the slots, each after its length
 	staged   []byte    // those of the batch
-	seeds    [2]uint64
+	hasher   hasher
 	longSeed maphash.Seed
 
 	trial, tried, missed int
@@ -66,7 +65,7 @@ func NewTable[V any](c *Collector, fold func(a, b V) V, encode func(dst []byte, 
 func newTable[V any](c *Collector, fold func(a, b V) V, pass func([]byte, V) error) *Table[V] {
 	t := &Table[V]{
 		out: c, fold: fold, pass: pass, trial: firstTrial,
-		seeds: [2]uint64{rand.Uint64(), rand.Uint64()}, longSeed: maphash.MakeSeed(),
+		hasher: hasher{seedHi: rand.Uint64(), seedLo: rand.Uint64()}, longSeed: maphash.MakeSeed(),
 	}
 	if err := c.lane.reserve(); err != nil {
 		c.fail(err)
@@ -86,17 +85,15 @@ func newTable[V any](c *Collector, fold func(a, b V) V, pass func([]byte, V) err
 	return t
 }
 
-// Add folds a value into its key's. It is quickest if cap(key) is at least 16.
+// Add folds a value into its key's.
 func (t *Table[V]) Add(key []byte, value V) error {
-	if len(key) > inlineKey || t.resting > 0 {
+	window := peek(key)
+	if len(key) > inlineKey || window == nil || t.resting > 0 {
 		return t.addSlowly(key, value)
 	}
-	hi, lo := firstWords(key)
-	lo |= uint64(len(key) + 1)
-	home, i := t.spread(hi, lo), uint(t.waiting)%probeBatch
-	t.batch[i], t.homes[i] = slot[V]{hi, lo, value}, home
-	prefetchSlot(&t.slots[home].hi)
-	if t.waiting++; t.waiting == probeBatch {
+	hi, lo := maskedWords(window, len(key))
+	t.batch[uint(t.waiting)%maxBatch] = slot[V]{hi, lo | uint64(len(key)+1), value}
+	if t.waiting++; t.waiting == t.batchSize {
 		return t.drain()
 	}
 	return nil
@@ -130,11 +127,13 @@ func (t *Table[V]) addSlowly(key []byte, value V) error {
 		}
 		return t.Add(key, value)
 	}
-	hash := maphash.Bytes(t.longSeed, key)
-	home := t.spread(hash, 0)
-	t.batch[t.waiting], t.homes[t.waiting] = slot[V]{hash, storeKey(&t.staged, key), value}, home
-	prefetchSlot(&t.slots[home].hi)
-	if t.waiting++; t.waiting == probeBatch {
+	if len(key) > inlineKey {
+		t.batch[t.waiting] = slot[V]{maphash.Bytes(t.longSeed, key), storeKey(&t.staged, key), value}
+	} else {
+		hi, lo := firstWords(key)
+		t.batch[t.waiting] = slot[V]{hi, lo | uint64(len(key)+1), value}
+	}
+	if t.waiting++; t.waiting == t.batchSize {
 		return t.drain()
 	}
 	return nil
@@ -152,35 +151,49 @@ func storedKey(keys []byte, lo uint64) []byte {
 	return stored[4:][:binary.LittleEndian.Uint32(stored)]
 }
 
-// home returns the slot where the search for a key starts.
-func (t *Table[V]) home(hi, lo uint64) int {
+// A hasher finds the slot where the search for a key starts.
+type hasher struct{ seedHi, seedLo, slots uint64 }
+
+func (h hasher) home(hi, lo uint64) int {
 	if byte(lo) == longKey {
 		lo = 0
 	}
-	return t.spread(hi, lo)
-}
-
-func (t *Table[V]) spread(hi, lo uint64) int {
 	// One wide product mixes the words, and a second spreads keys that differ in few bits.
-	high, low := bits.Mul64(hi^t.seeds[0], lo^t.seeds[1])
-	index, _ := bits.Mul64((high^low)*0x9e3779b97f4a7c15, uint64(len(t.slots)))
+	high, low := bits.Mul64(hi^h.seedHi, lo^h.seedLo)
+	index, _ := bits.Mul64((high^low)*0x9e3779b97f4a7c15, h.slots)
 	return int(index)
 }
 
-// drain moves the batch into the slots.
+// drain moves the batch into the slots, in passes that have no branch to mispredict.
 func (t *Table[V]) drain() error {
 	batch := t.batch[:t.waiting]
 	if len(batch) == 0 {
 		return nil
 	}
 	t.waiting = 0
-	slots, used, homes := t.slots, t.used, t.homes[:len(batch)]
+	var homes [maxBatch]uint32
+	slots, used, hasher := t.slots, t.used, t.hasher
 	for i := range batch {
-		record, s := &batch[i], &slots[homes[i]]
-		if (s.hi^record.hi)|(s.lo^record.lo) == 0 && byte(s.lo) != longKey {
-			s.value = t.fold(s.value, record.value)
-		} else {
-			t.probe(record, homes[i])
+		homes[i] = uint32(hasher.home(batch[i].hi, batch[i].lo))
+	}
+	prefetchEach(&slots[0].hi, sizeOf[slot[V]](), homes[:len(batch)])
+
+	// All records of a key take the same way, so its values stay in order.
+	var away [maxBatch / 64]uint64
+	for first := 0; first < len(batch); first += 64 {
+		records, homes := batch[first:min(first+64, len(batch))], homes[first:]
+		found := atHome(slots, records, homes)
+		away[first/64] = ^found & (1<<len(records) - 1)
+		for ; found != 0; found &= found - 1 {
+			i := bits.TrailingZeros64(found)
+			s := &slots[homes[i]]
+			s.value = t.fold(s.value, records[i].value)
+		}
+	}
+	for word, rest := range away {
+		for ; rest != 0; rest &= rest - 1 {
+			i := 64*word + bits.TrailingZeros64(rest)
+			t.probe(&batch[i], int(homes[i]))
 		}
 	}
 	t.staged = t.staged[:0]
@@ -189,6 +202,18 @@ func (t *Table[V]) drain() error {
 		return err
 	}
 	return t.makeRoom()
+}
+
+// atHome has a bit for each of up to 64 records, set if its key is short and in its home slot.
+func atHome[V any](slots, records []slot[V], homes []uint32) (found uint64) {
+	homes = homes[:len(records)]
+	for i := len(records) - 1; i >= 0; i-- {
+		record, s := &records[i], &slots[homes[i]]
+		isLong := (record.lo&longKey + 1) >> 8
+		_, same := bits.Sub64((s.hi^record.hi)|(s.lo^record.lo)|isLong, 1, 0)
+		found = found<<1 | same
+	}
+	return found
 }
 
 // probe folds a record into its key's slot, or gives it a free one.
@@ -238,10 +263,10 @@ func (t *Table[V]) judge(records, newKeys int) error {
 
 // makeRoom ensures that the next batch fits, even if all its keys are new.
 func (t *Table[V]) makeRoom() error {
-	if t.halvings > 0 && t.used+probeBatch > len(t.slots)/8*5 {
+	if t.halvings > 0 && t.used+t.batchSize > len(t.slots)/8*5 {
 		t.resize(t.halvings - 1)
 	}
-	if t.used+probeBatch > len(t.slots)/4*3 || len(t.keys)+cap(t.staged) > cap(t.keys) {
+	if t.used+t.batchSize > len(t.slots)/4*3 || len(t.keys)+cap(t.staged) > cap(t.keys) {
 		return t.empty()
 	}
 	return nil
@@ -255,7 +280,7 @@ func (t *Table[V]) resize(halvings int) {
 		adviseHugePages(t.out.lane.hashing)
 	}
 	slots := t.largest[:size]
-	t.halvings, t.slots = halvings, slots
+	t.halvings, t.slots, t.hasher.slots, t.batchSize = halvings, slots, uint64(size), min(size/4, maxBatch)
 	clear(slots[old:])
 	var strays []slot[V]
 	for i := old - 1; i >= 0; i-- {
@@ -264,7 +289,7 @@ func (t *Table[V]) resize(halvings int) {
 			continue
 		}
 		slots[i].lo = 0
-		home := t.home(s.hi, s.lo)
+		home := t.hasher.home(s.hi, s.lo)
 		if free := t.freeSlot(home); i <= home && home <= free {
 			slots[free] = s
 		} else {
@@ -272,7 +297,7 @@ func (t *Table[V]) resize(halvings int) {
 		}
 	}
 	for _, s := range strays {
-		slots[t.freeSlot(t.home(s.hi, s.lo))] = s
+		slots[t.freeSlot(t.hasher.home(s.hi, s.lo))] = s
 	}
 }
 

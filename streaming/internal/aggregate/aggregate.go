@@ -40,11 +40,17 @@ func (e *emitter) emit(key, value []byte) (err error) {
 			return err
 		}
 	}
-	shuffled, tally, err := e.name.read(e.name.appendKey(e.shuffled[:0], key), value)
+	var tally Tally
+	shuffled := key[len(e.name.prefix)-1:]
+	if e.name.code == ':' {
+		_, tally, err = readSum(nil, value)
+	} else {
+		e.shuffled, tally, err = e.name.read(e.name.appendKey(e.shuffled[:0], key), value)
+		shuffled = e.shuffled
+	}
 	if err != nil {
 		return fmt.Errorf("aggregate: the value of %.200q is %.200q, %w", key, value, err)
 	}
-	e.shuffled = shuffled
 	e.uncounted += writable.TextSize(key) + writable.TextSize(value) - writable.TextSize(shuffled) - tallySize
 	e.c.Emit(shuffled, tally)
 	return nil

@@ -9,9 +9,9 @@ import (
 // In the shuffle a key starts with one byte in place of its function's name, so
 // that short ids stay short for the hash table. Keys keep their order:
 //
-//	odd code, id                    the usual spelling of a function with no items
-//	odd code, id, end, item         the same of a function with items
-//	even code, name, id, end, item  any other spelling
+//	even code, id                  the usual spelling of a function with no items
+//	even code, id, end, item       the same of a function with items
+//	odd code, name, id, end, item  any other spelling
 //
 // Before an end, which is two zero bytes, each zero byte is followed by a one.
 
@@ -22,16 +22,20 @@ type spelling struct {
 	code   byte
 }
 
-func usualCode(function int) byte { return byte(2*function + 1) }
+// firstCode gives LongValueSum, which most jobs use, a colon for its code. Its keys
+// are then the ends of the printed ones, and need no copy.
+const firstCode = ':' - 2*3
+
+func usualCode(function int) byte { return firstCode + byte(2*function) }
 
 // unusualCode lies between the codes of the names on either side of prefix.
 func unusualCode(prefix string) byte {
 	before, _ := slices.BinarySearchFunc(functions[:], prefix,
 		func(f function, prefix string) int { return strings.Compare(f.name, prefix) })
-	return byte(2 * before)
+	return usualCode(before) - 1
 }
 
-func isUsual(code byte) bool { return code%2 == 1 }
+func isUsual(code byte) bool { return code%2 == 0 }
 
 func (s *spelling) begins(key []byte) bool {
 	return s.function != nil && len(key) >= len(s.prefix) && string(key[:len(s.prefix)]) == s.prefix
@@ -55,7 +59,7 @@ func (s *spelling) appendKey(dst, printed []byte) []byte {
 func appendPrinted(dst, shuffled []byte) (_ []byte, itemStart int) {
 	code, rest := shuffled[0], shuffled[1:]
 	if isUsual(code) {
-		f := &functions[code/2]
+		f := &functions[(code-firstCode)/2]
 		if dst = append(dst, f.name...); !f.itemized {
 			return append(dst, rest...), len(shuffled)
 		}
