@@ -3,34 +3,19 @@ package input
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
-	"sync"
 
 	"example.com/tuskless/storage"
 )
 
-// splitFiles lists the input and cuts it for a format that reads a [Stream]'s raw bytes.
-func splitFiles(ctx context.Context, env Env, paths []string, splittable func(storage.Info) bool) ([]Split, error) {
-	return splitInspected(ctx, env, paths, splittable, inspect)
-}
-
-// splitInspected lists the input and cuts the files that can be cut.
-func splitInspected(ctx context.Context, env Env, paths []string, splittable func(storage.Info) bool, look inspector) ([]Split, error) {
+// splitFiles lists the input and cuts the files that can be cut.
+func splitFiles(ctx context.Context, env Env, paths []string, splittable func(storage.Info) bool, look inspector) ([]Split, error) {
 	files, err := List(ctx, env, paths)
 	if err != nil {
 		return nil, err
 	}
-	var total int64
-	for _, file := range files {
-		total += file.Size
-	}
-	wholes, faults := make([]Split, len(files)), make([]error, len(files))
-	inParallel(len(files), func(i int) {
-		large := worthCutting(files[i].Size, env.compressedSplitSize(files[i], total))
-		wholes[i], faults[i] = look(ctx, env, files[i], large)
-	})
-	if err := cmp.Or(ctx.Err(), errors.Join(faults...)); err != nil {
+	wholes, total, err := inspectAll(ctx, env, files, look)
+	if err != nil {
 		return nil, err
 	}
 	most := 0
@@ -62,22 +47,6 @@ func appendPieces(splits []Split, rest Split, size int64) []Split {
 		rest.Start, rest.Length = rest.Start+size, rest.Length-size
 	}
 	return append(splits, rest)
-}
-
-// inParallel calls do for each index below n. Since do mostly waits for a store,
-// the number of cores has no say in how many run at once.
-func inParallel(n int, do func(i int)) {
-	const maxOpenFiles = 16
-	var group sync.WaitGroup
-	workers := min(n, maxOpenFiles)
-	for worker := range workers {
-		group.Go(func() {
-			for i := worker; i < n; i += workers {
-				do(i)
-			}
-		})
-	}
-	group.Wait()
 }
 
 // splitSize is Hadoop's formula, for one file among total bytes of input.

@@ -30,9 +30,9 @@ func Always(storage.Info) bool { return true }
 // Splits implements [Format].
 func (f FileFormat[K, V]) Splits(ctx context.Context, env Env, paths []string) ([]Split, error) {
 	if f.Text {
-		return splitInspected(ctx, env, paths, f.Splittable, inspectText)
+		return splitFiles(ctx, env, paths, f.Splittable, inspectText)
 	}
-	return splitFiles(ctx, env, paths, f.Splittable)
+	return splitFiles(ctx, env, paths, f.Splittable, inspect)
 }
 
 // Open implements [Format].

@@ -37,13 +37,13 @@ func (f FixedLength) Splits(ctx context.Context, env Env, paths []string) ([]Spl
 	if err := f.check(); err != nil {
 		return nil, err
 	}
-	return splitInspected(ctx, env, paths, Always, inspectBinary)
+	return splitFiles(ctx, env, paths, Always, inspectBinary)
 }
 
 // inspectBinary is the inspector that goes by a file's name.
 func inspectBinary(ctx context.Context, env Env, file storage.Info, large bool) (Split, error) {
 	if env.Codecs.BySuffix(file.Path) == nil {
-		return inspectStored(ctx, env, file, large)
+		return inspectHead(ctx, env, file, func(*Split, *plannedFile) error { return nil })
 	}
 	return inspect(ctx, env, file, large)
 }

@@ -3,6 +3,7 @@ package input
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"runtime"
@@ -16,18 +17,34 @@ import (
 // so. A file is large if the job's settings would cut it.
 type inspector func(ctx context.Context, env Env, file storage.Info, large bool) (Split, error)
 
+// inspectAll returns each file as one split, and their total size. Since look
+// mostly waits for a store, the number of cores has no say in how many run at once.
+func inspectAll(ctx context.Context, env Env, files []storage.Info, look inspector) (wholes []Split, total int64, err error) {
+	const maxOpenFiles = 16
+	for _, file := range files {
+		total += file.Size
+	}
+	wholes, faults := make([]Split, len(files)), make([]error, len(files))
+	var group sync.WaitGroup
+	workers := min(len(files), maxOpenFiles)
+	for worker := range workers {
+		group.Go(func() {
+			for i := worker; i < len(files); i += workers {
+				large := worthCutting(files[i].Size, env.compressedSplitSize(files[i], total))
+				wholes[i], faults[i] = look(ctx, env, files[i], large)
+			}
+		})
+	}
+	group.Wait()
+	return wholes, total, cmp.Or(ctx.Err(), errors.Join(faults...))
+}
+
 // inspect is the inspector for a format that reads a [Stream]'s raw bytes.
 func inspect(ctx context.Context, env Env, file storage.Info, _ bool) (Split, error) {
 	return inspectHead(ctx, env, file, func(whole *Split, stored *plannedFile) error {
 		_, err := noteEncoding(env, whole, stored)
 		return err
 	})
-}
-
-// inspectStored is the inspector for a format that takes a file as it is stored,
-// with [openPlanned], whatever its name and first bytes suggest.
-func inspectStored(ctx context.Context, env Env, file storage.Info, _ bool) (Split, error) {
-	return inspectHead(ctx, env, file, func(*Split, *plannedFile) error { return nil })
 }
 
 // inspectText is the inspector for a format that reads lines or tags. It refuses

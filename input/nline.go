@@ -130,12 +130,13 @@ func (NLine) Open(ctx context.Context, env Env, split Split) (Reader[int64, []by
 	if _, err := binary.Decode(split.Data, binary.BigEndian, &lines); err != nil {
 		return nil, fmt.Errorf("the split %s was not made by NLine", split)
 	}
-	if !lines.Encoded {
-		split.Start, split.Length = 0, lines.To // as a first split, it looks for no seam
-	}
 	in, err := openStream(ctx, env, split)
 	if err != nil {
 		return nil, err
+	}
+	if !lines.Encoded { // as a first split, it looks for no seam
+		in.Split.Start, in.Split.Length = 0, lines.To
+		in.Start, in.End = 0, lines.To
 	}
 	in.Lines()
 	t := in.lines

@@ -1,11 +1,7 @@
 package input
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"hash/crc32"
 
 	"example.com/tuskless/internal/seqfile"
 	"example.com/tuskless/storage"
@@ -18,17 +14,12 @@ func (f sequenceFormat[K, V]) Splits(ctx context.Context, env Env, paths []strin
 	if err != nil {
 		return nil, err
 	}
-	wholes, faults := make([]Split, len(files)), make([]error, len(files))
-	inParallel(len(files), func(i int) { wholes[i], faults[i] = f.inspect(ctx, env, files[i]) })
-	if err := cmp.Or(ctx.Err(), errors.Join(faults...)); err != nil {
+	wholes, total, err := inspectAll(ctx, env, files, f.inspect)
+	if err != nil {
 		return nil, err
 	}
 	if env.MaxSplit == 0 {
 		env.MinSplit = max(env.MinSplit, seqfile.SyncInterval) // smaller splits would mostly be empty
-	}
-	var total int64
-	for _, file := range files {
-		total += file.Size
 	}
 	var splits []Split
 	for _, whole := range wholes {
@@ -37,16 +28,14 @@ func (f sequenceFormat[K, V]) Splits(ctx context.Context, env Env, paths []strin
 	return splits, nil
 }
 
-func (f sequenceFormat[K, V]) inspect(ctx context.Context, env Env, info storage.Info) (Split, error) {
-	whole := Split{File: info, Length: info.Size}
-	if !info.Mode.IsRegular() {
-		return whole, fmt.Errorf("%s is not a regular file: save its contents in one", info.Path)
-	}
-	file, records, err := openSequence(ctx, env, Split{File: info})
-	if err != nil {
-		return whole, err
-	}
-	whole.HeadSum, whole.Memory = crc32.ChecksumIEEE(file.head), records.Memory()
-	_, _, err = f.decoders(info.Path, records)
-	return whole, cmp.Or(err, file.Close())
+func (f sequenceFormat[K, V]) inspect(ctx context.Context, env Env, file storage.Info, _ bool) (Split, error) {
+	return inspectHead(ctx, env, file, func(whole *Split, stored *plannedFile) error {
+		records, err := seqfile.Open(plannedRanges{stored}, file.Size, env.Codecs)
+		if err != nil {
+			return sequenceError(file.Path, err)
+		}
+		whole.Memory = records.Memory()
+		_, _, err = f.decoders(file.Path, records)
+		return err
+	})
 }

@@ -33,9 +33,9 @@ func (t Tagged) Splits(ctx context.Context, env Env, paths []string) ([]Split, e
 	case t.Begin == "" || t.End == "":
 		return nil, errEmptyTag
 	case strings.Contains(t.End, t.Begin):
-		return splitInspected(ctx, env, paths, nil, inspectText)
+		return splitFiles(ctx, env, paths, nil, inspectText)
 	}
-	return splitInspected(ctx, env, paths, Always, inspectText)
+	return splitFiles(ctx, env, paths, Always, inspectText)
 }
 
 // Open implements [Format].

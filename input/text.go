@@ -31,7 +31,7 @@ type Text struct {
 
 // Splits implements [Format].
 func (Text) Splits(ctx context.Context, env Env, paths []string) ([]Split, error) {
-	return splitInspected(ctx, env, paths, Always, inspectText)
+	return splitFiles(ctx, env, paths, Always, inspectText)
 }
 
 // Open implements [Format].

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 
 	"example.com/tuskless/internal/outdir"
 	"example.com/tuskless/storage"
@@ -25,6 +26,8 @@ func (d *draft) publish(ctx context.Context) error {
 		return err
 	}
 	switch now, err := d.Storage.Stat(ctx, d.Folder); {
+	case errors.Is(err, fs.ErrNotExist) && d.isAsideElsewhere(ctx):
+		return taken
 	case errors.Is(err, fs.ErrNotExist):
 		return d.publishByRename(ctx)
 	case err != nil:
@@ -32,10 +35,23 @@ func (d *draft) publish(ctx context.Context) error {
 	case now.ID != d.earlier.ID:
 		return taken
 	}
-	if err := d.checkIsOutput(ctx); err != nil {
-		return err
+	err := d.checkIsOutput(ctx)
+	if err == nil {
+		err = d.replace(ctx)
 	}
-	return d.replace(ctx)
+	if errors.Is(err, fs.ErrNotExist) { // without a lock, another job can come between
+		return taken
+	}
+	return err
+}
+
+// isAsideElsewhere tells an output that another job has moved aside from one that a user has removed.
+func (d *draft) isAsideElsewhere(ctx context.Context) bool {
+	siblings, _ := storage.Names(ctx, d.Storage, parentOf(d.Folder))
+	return slices.ContainsFunc(d.workFolders(siblings), func(work string) bool {
+		found, _ := exists(ctx, d.Storage, join(work, replacedName))
+		return found
+	})
 }
 
 func (d *draft) publishByRename(ctx context.Context) error {
@@ -63,10 +79,19 @@ func (d *draft) replace(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := d.Storage.Rename(ctx, d.Folder, join(d.work, replacedName)); err != nil {
+	aside := join(d.work, replacedName)
+	if err := d.Storage.Rename(ctx, d.Folder, aside); err != nil {
 		return err
 	}
-	if err := d.publishByRename(ctx); err != nil {
+	// Without a lock, what was moved may be the output of a job that has just won.
+	moved, err := d.Storage.Stat(ctx, aside)
+	if err == nil && moved.ID != d.earlier.ID {
+		err = outdir.WrittenMeanwhile(d.Folder)
+	}
+	if err == nil {
+		err = d.publishByRename(ctx)
+	}
+	if err != nil {
 		return errors.Join(err, d.restoreReplaced(ctx, d.work))
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"strings"
@@ -47,6 +48,41 @@ func TestLiveJobIsNotResumed(t *testing.T) {
 	committertest.Begin(t, to)
 	if err := committertest.Run(t.Context(), to); !errors.Is(err, storage.ErrLocked) {
 		t.Errorf("got %v", err)
+	}
+}
+
+// An overtaken store lets another job run just before the nth rename.
+type overtaken struct {
+	storage.FS
+	n     int
+	other func()
+}
+
+func (o *overtaken) Rename(ctx context.Context, from, to string) error {
+	if o.n--; o.n == 0 {
+		o.other()
+	}
+	return o.FS.Rename(ctx, from, to)
+}
+
+func TestOverwritesRaceWithoutLocks(t *testing.T) {
+	for n := 1; n <= 3; n++ { // to the stage, aside, and into place
+		to := output.Destination{Storage: remotetest.New("mem://host"), Folder: "mem://host/out", Overwrite: true}
+		must(t, committertest.WriteTree(t.Context(), to.Storage, to.Folder, committertest.OldOutput()))
+		var quickErr error
+		quick, slow := committertest.Begin(t, to), to
+		slow.Storage = &overtaken{to.Storage, n, func() {
+			quickErr = committertest.Commit(t.Context(), to.Storage, quick, committertest.Tree{"part-00000": "quick"})
+		}}
+		slowErr := committertest.Run(t.Context(), slow, committertest.Tree{"part-00000": "slow"})
+		winner, lost := "quick", slowErr
+		if quickErr != nil {
+			winner, lost = "slow", quickErr
+		}
+		if !errors.Is(lost, fs.ErrExist) || quickErr != nil && slowErr != nil {
+			t.Errorf("rename %d: the jobs returned %v and %v", n, quickErr, slowErr)
+		}
+		committertest.WantTree(t, to.Storage, to.Folder, committertest.Tree{"_SUCCESS": "", "part-00000": winner})
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"strings"
-	"sync"
 
 	"example.com/tuskless/internal/outdir"
 	"example.com/tuskless/storage"
@@ -54,63 +53,21 @@ func (d *draft) makeWorkFolder(ctx context.Context) (err error) {
 	return err
 }
 
-// hold makes work this job's folder.
-func (d *draft) hold(ctx context.Context, work string) error {
-	unlock, err := tryLock(ctx, d.Storage, work)
-	switch {
-	case err == nil:
-		d.release = sync.OnceFunc(unlock)
-	case !errors.Is(err, errors.ErrUnsupported):
-		return err
-	case !d.Resume:
-		if err := d.beat(ctx, work); err != nil {
-			return err
+// workFolders picks those of this output from its siblings' names.
+func (d *draft) workFolders(siblings []string) (folders []string) {
+	parent, prefix := split(d.workPrefix())
+	for _, name := range siblings {
+		if strings.HasPrefix(name, prefix) {
+			folders = append(folders, join(parent, name))
 		}
 	}
-	d.work = work
-	return nil
-}
-
-func (d *draft) beat(ctx context.Context, work string) error {
-	info, err := d.Storage.Stat(ctx, work)
-	if err != nil {
-		return err
-	}
-	stop, err := outdir.Beat(ctx, d.Storage, work)
-	if err == nil {
-		d.workID, d.release = info.ID, stop
-	}
-	return err
-}
-
-// checkHeld fails a job that was taken for dead, whose tasks may since have made the folder anew.
-func (d *draft) checkHeld(ctx context.Context) error {
-	if d.workID == "" {
-		return nil
-	}
-	now, err := d.Storage.Stat(ctx, d.work)
-	if err == nil && now.ID != d.workID {
-		return outdir.WorkRemoved(d.work)
-	}
-	return err
-}
-
-func tryLock(ctx context.Context, fsys storage.FS, folder string) (unlock func(), err error) {
-	if locker, ok := fsys.(storage.Locker); ok {
-		return locker.TryLock(ctx, folder)
-	}
-	return nil, errors.ErrUnsupported
+	return folders
 }
 
 // sweep deals with the work folders among the output's siblings: it takes over
 // the one to resume, and clears those of dead jobs.
 func (d *draft) sweep(ctx context.Context, siblings []string) error {
-	parent, prefix := split(d.workPrefix())
-	for _, name := range siblings {
-		if !strings.HasPrefix(name, prefix) {
-			continue
-		}
-		work := join(parent, name)
+	for _, work := range d.workFolders(siblings) {
 		if d.Resume && work == d.resumePath() {
 			continue
 		}

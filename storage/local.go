@@ -116,51 +116,6 @@ func (Local) Mkdir(_ context.Context, folder string, perm fs.FileMode) error {
 	return os.MkdirAll(folder, perm)
 }
 
-// Rename implements [FS].
-func (Local) Rename(_ context.Context, from, to string) error {
-	err := renameExclusive(from, to)
-	if lacksRenameFlags(err) {
-		err = renamePortably(from, to)
-	}
-	return pathError("rename", to, err)
-}
-
-// renamePortably never replaces a file or a folder that has entries. A hard
-// link fails if its name is taken, and a folder can only replace an empty one,
-// which would have to appear just after the check.
-func renamePortably(from, to string) error {
-	info, err := os.Lstat(from)
-	if err != nil {
-		return errors.Unwrap(err)
-	}
-	if !info.IsDir() {
-		switch err := unix.Linkat(unix.AT_FDCWD, from, unix.AT_FDCWD, to, 0); {
-		case err == nil:
-			return unix.Unlink(from)
-		case errors.Is(err, fs.ErrExist):
-			return err
-		}
-		// Some file systems have no hard links either.
-	}
-	if _, err := os.Lstat(to); err == nil {
-		return unix.EEXIST
-	}
-	return unix.Rename(from, to)
-}
-
-func lacksRenameFlags(err error) bool {
-	return errors.Is(err, unix.EINVAL) || errors.Is(err, errors.ErrUnsupported)
-}
-
-// Swap implements [Swapper].
-func (Local) Swap(_ context.Context, a, b string) error {
-	err := renameExchange(a, b)
-	if lacksRenameFlags(err) {
-		err = errors.ErrUnsupported
-	}
-	return pathError("swap", b, err)
-}
-
 // Remove implements [FS].
 func (Local) Remove(_ context.Context, path string) error { return os.RemoveAll(path) }
 
@@ -179,44 +134,6 @@ func (Local) Sync(_ context.Context, path string) error {
 	// EINVAL means that this file system has nothing to sync for such a path.
 	if err := file.Sync(); !errors.Is(err, unix.EINVAL) {
 		return err
-	}
-	return nil
-}
-
-// TryLock implements [Locker]. Its error matches [errors.ErrUnsupported] on a
-// file system that cannot lock folders, as some network file systems cannot.
-func (Local) TryLock(_ context.Context, folder string) (release func(), err error) {
-	dir, err := openFile(folder, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW, 0)
-	if err != nil {
-		return nil, err
-	}
-	if err := lockFolder(dir); err != nil {
-		_ = dir.Close()
-		return nil, pathError("lock", folder, err)
-	}
-	return func() {
-		// A child between fork and exec shares the lock, so closing is not enough.
-		_ = unix.Flock(int(dir.Fd()), unix.LOCK_UN)
-		_ = dir.Close()
-	}, nil
-}
-
-func lockFolder(dir *os.File) error {
-	switch err := unix.Flock(int(dir.Fd()), unix.LOCK_EX|unix.LOCK_NB); {
-	case errors.Is(err, unix.EWOULDBLOCK):
-		return ErrLocked
-	case errors.Is(err, unix.ENOLCK), errors.Is(err, unix.EBADF):
-		return errors.ErrUnsupported
-	case err != nil:
-		return err
-	}
-	// The lock's last holder may have removed the folder since it was opened.
-	locked, err := dir.Stat()
-	if err != nil {
-		return errors.Unwrap(err)
-	}
-	if named, err := os.Stat(dir.Name()); err != nil || !os.SameFile(locked, named) {
-		return fs.ErrNotExist
 	}
 	return nil
 }

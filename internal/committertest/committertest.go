@@ -191,6 +191,12 @@ func (s suite) meanwhile() {
 	s.wantError(Commit(s.Context(), s.to.Storage, draft, Tree{"part-00000": ""}), "cannot be replaced")
 	must(s.T, draft.Abort(s.Context()))
 	s.wantOnly(Tree{"notes": "mine"})
+
+	s.write(s.to.Folder, Tree{"_SUCCESS": ""})
+	draft = Begin(s.T, s.to)
+	must(s.T, s.to.Storage.Remove(s.Context(), s.to.Folder))
+	must(s.T, draft.Commit(s.Context(), nil))
+	s.wantOnly(Tree{"_SUCCESS": ""})
 }
 
 func (s suite) resume() {

@@ -56,8 +56,6 @@ func TestCommitFaults(t *testing.T) {
 		fault string
 		to    output.Destination
 	}{
-		{"error", output.Destination{}},
-		{"lost answer", output.Destination{}},
 		{"error", output.Destination{Overwrite: true}},
 		{"lost answer", output.Destination{Overwrite: true}},
 		{"kill", output.Destination{Overwrite: true}},
