@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"example.com/tuskless/codec"
+	"example.com/tuskless/internal/readhint"
 	"example.com/tuskless/storage"
 )
 
@@ -23,6 +24,11 @@ func inspectAll(ctx context.Context, env Env, files []storage.Info, look inspect
 	const maxOpenFiles = 16
 	for _, file := range files {
 		total += file.Size
+	}
+	if len(files) > 0 { // the job's first bytes can travel while it is planned
+		first := rangeOf(Split{File: files[0], Length: min(files[0].Size, env.splitSize(files[0], total))})
+		first.Later = true
+		ctx = readhint.With(ctx, first)
 	}
 	wholes, faults := make([]Split, len(files)), make([]error, len(files))
 	var group sync.WaitGroup

@@ -15,6 +15,8 @@ type Range struct {
 	Start, Length int64
 	// Overrun is how far past its end the reader is likely to go.
 	Overrun int64
+	// Later says that the range is for the file's next reader, and not this one.
+	Later bool
 }
 
 type key struct{}

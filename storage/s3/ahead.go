@@ -43,6 +43,10 @@ type earlyRequest struct {
 // expect gives f the answer for a split: an early one if there is one.
 func (f *file) expect(split readhint.Range) error {
 	ahead := &f.store.ahead
+	if split.Later {
+		ahead.foresee(f, split)
+		return nil
+	}
 	early := ahead.begin(f, split)
 	f.onClose = func() { ahead.end(split) }
 	if early != nil {
@@ -70,9 +74,6 @@ func (f *file) requestSplit(split readhint.Range) error {
 func (l *lookahead) begin(f *file, split readhint.Range) *earlyRequest {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.early == nil {
-		l.reading, l.early = map[place]bool{}, map[place]*earlyRequest{}
-	}
 	here := placeOf(split)
 	own := l.early[here]
 	delete(l.early, here)
@@ -88,12 +89,19 @@ func (l *lookahead) begin(f *file, split readhint.Range) *earlyRequest {
 		if left := next.File.Size - next.Start; left <= next.Length+next.Length/10 { // the last may be a tenth longer
 			next.Length = left
 		}
-		if at := placeOf(next); !l.reading[at] && l.early[at] == nil {
-			l.early[at] = l.requestEarly(f, next)
+		if l.requestEarly(f, next) {
 			wanted--
 		}
 	}
 	return own
+}
+
+func (l *lookahead) foresee(f *file, split readhint.Range) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.early) < mostEarly {
+		l.requestEarly(f, split)
+	}
 }
 
 func countIn[T any](places map[place]T, path string) (n int) {
@@ -105,7 +113,12 @@ func countIn[T any](places map[place]T, path string) (n int) {
 	return n
 }
 
-func (l *lookahead) requestEarly(beside *file, split readhint.Range) *earlyRequest {
+// requestEarly reports false for a split that has been asked for already.
+func (l *lookahead) requestEarly(beside *file, split readhint.Range) bool {
+	at := placeOf(split)
+	if l.reading[at] || l.early[at] != nil {
+		return false
+	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(beside.ctx))
 	early := &earlyRequest{&file{ctx: ctx, store: beside.store, key: beside.key}, make(chan struct{}), cancel}
 	go func() {
@@ -115,12 +128,13 @@ func (l *lookahead) requestEarly(beside *file, split readhint.Range) *earlyReque
 	time.AfterFunc(earlyPatience, func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		if l.early[placeOf(split)] == early {
-			delete(l.early, placeOf(split))
+		if l.early[at] == early {
+			delete(l.early, at)
 			cancel()
 		}
 	})
-	return early
+	l.early[at] = early
+	return true
 }
 
 func (l *lookahead) end(split readhint.Range) {

@@ -52,6 +52,9 @@ func (s *store) newClient(ctx context.Context) (*sdk.Client, error) {
 		config.WithLogger(logging.Nop{}),
 		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
 			t.MaxIdleConnsPerHost, t.ResponseHeaderTimeout = 4*requestsAtOnce, patience
+			// HTTP/2 would hold what is read ahead in the heap, and not in the kernel.
+			t.Protocols, t.TLSNextProto, t.TLSClientConfig.NextProtos = new(http.Protocols), nil, nil
+			t.Protocols.SetHTTP1(true)
 		})),
 	}
 	if s.keys.HasKeys() {

@@ -52,7 +52,10 @@ func open(root string, all map[string]string) (storage.FS, error) {
 	if err != nil {
 		return nil, &fs.PathError{Op: "open", Path: root, Err: err}
 	}
-	return &store{root: root, bucket: bucket, settings: chosen}, nil
+	return &store{
+		root: root, bucket: bucket, settings: chosen,
+		ahead: lookahead{reading: map[place]bool{}, early: map[place]*earlyRequest{}},
+	}, nil
 }
 
 func (s *store) Abs(name string) (string, error) {

@@ -3,6 +3,8 @@ package s3
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
+	"encoding/pem"
 	"errors"
 	"io"
 	"io/fs"
@@ -109,13 +111,14 @@ func TestSplitsTakeOneEarlyRequestEach(t *testing.T) {
 	f, text := newFake(t), strings.Repeat("a line of twenty b.\n", 4*splitSize/20)
 	f.reset(map[string]string{"a": text})
 	env := input.Env{Storage: f.mux(), Settings: input.Settings{MaxSplit: splitSize}}
-	splits, err := input.Text{}.Splits(t.Context(), env, []string{"s3://b/a"})
-	must(t, err)
 	asked := make(chan bool, 100)
 	f.intercept(func(w http.ResponseWriter, r *http.Request) {
 		asked <- true
 		f.serve(w, r)
 	})
+	splits, err := input.Text{}.Splits(t.Context(), env, []string{"s3://b/a"})
+	must(t, err)
+	const toPlan = 2 // the object's size, and its head
 	var got strings.Builder
 	for i, split := range splits {
 		ctx, cancel := context.WithCancel(t.Context())
@@ -127,7 +130,7 @@ func TestSplitsTakeOneEarlyRequestEach(t *testing.T) {
 		}
 		must(t, reader.Close())
 		cancel()
-		for want, waited := min(i+2, len(splits)), 0; len(asked) != want; waited++ {
+		for want, waited := toPlan+min(i+2, len(splits)), 0; len(asked) != want; waited++ {
 			if time.Sleep(time.Millisecond); len(asked) > want || waited > 20_000 {
 				t.Fatalf("%d requests by the end of split %d, want %d", len(asked), i, want)
 			}
@@ -195,6 +198,23 @@ func TestSettingsReachTheRequest(t *testing.T) {
 			t.Errorf("%s is %q, want %q in it", want[0], got.Get(want[0]), want[1])
 		}
 	}
+}
+
+func TestTLSWithoutHTTP2(t *testing.T) {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if r.ProtoMajor != 1 {
+			t.Errorf("the request came by %s", r.Proto)
+		}
+	}))
+	server.TLS = &tls.Config{NextProtos: []string{"h2", "http/1.1"}}
+	server.EnableHTTP2 = true
+	server.StartTLS()
+	defer server.Close()
+	bundle := filepath.Join(t.TempDir(), "bundle")
+	must(t, os.WriteFile(bundle, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+	t.Setenv("AWS_CA_BUNDLE", bundle)
+	_, err := (&fake{url: server.URL}).mux().Stat(t.Context(), "s3://b/a")
+	must(t, err)
 }
 
 func TestErrorsHoldNoSecret(t *testing.T) {
