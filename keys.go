@@ -51,7 +51,7 @@ func (j *Job[K, V]) partitioner(reducers int, cuts [][]byte) func([]byte) int {
 		}
 	}
 	hash := j.hasher()
-	return func(key []byte) int { return int(uint32(hash(key)&0x7fffffff) % uint32(reducers)) }
+	return func(key []byte) int { return ordered.Partition(hash(key), reducers) }
 }
 
 func (j *Job[K, V]) hasher() func([]byte) int32 {

@@ -13,6 +13,7 @@ import (
 
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/shuffle"
+	"example.com/tuskless/progress"
 )
 
 const (
@@ -27,7 +28,9 @@ const (
 // to its codecs, if it has any. Three quarters of the rest are
 // its shuffle lane, and one quarter is Go heap for records being read and written.
 type budget struct {
-	threads   int
+	threads int
+	// spare is how many more threads have a share, for map tasks alone.
+	spare     int
 	lane      int64
 	codecs    int64
 	maxRecord int
@@ -43,11 +46,25 @@ func (r *runner) divideMemory() (err error) {
 	for _, split := range r.plan.splits {
 		most.raiseFor(split.Split, writer)
 	}
-	if r.budget, err = newBudget(r.Threads, r.Memory, most); err != nil {
+	threads, spare := threadsOrCPUs(r.Threads), 0
+	if r.Threads == 0 && r.Memory == 0 {
+		spare = stragglers(r.plan.Maps, threads)
+	}
+	if r.budget, err = newBudget(threads+spare, r.Memory, most); err != nil {
 		return err
 	}
+	r.budget.threads, r.budget.spare = min(r.budget.threads, threads), max(r.budget.threads-threads, 0)
 	r.lanes = &lanePool{memory: r.budget.lane, storage: r.Storage, tempDir: r.TempDir}
 	return nil
+}
+
+// stragglers returns how many tasks would be left after one or two rounds, if they
+// would leave half the CPUs idle. They had better share the CPUs with the others.
+func stragglers(tasks, cpus int) int {
+	if left := tasks % cpus; tasks > cpus && tasks < 3*cpus && left <= cpus/2 {
+		return left
+	}
+	return 0
 }
 
 // ReadingBudget divides the memory as a job that reads splits would. It returns
@@ -77,7 +94,7 @@ func newBudget(threads int, memory int64, need codecNeed) (budget, error) {
 	threads = max(1, min(threadsOrCPUs(threads), int(memory/(leastShare(memory)+codecs)), maxTasksByFiles()))
 	share := memory/int64(threads) - codecs
 	lane := share * 3 / 4
-	return budget{threads, lane, codecs, shuffle.MaxRecord(lane), outputBuffer(share)}, nil
+	return budget{threads, 0, lane, codecs, shuffle.MaxRecord(lane), outputBuffer(share)}, nil
 }
 
 // A codecNeed is the most that a thread needs to decompress and to compress.
@@ -110,8 +127,11 @@ func (d *driver) writerMemory() (int64, error) {
 }
 
 // maxRunning returns how many of a stage's tasks may run at once.
-func (r *runner) maxRunning(policy Policy) int {
-	limit := r.budget.threads
+func (r *runner) maxRunning(stage progress.Stage) int {
+	limit, policy := r.budget.threads, r.policy(stage)
+	if stage == progress.Map {
+		limit += r.budget.spare
+	}
 	if policy.MaxRunning > 0 {
 		limit = min(limit, policy.MaxRunning)
 	}

@@ -19,7 +19,7 @@ func (l local) run(ctx context.Context, s *stage) ([]*outcome, error) {
 	var outcomes []*outcome
 	queue := &queue{elastic: s.elastic, waiting: s.batches}
 	threads, ctx := errgroup.WithContext(ctx)
-	for range min(s.tasks, l.maxRunning(l.policy(s.name)), l.budget.threads/s.width) {
+	for range min(s.tasks, l.maxRunning(s.name)/s.width) {
 		threads.Go(func() error {
 			for claim := queue.take(); claim != nil; claim = queue.take() {
 				done, err := l.runBatch(ctx, s, claim.First, queue.tasks(claim))

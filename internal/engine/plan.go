@@ -87,11 +87,11 @@ func (d *driver) splitSettings(reducers int) input.Settings {
 	if chosen || d.job.KeepSplits || reducers == 0 || d.durable || d.failsBySplit() {
 		return settings
 	}
-	splitsPerThread := 4
+	threads := threadsOrCPUs(d.Threads)
+	settings.Maps, settings.MinSplit = max(4*threads, 32), 1<<20 // each split leaves a run to merge
 	if d.job.Folds {
-		splitsPerThread = 32 // neighbours share one table, so more cost nothing
+		settings.Maps = 32 * threads // neighbours share one table, so more cost nothing
 	}
-	settings.Maps, settings.MinSplit = splitsPerThread*threadsOrCPUs(d.Threads), 1<<20
 	return settings
 }
 

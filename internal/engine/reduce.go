@@ -12,7 +12,7 @@ func (r *runner) reduceStage(maps []*outcome) *stage {
 	s := &stage{name: progress.Reduce, tasks: r.plan.Reduces, batches: oneEach(r.plan.Reduces), width: 1, inputs: maps}
 	if r.job.Stateless && r.job.CreateStream != nil && s.tasks < 2*r.budget.threads {
 		// So few partitions would leave threads idle: all work on each in turn.
-		s.width = r.maxRunning(r.Reduce)
+		s.width = r.maxRunning(progress.Reduce)
 	}
 	var runs []*shuffle.Run
 	for _, done := range maps {

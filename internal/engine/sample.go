@@ -47,7 +47,7 @@ func (d *driver) sample(ctx context.Context) ([][]byte, error) {
 	var mu sync.Mutex
 	var keys [][]byte
 	trials, ctx := errgroup.WithContext(ctx)
-	trials.SetLimit(d.maxRunning(d.Map))
+	trials.SetLimit(d.maxRunning(progress.Map))
 	for split, quota := range spread(splits, places, wanted) {
 		trials.Go(func() error {
 			taken, err := d.sampleSplit(ctx, split, quota, sampleMemory/wanted)

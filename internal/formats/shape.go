@@ -1,8 +1,6 @@
 package formats
 
 import (
-	"math"
-
 	"example.com/tuskless"
 	"example.com/tuskless/internal/ordered"
 	"example.com/tuskless/internal/writable"
@@ -88,5 +86,5 @@ func (c Column) SortKey() tuskless.KeyFunc[[]byte] {
 
 // Partition is Hadoop's HashPartitioner.
 func (c Column) Partition(key []byte, reducers int) int {
-	return int(c.Get(key).hash()&math.MaxInt32) % reducers
+	return ordered.Partition(c.Get(key).hash(), reducers)
 }

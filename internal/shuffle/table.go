@@ -1,7 +1,6 @@
 package shuffle
 
 import (
-	"bytes"
 	"encoding/binary"
 	"hash/maphash"
 	"math"
@@ -151,99 +150,6 @@ func storedKey(keys []byte, lo uint64) []byte {
 	return stored[4:][:binary.LittleEndian.Uint32(stored)]
 }
 
-// A hasher finds the slot where the search for a key starts.
-type hasher struct{ seedHi, seedLo, slots uint64 }
-
-func (h hasher) home(hi, lo uint64) int {
-	if byte(lo) == longKey {
-		lo = 0
-	}
-	// One wide product mixes the words, and a second spreads keys that differ in few bits.
-	high, low := bits.Mul64(hi^h.seedHi, lo^h.seedLo)
-	index, _ := bits.Mul64((high^low)*0x9e3779b97f4a7c15, h.slots)
-	return int(index)
-}
-
-// drain moves the batch into the slots, in passes that have no branch to mispredict.
-func (t *Table[V]) drain() error {
-	batch := t.batch[:t.waiting]
-	if len(batch) == 0 {
-		return nil
-	}
-	t.waiting = 0
-	var homes [maxBatch]uint32
-	slots, used, hasher := t.slots, t.used, t.hasher
-	for i := range batch {
-		homes[i] = uint32(hasher.home(batch[i].hi, batch[i].lo))
-	}
-	prefetchEach(&slots[0].hi, sizeOf[slot[V]](), homes[:len(batch)])
-
-	// All records of a key take the same way, so its values stay in order.
-	var away [maxBatch / 64]uint64
-	for first := 0; first < len(batch); first += 64 {
-		records, homes := batch[first:min(first+64, len(batch))], homes[first:]
-		found := atHome(slots, records, homes)
-		away[first/64] = ^found & (1<<len(records) - 1)
-		for ; found != 0; found &= found - 1 {
-			i := bits.TrailingZeros64(found)
-			s := &slots[homes[i]]
-			s.value = t.fold(s.value, records[i].value)
-		}
-	}
-	for word, rest := range away {
-		for ; rest != 0; rest &= rest - 1 {
-			i := 64*word + bits.TrailingZeros64(rest)
-			t.probe(&batch[i], int(homes[i]))
-		}
-	}
-	t.staged = t.staged[:0]
-	t.taken += int64(len(batch))
-	if err := t.judge(len(batch), t.used-used); err != nil {
-		return err
-	}
-	return t.makeRoom()
-}
-
-// atHome has a bit for each of up to 64 records, set if its key is short and in its home slot.
-func atHome[V any](slots, records []slot[V], homes []uint32) (found uint64) {
-	homes = homes[:len(records)]
-	for i := len(records) - 1; i >= 0; i-- {
-		record, s := &records[i], &slots[homes[i]]
-		isLong := (record.lo&longKey + 1) >> 8
-		_, same := bits.Sub64((s.hi^record.hi)|(s.lo^record.lo)|isLong, 1, 0)
-		found = found<<1 | same
-	}
-	return found
-}
-
-// probe folds a record into its key's slot, or gives it a free one.
-func (t *Table[V]) probe(record *slot[V], home int) {
-	isLong := byte(record.lo) == longKey
-	for i := home; ; i++ {
-		if i == len(t.slots) {
-			i = 0
-		}
-		s := &t.slots[i]
-		if s.lo == 0 {
-			if *s = *record; isLong {
-				s.lo = storeKey(&t.keys, storedKey(t.staged, record.lo))
-			}
-			t.used++
-			return
-		}
-		same := (s.hi^record.hi)|(s.lo^record.lo) == 0
-		if isLong {
-			same = s.hi == record.hi && byte(s.lo) == longKey && bytes.Equal(storedKey(t.keys, s.lo), storedKey(t.staged, record.lo))
-		}
-		if same {
-			s.value = t.fold(s.value, record.value)
-			// Frequent keys drift home, where they are found without a probe.
-			*s, t.slots[home] = t.slots[home], *s
-			return
-		}
-	}
-}
-
 // judge steps aside at the end of a trial in which most keys were new.
 func (t *Table[V]) judge(records, newKeys int) error {
 	t.tried += records
@@ -259,55 +165,6 @@ func (t *Table[V]) judge(records, newKeys int) error {
 	t.resting = restFactor * t.trial
 	t.trial *= 2
 	return t.empty()
-}
-
-// makeRoom ensures that the next batch fits, even if all its keys are new.
-func (t *Table[V]) makeRoom() error {
-	if t.halvings > 0 && t.used+t.batchSize > len(t.slots)/8*5 {
-		t.resize(t.halvings - 1)
-	}
-	if t.used+t.batchSize > len(t.slots)/4*3 || len(t.keys)+cap(t.staged) > cap(t.keys) {
-		return t.empty()
-	}
-	return nil
-}
-
-// resize grows the slots. Homes keep their order and move up, so going down from
-// the top, all but a few records at either end land among those already moved.
-func (t *Table[V]) resize(halvings int) {
-	old, size := len(t.slots), len(t.largest)>>halvings
-	if size*sizeOf[slot[V]]() > smallPages/2 {
-		adviseHugePages(t.out.lane.hashing)
-	}
-	slots := t.largest[:size]
-	t.halvings, t.slots, t.hasher.slots, t.batchSize = halvings, slots, uint64(size), min(size/4, maxBatch)
-	clear(slots[old:])
-	var strays []slot[V]
-	for i := old - 1; i >= 0; i-- {
-		s := slots[i]
-		if s.lo == 0 {
-			continue
-		}
-		slots[i].lo = 0
-		home := t.hasher.home(s.hi, s.lo)
-		if free := t.freeSlot(home); i <= home && home <= free {
-			slots[free] = s
-		} else {
-			strays = append(strays, s)
-		}
-	}
-	for _, s := range strays {
-		slots[t.freeSlot(t.hasher.home(s.hi, s.lo))] = s
-	}
-}
-
-func (t *Table[V]) freeSlot(i int) int {
-	for t.slots[i].lo != 0 {
-		if i++; i == len(t.slots) {
-			i = 0
-		}
-	}
-	return i
 }
 
 // empty passes every slot's record to the collector.

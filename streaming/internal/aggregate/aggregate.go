@@ -22,16 +22,42 @@ type Context = tuskless.Context[[]byte, Tally]
 
 // Open returns the function that passes a mapper's records to c. After the last,
 // finish makes the counter of their bytes describe them as they were printed.
+// It stays a call, since a copy of emit in the caller would inline nothing.
+//
+//go:noinline
 func Open(c *Context) (emit func(key, value []byte) error, finish func()) {
 	e := &emitter{c: c}
-	return e.emit, func() { c.Count(progress.MapOutputBytes.Group, progress.MapOutputBytes.Counter, e.uncounted) }
+	var counts int64
+	emit = func(key, value []byte) error {
+		// Most jobs count, and their keys need no copy: see firstCode.
+		if len(key) < len(sumName) || len(key) > shortText || string(key[:len(sumName)]) != sumName || !isDigit(value) {
+			return e.emit(key, value)
+		}
+		counts++
+		c.Emit(key[len(sumName)-1:], Tally{Low: int64(value[0] - '0')})
+		return nil
+	}
+	return emit, func() {
+		perCount := uncounted([]byte(sumName), []byte("1"), []byte(":"))
+		c.Count(progress.MapOutputBytes.Group, progress.MapOutputBytes.Counter, e.uncounted+counts*perCount)
+	}
+}
+
+const (
+	sumName   = "LongValueSum:"
+	shortText = 127 // up to here, Hadoop gives a length one byte
+)
+
+// uncounted returns a record's bytes as printed, less those that the engine counts.
+func uncounted(key, value, shuffled []byte) int64 {
+	return writable.TextSize(key) + writable.TextSize(value) - writable.TextSize(shuffled) - tallySize
 }
 
 type emitter struct {
 	c         *Context
 	name      spelling
 	shuffled  []byte
-	uncounted int64 // the bytes printed, less those that the engine counts
+	uncounted int64
 }
 
 func (e *emitter) emit(key, value []byte) (err error) {
@@ -40,18 +66,12 @@ func (e *emitter) emit(key, value []byte) (err error) {
 			return err
 		}
 	}
-	var tally Tally
-	shuffled := key[len(e.name.prefix)-1:]
-	if e.name.code == ':' {
-		_, tally, err = readSum(nil, value)
-	} else {
-		e.shuffled, tally, err = e.name.read(e.name.appendKey(e.shuffled[:0], key), value)
-		shuffled = e.shuffled
-	}
+	shuffled, tally, err := e.name.read(e.name.appendKey(e.shuffled[:0], key), value)
 	if err != nil {
 		return fmt.Errorf("aggregate: the value of %.200q is %.200q, %w", key, value, err)
 	}
-	e.uncounted += writable.TextSize(key) + writable.TextSize(value) - writable.TextSize(shuffled) - tallySize
+	e.shuffled = shuffled
+	e.uncounted += uncounted(key, value, shuffled)
 	e.c.Emit(shuffled, tally)
 	return nil
 }
@@ -111,7 +131,7 @@ var functions = [...]function{
 	{"DoubleValueSum:", true, readDouble, func(*tuskless.Task) total { return new(exactSum) }},
 	{"LongValueMax:", false, readMax, func(*tuskless.Task) total { return new(long) }},
 	{"LongValueMin:", false, readMin, func(*tuskless.Task) total { return new(long) }},
-	{"LongValueSum:", false, readSum, func(*tuskless.Task) total { return new(long) }},
+	{sumName, false, readSum, func(*tuskless.Task) total { return new(long) }},
 	{"StringValueMax:", true, readItem, func(*tuskless.Task) total { return &extreme{sign: 1} }},
 	{"StringValueMin:", true, readItem, func(*tuskless.Task) total { return &extreme{sign: -1} }},
 	{"UniqValueCount:", true, readItem, newDistinct},

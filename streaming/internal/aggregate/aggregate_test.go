@@ -34,6 +34,9 @@ func TestCountersDescribeThePrintedRecords(t *testing.T) {
 	dir := t.TempDir()
 	in := filepath.Join(dir, "in")
 	text := "LongValueSum:a\t10\nLongValueSum:a\t1\nUniqValueCount:a\tx\nUniqValueCount:a\t" + strings.Repeat("y", 300) + "\n"
+	for _, size := range []int{127, 128} { // the longest key with a length of one byte, and the next
+		text += "LongValueSum:" + strings.Repeat("k", size-len("LongValueSum:")) + "\t7\n"
+	}
 	if err := os.WriteFile(in, []byte(text), 0o644); err != nil {
 		t.Fatal(err)
 	}
@@ -42,10 +45,10 @@ func TestCountersDescribeThePrintedRecords(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, want := range map[progress.Name]int{
-		progress.MapOutputRecords:    4,
-		progress.MapOutputBytes:      len(text) + 2, // a length in place of each tab and line end, one of 3 bytes
-		progress.ReduceInputGroups:   2,
-		progress.ReduceOutputRecords: 2,
+		progress.MapOutputRecords:    6,
+		progress.MapOutputBytes:      len(text) + 3, // a length in place of each tab and line end, one of 3 bytes and one of 2
+		progress.ReduceInputGroups:   4,
+		progress.ReduceOutputRecords: 4,
 	} {
 		if got := result.Counters[name]; got != int64(want) {
 			t.Errorf("%s is %d, want %d", name.Counter, got, want)

@@ -47,8 +47,10 @@ func readMin(key, value []byte) ([]byte, Tally, error) {
 	return key, Tally{least, n}, err
 }
 
+func isDigit(text []byte) bool { return len(text) == 1 && text[0]-'0' <= 9 }
+
 func parseLong(text []byte) (int64, error) {
-	if len(text) == 1 && text[0]-'0' <= 9 { // most jobs count ones
+	if isDigit(text) {
 		return int64(text[0] - '0'), nil
 	}
 	n, err := strconv.ParseInt(string(text), 10, 64)

@@ -4,6 +4,8 @@ import (
 	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"example.com/tuskless/internal/ordered"
 )
 
 // repairBuffers holds a *[]byte for each key that is being repaired.
@@ -28,7 +30,7 @@ func (s Spec) Partition(key []byte, reducers int) int {
 			}
 		}
 	}
-	return int(uint32(hash&0x7fffffff) % uint32(reducers))
+	return ordered.Partition(hash, reducers)
 }
 
 // hashUTF16 is Java's hash of a string.
