@@ -89,6 +89,7 @@ const backgroundAdvice = "end the script with `wait`, or start what has nothing 
 // run runs the script once, on the records that fill adds. Its records and
 // reports are kept if heeded says so.
 func (s *script) run(task *tuskless.Task, fill func(*feeder), heeded func() bool, emit emitter) error {
+	s.groups.Prepare()
 	dir, err := s.dirs.Get(task, task.Attempt().ID())
 	if err != nil {
 		return cannotPrepare(task, err)

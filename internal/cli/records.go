@@ -93,14 +93,23 @@ func (in *inspection) printRecords(ctx context.Context, end byte) error {
 		return err
 	}
 	// A thread has a job's shuffle memory to spare, which is twelve records' worth.
-	ahead := min(4*in.env.MaxRecord, 32<<20)
-	return inorder.Write(ctx, os.Stdout, len(splits), threads, ahead, func(ctx context.Context, i int, out *inorder.Buffer) error {
-		reader, err := in.format.Bytes(false).Open(ctx, in.env, splits[i])
-		if err != nil {
-			return err
-		}
-		return cmp.Or(appendRecords(out, reader, end), reader.Close())
-	})
+	ahead := min(2*in.env.MaxRecord, 16<<20)
+	done := make(chan error, 1)
+	go func() {
+		done <- inorder.Write(ctx, os.Stdout, len(splits), threads, ahead, func(ctx context.Context, i int, out *inorder.Buffer) error {
+			reader, err := in.format.Bytes(false).Open(ctx, in.env, splits[i])
+			if err != nil {
+				return err
+			}
+			return cmp.Or(appendRecords(out, reader, end), reader.Close())
+		})
+	}()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done(): // nothing can interrupt a write to a full pipe
+		return context.Cause(ctx)
+	}
 }
 
 func appendRecords(out *inorder.Buffer, reader input.Reader[[]byte, []byte], end byte) error {

@@ -53,9 +53,11 @@ func (p *lanePool) close() {
 
 func (p *lanePool) releaseIfDone() {
 	if p.closed && p.lent == 0 {
+		var closing sync.WaitGroup // giving pages back takes a while
 		for _, lane := range p.all {
-			_ = lane.Close() // nothing in a scratch file matters any more
+			closing.Go(func() { _ = lane.Close() }) // nothing in a scratch file matters any more
 		}
+		closing.Wait()
 		p.all, p.idle = nil, nil
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 
+	"example.com/tuskless/internal/inorder"
 	"example.com/tuskless/internal/shuffle"
 	"example.com/tuskless/storage"
 )
@@ -18,7 +19,7 @@ func (a *Attempt) saveMapOutput(runs []*shuffle.Run) (*outcome, error) {
 	if err != nil {
 		return nil, fromStorage(err)
 	}
-	buffered := bufio.NewWriterSize(file, flushSize)
+	buffered := bufio.NewWriterSize(file, inorder.Step)
 	size, err := a.lanes[0].WriteFile(attended{a.ctx, a}, buffered, runs)
 	if err = cmp.Or(err, buffered.Flush(), file.Close()); err == nil {
 		err = fsys.Sync(a.ctx, path)

@@ -2,20 +2,20 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 
+	"example.com/tuskless/internal/inorder"
+	"example.com/tuskless/internal/shuffle"
 	"example.com/tuskless/output"
 )
-
-// flushSize keeps writes large, and their bytes in the processor's cache.
-const flushSize = 256 << 10
 
 // A Target is where a task's output goes: to the Buffer if the format is flat,
 // and else to the Part.
 type Target struct {
 	Part   output.Part
-	Buffer *Buffer
+	Buffer *inorder.Buffer
 	file   io.Writer // under the Buffer
 }
 
@@ -39,15 +39,41 @@ func (a *Attempt) writePart(write func(Target) error) (err error) {
 		return err
 	}
 	defer func() { err = cmp.Or(err, file.Close()) }()
-	buffer := newBuffer(file, min(flushSize, r.budget.outputBuffer))
-	defer buffers.Put(buffer)
+	var sink io.Writer = guardedWriter{file}
 	if part.Threads > 1 {
-		behind := newWriteBehind(file)
-		buffer.file = behind
+		behind := newWriteBehind(sink)
+		sink = behind
 		defer func() { err = cmp.Or(err, behind.wait()) }()
 	}
-	if err := cmp.Or(write(Target{part, buffer, file}), a.Err()); err != nil {
+	buffer := inorder.NewBuffer(sink, min(inorder.Step, r.budget.outputBuffer))
+	defer buffer.Release()
+	if err := cmp.Or(write(Target{part, buffer, guardedWriter{file}}), a.Err()); err != nil {
 		return err
 	}
 	return buffer.Flush()
+}
+
+// writePieces calls write for each piece of a flat part file, on all of the attempt's lanes at once.
+func (a *Attempt) writePieces(to Target, pieces, pieceSize int, write func(lane *shuffle.Lane, piece int, to Target) error) error {
+	idle := make(chan *shuffle.Lane, len(a.lanes))
+	for _, lane := range a.lanes {
+		idle <- lane
+	}
+	return inorder.Write(a.ctx, to.file, pieces, len(a.lanes), pieceSize, func(_ context.Context, i int, out *inorder.Buffer) error {
+		lane := <-idle
+		defer func() { idle <- lane }()
+		a.do(func() error { return write(lane, i, Target{Part: to.Part, Buffer: out}) })
+		return a.Err()
+	})
+}
+
+// A guardedWriter is a user's stream, for goroutines where a panic would end the program.
+type guardedWriter struct{ io.Writer }
+
+func (w guardedWriter) Write(p []byte) (n int, err error) {
+	err = Guard(func() (err error) {
+		n, err = w.Writer.Write(p)
+		return err
+	})
+	return n, err
 }

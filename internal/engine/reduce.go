@@ -65,7 +65,7 @@ func (r *runner) reduce(a *Attempt, runs []*shuffle.Run, partition int) error {
 		if len(ranges) == 1 || typical > 2*room {
 			return reduceRange(lane, shuffle.Range{}, to)
 		}
-		return a.writeInOrder(to, len(ranges), int(min(max(typical*3/2, usualPiece), room)), func(lane *shuffle.Lane, i int, to Target) error {
+		return a.writePieces(to, len(ranges), int(min(max(typical*3/2, usualPiece), room)), func(lane *shuffle.Lane, i int, to Target) error {
 			return reduceRange(lane, ranges[i], to)
 		})
 	})

@@ -27,9 +27,7 @@ func (r *runner) attempt(ctx context.Context, s *stage, id progress.Attempt, tas
 	go func() {
 		defer close(returned)
 		defer r.lanes.giveBack(a.lanes)
-		err := errors.New("the task's goroutine was ended by runtime.Goexit")
-		defer func() { a.Fail(err) }()
-		err = Guard(func() (err error) {
+		a.do(func() (err error) {
 			if done, err = s.run(a, tasks); err != nil || !r.durable {
 				return err
 			}
@@ -54,6 +52,13 @@ func (r *runner) attempt(ctx context.Context, s *stage, id progress.Attempt, tas
 		done.Split = r.plan.split(id.Task.Number).String()
 	}
 	return done, nil
+}
+
+// do fails the attempt unless work returns nil.
+func (a *Attempt) do(work func() error) {
+	err := errors.New("the task's goroutine was ended by runtime.Goexit")
+	defer func() { a.Fail(err) }()
+	err = Guard(work)
 }
 
 // abandon frees the space that a failed attempt took.

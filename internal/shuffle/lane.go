@@ -78,6 +78,7 @@ func (e *TooLargeError) Error() string {
 func (l *Lane) Close() error {
 	err := l.closeScratch()
 	if l.mapping != nil {
+		_ = unix.Madvise(l.mapping, unix.MADV_DONTNEED) // lanes can do this side by side, and unmap only in turn
 		err = errors.Join(err, unix.Munmap(l.mapping))
 	}
 	*l = *NewLane(l.memory, l.newScratch)

@@ -43,9 +43,23 @@ func (a anchor) remove() {
 // Groups lends process groups, each to one command at a time. The zero value is
 // ready for concurrent use.
 type Groups struct {
-	mu     sync.Mutex
-	idle   []anchor
-	closed bool
+	mu       sync.Mutex
+	idle     []anchor
+	closed   bool
+	prepared sync.Once
+}
+
+// Prepare starts to make the first group, while the caller does something else.
+func (g *Groups) Prepare() {
+	g.prepared.Do(func() {
+		g.mu.Lock()
+		go func() {
+			defer g.mu.Unlock()
+			if a := newAnchor(); a.id != 0 {
+				g.idle = append(g.idle, a)
+			}
+		}()
+	})
 }
 
 func (g *Groups) take() anchor {
