@@ -178,7 +178,7 @@ func (a *Attempt) SetProgress(share float64) { a.gauge.Store(math.Float64bits(sh
 
 // AddReduced notes that sorted records were taken, by a reducer or a combiner.
 func (a *Attempt) AddReduced(records int64) {
-	if a.ID().Task.Stage == progress.Reduce {
+	if a.id.Task.Stage == progress.Reduce { // which never changes, so threads share no lock
 		a.done.Add(records)
 	}
 }
