@@ -34,7 +34,7 @@ func recordsBySplit[K, V any](t testing.TB, format input.Format[K, V], env input
 			records = append(records, inputtest.Record{Key: fmt.Sprint(key), Value: fmt.Sprintf("%s", any(value))})
 		}
 		all = append(all, records)
-		if closeErr := reader.Close(); !errors.Is(err, io.EOF) {
+		if closeErr := reader.Close(); err != io.EOF {
 			return all, err
 		} else if closeErr != nil {
 			return all, closeErr

@@ -36,7 +36,7 @@ func refuseForeign(path string, head []byte, tail tailTest) error {
 		return refuse("a Parquet file", export)
 	case has(0, "Obj\x01") && (holds("avro.schema") || holds("avro.codec") || holds(`{"type":`)):
 		return refuse("an Avro file", export)
-	case has(0, "SEQ\x04"), has(0, "SEQ\x05"), has(0, "SEQ\x06"):
+	case has(0, "SEQ\x04"), has(0, "SEQ\x05"), has(0, "SEQ\x06"): // 1 to 3 also part the fields of Hive's text
 		return refuse("a SequenceFile", "read it with -inputformat SequenceFileAsTextInputFormat, or in Go with a SequenceFile format")
 	case has(0, "ORC") && tail != nil:
 		if found, err := tail(orcMagic, 1); !found {

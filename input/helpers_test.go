@@ -101,7 +101,7 @@ func readSplitsAs(ctx context.Context, format input.Format[int64, []byte], env i
 		}
 		for {
 			offset, line, err := reader.Next()
-			if errors.Is(err, io.EOF) {
+			if err == io.EOF {
 				break
 			} else if err != nil {
 				_ = reader.Close()

@@ -122,12 +122,21 @@ func (f *plannedFile) readAt(p []byte, offset int64) (int, error) {
 	switch n, err := f.file.ReadAt(p, offset); {
 	case n == len(p):
 		return n, nil
-	case errors.Is(err, io.EOF) && offset+int64(n) < f.planned.Size:
+	case err == io.EOF && offset+int64(n) < f.planned.Size:
 		return 0, f.changed("cut short")
+	case err != io.EOF && errors.Is(err, io.EOF):
+		return n, notAnEnd{err}
 	default:
 		return n, asRemoved(f.planned.Path, err) // an object store may learn it only now
 	}
 }
+
+// A notAnEnd is a failure that wraps io.EOF, as a dropped connection's may. It
+// matches all that the failure does but that, so no reader takes it for the file's end.
+type notAnEnd struct{ error }
+
+func (e notAnEnd) Is(target error) bool { return target != io.EOF && errors.Is(e.error, target) }
+func (e notAnEnd) As(target any) bool   { return errors.As(e.error, target) }
 
 func asRemoved(path string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {

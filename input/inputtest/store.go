@@ -2,13 +2,15 @@ package inputtest
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"io"
 	"sync/atomic"
 
 	"example.com/tuskless/storage"
 )
 
-var errInjected = errors.New("injected read failure")
+// errInjected wraps io.EOF, as a dropped connection's error may.
+var errInjected = fmt.Errorf("injected read failure: %w", io.EOF)
 
 // A store counts open files, and can make reads short or fail.
 type store struct {

@@ -5,7 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"errors"
+	"fmt"
 	"io"
 	"slices"
 )
@@ -37,7 +37,7 @@ func (s *Spool) mergeAll(take func(name, data []byte) error) error {
 func (s *Spool) merge(runs []run, take func(name, data []byte) error) error {
 	var cursors []*cursor
 	for _, r := range runs {
-		c := &cursor{in: bufio.NewReaderSize(io.NewSectionReader(s.scratch, r.start, r.end-r.start), bufferSize)}
+		c := &cursor{in: bufio.NewReaderSize(&runReader{s.scratch, r}, bufferSize)}
 		if err := c.advance(); err != nil {
 			return err
 		}
@@ -64,6 +64,23 @@ func (s *Spool) merge(runs []run, take func(name, data []byte) error) error {
 	}
 }
 
+// A runReader gives [io.EOF] at its run's end, and nowhere else.
+type runReader struct {
+	scratch io.ReaderAt
+	run
+}
+
+func (r *runReader) Read(p []byte) (int, error) {
+	if r.start == r.end {
+		return 0, io.EOF
+	}
+	n, err := r.scratch.ReadAt(p[:min(int64(len(p)), r.end-r.start)], r.start)
+	if r.start += int64(n); err == io.EOF && r.start < r.end {
+		err = fmt.Errorf("reading a scratch file: %w", io.ErrUnexpectedEOF)
+	}
+	return n, err
+}
+
 // A cursor stands before the data of one of a run's segments.
 type cursor struct {
 	in     *bufio.Reader
@@ -74,7 +91,7 @@ type cursor struct {
 
 func (c *cursor) advance() error {
 	nameLength, err := binary.ReadUvarint(c.in)
-	if c.ended = errors.Is(err, io.EOF); c.ended {
+	if c.ended = err == io.EOF; c.ended {
 		return nil
 	}
 	if err == nil {

@@ -1,7 +1,9 @@
 package spool_test
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"math/rand/v2"
 	"strings"
@@ -36,6 +38,28 @@ func TestDataComesBackByNameAndInOrder(t *testing.T) {
 		})
 		if err != nil || s.Close() != nil || !maps.Equal(got, want) {
 			t.Errorf("memory %d: got %d names of %d, %v", memory, len(got), len(want), err)
+		}
+	}
+}
+
+// An unreadable scratch file fails every read.
+type unreadable struct {
+	storage.Scratch
+	err error
+}
+
+func (u unreadable) ReadAt([]byte, int64) (int, error) { return 0, u.err }
+
+func TestARunThatEndsEarlyIsAnError(t *testing.T) {
+	dropped := fmt.Errorf("the connection was dropped: %w", io.EOF)
+	for cause, want := range map[error]error{dropped: dropped, io.EOF: io.ErrUnexpectedEOF} {
+		s := spool.Spool{Memory: 1, NewScratch: func() (storage.Scratch, error) {
+			scratch, err := storage.NewScratch(storage.Local{}, t.TempDir())
+			return unreadable{scratch, cause}, err
+		}}
+		err := errors.Join(s.Add([]byte("name"), []byte("data")), s.Drain(func(_, _ []byte) error { return nil }), s.Close())
+		if !errors.Is(err, want) {
+			t.Errorf("got %v, want %v", err, want)
 		}
 	}
 }

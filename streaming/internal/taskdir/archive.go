@@ -136,11 +136,16 @@ func (u *unpacker) readGzippedTar(file *os.File, _ int64) error {
 }
 
 func (u *unpacker) readTar(stream io.Reader) error {
-	for archive := tar.NewReader(stream); ; {
+	const blockSize = 512
+	counted := &io.LimitedReader{R: stream, N: blockSize << 50}
+	for archive := tar.NewReader(counted); ; {
 		h, err := archive.Next()
-		if errors.Is(err, io.EOF) {
+		switch {
+		case err == io.EOF && counted.N%blockSize != 0: // the library takes a cut in a file's padding for the end
+			return io.ErrUnexpectedEOF
+		case err == io.EOF:
 			return nil
-		} else if err != nil {
+		case err != nil:
 			return err
 		}
 		if err := u.admit(h.Size); err != nil {

@@ -5,10 +5,14 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/iotest"
 )
 
 func file(name string) tar.Header { return tar.Header{Name: name, Size: int64(len(name))} }
@@ -118,6 +122,7 @@ func TestBadArchivesAreRefused(t *testing.T) {
 		{".tar", pack(".tar", tar.Header{Name: "a", Size: 2 << 30}), "over 1024 MiB"},
 		{".tar", pack(".tar", tar.Header{Name: "a", Typeflag: tar.TypeFifo}), "not a file"},
 		{".tar", pack(".tar", file("abc"))[:513], "unexpected EOF"},
+		{".tar", pack(".tar", file("abc"), file("lost"))[:600], "unexpected EOF"},
 		{".tgz", damaged, "checksum"},
 	} {
 		if err := unpackBytes(t, t.TempDir(), c.suffix, c.archive); err == nil || !strings.Contains(err.Error(), c.want) {
@@ -126,6 +131,13 @@ func TestBadArchivesAreRefused(t *testing.T) {
 	}
 	if full := (unpacker{ctx: t.Context(), entries: mostEntries}); full.admit(0) == nil {
 		t.Error("an entry past the limit is admitted")
+	}
+}
+
+func TestAWrappedEOFDoesNotEndAnArchive(t *testing.T) {
+	dropped := fmt.Errorf("the connection was dropped: %w", io.EOF)
+	if err := new(unpacker).readTar(iotest.ErrReader(dropped)); !errors.Is(err, dropped) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -66,12 +66,7 @@ func fetch(ctx context.Context, fsys storage.FS, from, to string) error {
 		return err
 	}
 	if !info.Mode.IsDir() {
-		file, err := fsys.Open(ctx, from)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		return writeProgram(os.OpenFile, to, 0o500, cancellable{ctx, io.NewSectionReader(file, 0, info.Size)})
+		return fetchFile(ctx, fsys, from, to)
 	}
 	names, err := storage.Names(ctx, fsys, from)
 	if err != nil {
@@ -89,4 +84,21 @@ func fetch(ctx context.Context, fsys storage.FS, from, to string) error {
 		}
 	}
 	return nil
+}
+
+func fetchFile(ctx context.Context, fsys storage.FS, from, to string) error {
+	file, err := fsys.Open(ctx, from)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat() // the name may have passed to another file
+	if err != nil {
+		return err
+	}
+	content := &io.LimitedReader{R: io.NewSectionReader(file, 0, info.Size), N: info.Size}
+	if err := writeProgram(os.OpenFile, to, 0o500, cancellable{ctx, content}); err != nil || content.N == 0 {
+		return err
+	}
+	return fmt.Errorf("%s was cut short while it was read", from)
 }
