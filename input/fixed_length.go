@@ -4,12 +4,10 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 
-	"example.com/tuskless/codec"
 	"example.com/tuskless/storage"
 )
 
@@ -48,14 +46,6 @@ func inspectBinary(ctx context.Context, env Env, file storage.Info, large bool) 
 	return inspect(ctx, env, file, large)
 }
 
-// binaryCodec heeds a signature only in a file that is named as compressed.
-func binaryCodec(env Env, file *plannedFile) (codec.Codec, error) {
-	if env.Codecs.BySuffix(file.planned.Path) == nil {
-		return nil, nil
-	}
-	return env.Codecs.Detect(file.planned.Path, file.head)
-}
-
 // Open implements [Format].
 func (f FixedLength) Open(ctx context.Context, env Env, split Split) (Reader[int64, []byte], error) {
 	if err := f.check(); err != nil {
@@ -66,52 +56,39 @@ func (f FixedLength) Open(ctx context.Context, env Env, split Split) (Reader[int
 	if env.MaxRecord > 0 && f.Length > env.MaxRecord {
 		return nil, fmt.Errorf("%s: %w", split.File.Path, recordTooLarge(first, env.MaxRecord))
 	}
-	file, err := openPlanned(ctx, env.Storage, split)
+	open := openStream
+	if env.Codecs.BySuffix(split.File.Path) == nil {
+		open = openStored
+	}
+	in, err := open(ctx, env, split)
 	if err != nil {
 		return nil, err
 	}
-	file.offset = first
-	r := &fixedReader{file: file, length: f.Length, offset: first, next: first, end: split.Start + split.Length}
-	if err := r.start(env, split); err != nil {
-		_ = file.Close()
-		return nil, err
+	const blockSize = 128 << 10
+	room := max(length, blockSize)
+	switch {
+	case in.decoder == nil:
+		in.seek(first)
+		// A record longer than the file needs no room: it can only be partial.
+		room = min(max(length, min(split.Length, blockSize)), split.File.Size+1)
+	case in.partial():
+		_ = in.close()
+		return nil, in.onlyWhole()
 	}
-	return r, nil
+	return &fixedReader{in: in, records: bufio.NewReaderSize(in, int(room)), length: f.Length, offset: first, next: first}, nil
 }
 
 type fixedReader struct {
-	file    *plannedFile
-	decoder io.ReadCloser // nil for a plain file
+	in      *Stream
 	records *bufio.Reader
 	length  int
 
-	offset, next, end int64 // of the last record, the next one and the split
-	err               error
-}
-
-func (r *fixedReader) start(env Env, split Split) error {
-	const blockSize = 128 << 10
-	compression, err := binaryCodec(env, r.file)
-	switch {
-	case err != nil:
-		return err
-	case compression == nil:
-		// A record longer than the file needs no room: it can only be partial.
-		room := min(max(int64(r.length), min(split.Length, blockSize)), split.File.Size+1)
-		r.records = bufio.NewReaderSize(r.file, int(room))
-		return nil
-	case split.Length < split.File.Size:
-		return fmt.Errorf("the split %s is part of a file that can only be read whole", split)
-	}
-	if r.decoder, err = compression.NewReader(r.file); err != nil {
-		return nameFile(split.File.Path, err)
-	}
-	r.records, r.end = bufio.NewReaderSize(r.decoder, max(r.length, blockSize)), noLimit
-	return nil
+	offset, next int64 // of the last record and the next one
+	err          error
 }
 
 func (r *fixedReader) Next() (int64, []byte, error) {
-	if r.err != nil || r.next >= r.end {
+	if r.err != nil || r.next >= r.in.End {
 		return 0, nil, cmp.Or(r.err, io.EOF)
 	}
 	r.offset = r.next
@@ -133,17 +110,10 @@ func (r *fixedReader) Next() (int64, []byte, error) {
 }
 
 func (r *fixedReader) Position() Position {
-	return Position{Path: r.file.planned.Path, Offset: r.offset}
+	return Position{Path: r.in.Split.File.Path, Offset: r.offset}
 }
 
 func (r *fixedReader) Close() error {
-	if r.records == nil {
-		return nil
-	}
-	r.records, r.err = nil, fs.ErrClosed
-	var err error
-	if r.decoder != nil {
-		err = nameFile(r.file.planned.Path, r.decoder.Close())
-	}
-	return errors.Join(err, r.file.Close())
+	r.err = fs.ErrClosed
+	return r.in.close()
 }

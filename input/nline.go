@@ -69,8 +69,7 @@ func (f NLine) findRanges(ctx context.Context, env Env, whole Split, most int) (
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, in.close()) }()
-	in.Lines()
-	reader := in.lines
+	reader := in.textReader()
 	err = reader.start()
 	encoded := reader.text.size == noLimit
 	for passedOver := int64(0); err == nil; {
@@ -138,11 +137,10 @@ func (NLine) Open(ctx context.Context, env Env, split Split) (Reader[int64, []by
 		in.Split.Start, in.Split.Length = 0, lines.To
 		in.Start, in.End = 0, lines.To
 	}
-	in.Lines()
-	t := in.lines
+	t := in.textReader()
 	t.started, t.err = true, t.start()
 	if !lines.Encoded {
-		in.rewind(lines.From)
+		in.seek(lines.From)
 		t.lines.base = lines.From
 	} else if t.text.transcoded && in.file.grew {
 		t.err = in.file.changed("still being written") // so its last line may be unfinished

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"strings"
 
 	"example.com/tuskless/internal/seqfile"
 	"example.com/tuskless/internal/writable"
@@ -38,16 +36,9 @@ func openSequence(ctx context.Context, env Env, split Split) (*plannedFile, *seq
 	records, err := seqfile.Open(plannedRanges{file}, split.File.Size, env.Codecs)
 	if err != nil {
 		_ = file.file.Close()
-		return nil, nil, sequenceError(split.File.Path, err)
+		return nil, nil, nameFile(split.File.Path, err)
 	}
 	return file, records, nil
-}
-
-func sequenceError(path string, err error) error {
-	if err == io.EOF || errors.Is(err, ErrChanged) && strings.Contains(err.Error(), path) {
-		return err
-	}
-	return fmt.Errorf("%s: %w", path, err)
 }
 
 // A sequenceFormat is a SequenceFile format, made of the functions that find a
@@ -108,7 +99,7 @@ func (r *sequenceReader[K, V]) Next() (key K, value V, err error) {
 	}
 	keyData, valueData, err := r.read()
 	if err != nil {
-		r.err = sequenceError(r.file.planned.Path, err)
+		r.err = nameFile(r.file.planned.Path, err)
 		return key, value, r.err
 	}
 	return r.key(keyData), r.value(valueData), nil

@@ -32,7 +32,7 @@ func (f sequenceFormat[K, V]) inspect(ctx context.Context, env Env, file storage
 	return inspectHead(ctx, env, file, func(whole *Split, stored *plannedFile) error {
 		records, err := seqfile.Open(plannedRanges{stored}, file.Size, env.Codecs)
 		if err != nil {
-			return sequenceError(file.Path, err)
+			return nameFile(file.Path, err)
 		}
 		whole.Memory = records.Memory()
 		_, _, err = f.decoders(file.Path, records)

@@ -26,14 +26,22 @@ type Stream struct {
 	closed  bool
 }
 
-func openStream(ctx context.Context, env Env, split Split) (*Stream, error) {
+// openStored returns a stream that gives the file's bytes as they are stored.
+func openStored(ctx context.Context, env Env, split Split) (*Stream, error) {
 	file, err := openPlanned(ctx, env.Storage, split)
 	if err != nil {
 		return nil, err
 	}
-	in := &Stream{Start: split.Start, End: split.Start + split.Length, Split: split, Env: env, file: file, mark: split.Start}
+	return &Stream{Start: split.Start, End: split.Start + split.Length, Split: split, Env: env, file: file, mark: split.Start}, nil
+}
+
+func openStream(ctx context.Context, env Env, split Split) (*Stream, error) {
+	in, err := openStored(ctx, env, split)
+	if err != nil {
+		return nil, err
+	}
 	if err := in.decompress(); err != nil {
-		_ = file.Close()
+		_ = in.file.Close()
 		return nil, in.name(err)
 	}
 	return in, nil
@@ -79,7 +87,9 @@ func (s *Stream) Read(p []byte) (int, error) {
 
 // Lines returns the lines that the split owns, as [Text] gives them. Use it in
 // place of Read and Mark. It is closed with the stream. See [FileFormat.Text].
-func (s *Stream) Lines() Reader[int64, []byte] {
+func (s *Stream) Lines() Reader[int64, []byte] { return s.textReader() }
+
+func (s *Stream) textReader() *textReader {
 	if s.lines == nil {
 		s.lines = newTextReader(s)
 	}
@@ -104,12 +114,16 @@ func (s *Stream) size() int64 {
 	return s.Split.File.Size
 }
 
-// rewind makes the stream of a plain file start at an earlier offset.
-func (s *Stream) rewind(offset int64) { s.file.offset = offset }
+// seek makes the stream of a plain file go on from another offset.
+func (s *Stream) seek(offset int64) { s.file.offset = offset }
 
 // allowGrowth lets Read go past a plain file's planned size, to finish a record
 // that was half written at the time.
-func (s *Stream) allowGrowth() { s.file.mayGrow = s.decoder == nil }
+func (s *Stream) allowGrowth() {
+	if s.decoder == nil { // a decoder may be reading the file just now
+		s.file.mayGrow = true
+	}
+}
 
 func (s *Stream) name(err error) error { return nameFile(s.Split.File.Path, err) }
 

@@ -1,0 +1,190 @@
+package input
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+
+	"example.com/tuskless/progress"
+)
+
+// A textReader gives the lines that one split owns.
+type textReader struct {
+	lines LineReader
+	shift int64 // from the last line's offset to its key
+	until int64 // the offset up to which shift holds
+	in    *Stream
+	text  splitText
+	seam  seam
+	// lead is how far the cuts lie past the split's edges. A seam needs a look
+	// behind its cut, and a reader of blocks cannot step back for that.
+	lead    int64
+	largest int // of the lines that fit in memory
+	started bool
+	err     error // comes before any further line
+}
+
+func newTextReader(in *Stream) *textReader {
+	t := &textReader{in: in, largest: in.Env.largestRecord(), until: noLimit}
+	t.lines.init(nil, LineOptions{Delimiter: in.Env.Delimiter, MaxRecord: in.Env.MaxRecord})
+	t.lines.patient = true
+	t.seam.delimiter = t.lines.delimiter
+	return t
+}
+
+func (t *textReader) Next() (int64, []byte, error) {
+	l := &t.lines
+	if n := bytes.IndexByte(l.buf[l.pos:l.simple], l.terminator); n >= 0 {
+		line := l.take(n, 1)
+		return l.offset + t.shift, line, nil
+	}
+	return t.nextWithChecks()
+}
+
+func (t *textReader) nextWithChecks() (int64, []byte, error) {
+	l := &t.lines
+	if !t.started && t.err == nil {
+		t.started, t.err = true, t.start()
+	}
+	for t.err == nil {
+		line, keep, err := t.read()
+		if err != nil {
+			t.err = err
+		} else if keep {
+			t.narrowSimple()
+			return l.offset + t.shift, line, nil
+		}
+	}
+	l.simple = l.pos
+	return 0, nil, t.in.name(t.err)
+}
+
+// narrowSimple keeps lines that Next must not simply return out of its reach.
+func (t *textReader) narrowSimple() {
+	l := &t.lines
+	room := min(int64(l.simple-l.pos), min(t.end(), t.until)-l.consumed())
+	if maxLine := t.in.Env.MaxLine; maxLine > 0 {
+		room = min(room, int64(maxLine-1))
+	}
+	l.simple = l.pos + int(max(room, 0))
+}
+
+// end returns the cut at the split's end.
+func (t *textReader) end() int64 { return t.text.end() + t.lead }
+
+// start moves to the first line that the split owns.
+func (t *textReader) start() (err error) {
+	if t.in.Split.Length == 0 {
+		return io.EOF
+	}
+	if t.text, err = t.in.openText(); err != nil {
+		return err
+	}
+	t.lines.source = t.text.source
+	if t.text.blocks != nil {
+		t.lead = t.seam.width() - 1
+	}
+	if !t.text.transcoded {
+		t.in.allowGrowth()
+	}
+	if t.in.Split.Start == 0 {
+		return nil
+	}
+	return t.skipToSeam(t.text.start + t.lead)
+}
+
+// skipToSeam passes over the lines that belong to earlier splits. It gives up at
+// the split's end, so a long line is not read by every split that it crosses.
+func (t *textReader) skipToSeam(cut int64) error {
+	l := &t.lines
+	if t.text.blocks == nil {
+		l.base = max(cut-t.seam.width()+1, 0)
+		t.in.seek(l.base)
+	}
+	defer func(limit int) { l.limit = limit }(l.limit)
+	l.limit = len(l.delimiter) // a longer line tells the seam nothing
+	for {
+		line, err := l.scan()
+		long := errors.Is(err, ErrRecordTooLarge)
+		if long {
+			err = l.skip(t.end)
+		}
+		switch next := l.consumed(); {
+		case err != nil:
+			return err
+		case next-t.seam.width() >= t.end():
+			return io.EOF
+		case t.seam.follows(line, long, next, cut):
+			return nil
+		}
+	}
+}
+
+// read takes one line, which is not to be kept if the job's settings drop it.
+func (t *textReader) read() (line []byte, keep bool, err error) {
+	l, env := &t.lines, &t.in.Env
+	offset := l.consumed()
+	if offset >= t.text.size {
+		return nil, false, io.EOF
+	}
+	// Hold no more of a line than can be kept, yet all that the seam must see.
+	largest, maxLine := t.largest, min(cmp.Or(env.MaxLine, noLimit), noLimit)
+	l.limit = max(min(largest, maxLine)+len(utf8BOM), len(l.delimiter))
+
+	line, err = l.scan()
+	long := err != nil && errors.Is(err, ErrRecordTooLarge)
+	if t.text.blocks != nil {
+		t.shift, t.until = t.text.blocks.locate(offset)
+	}
+	mark := 0
+	if offset == 0 && t.startsWithBOM(line, long) {
+		mark = len(utf8BOM)
+	}
+	if long && env.MaxLine > 0 {
+		err = l.skip(func() int64 { return noLimit })
+	} else if long {
+		return nil, false, recordTooLarge(offset+t.shift, largest)
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	if t.text.size == noLimit && t.in.file.grew && l.consumed() == offset+int64(len(line)) {
+		// Encoded text stops at its planned size, so this line's end is unknown.
+		return nil, false, t.in.file.changed("still being written")
+	}
+	l.simple = min(l.simple, l.pos+largest+1)
+	if t.seam.follows(line, long, l.consumed(), t.end()) {
+		t.err = io.EOF
+	}
+	switch size := l.consumed() - offset - int64(mark); {
+	case size == 0:
+		return nil, false, nil
+	case size >= int64(maxLine):
+		env.count(progress.LongLinesDropped, 1)
+		return nil, false, nil
+	case long || len(line)-mark > largest:
+		return nil, false, recordTooLarge(offset+t.shift, largest)
+	}
+	return line[mark:], true, nil
+}
+
+func (t *textReader) startsWithBOM(line []byte, long bool) bool {
+	if long {
+		line = t.lines.buf[t.lines.pos:]
+	}
+	return bytes.HasPrefix(line, []byte(utf8BOM))
+}
+
+func (t *textReader) Position() Position {
+	return Position{Path: t.in.Split.File.Path, Offset: t.lines.offset + t.shift}
+}
+
+func (t *textReader) Close() error { return t.in.close() }
+
+// release is the reader's share of closing the stream.
+func (t *textReader) release() {
+	_ = t.lines.Close()
+	t.err = fs.ErrClosed
+}
