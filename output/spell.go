@@ -92,55 +92,24 @@ func methodField(receiver reflect.Value) field {
 
 // basicField returns nil unless the place holds text, a number or a boolean.
 func basicField(place reflect.Value) field {
-	switch place.Kind() {
-	case reflect.Slice:
-		if place.Type().Elem().Kind() == reflect.Uint8 {
-			return bind(place, appendText[[]byte])
-		}
-	case reflect.String:
-		return bind(place, appendText[string])
-	case reflect.Bool:
-		return bind(place, strconv.AppendBool)
-	case reflect.Int:
-		return bind(place, appendInt[int])
-	case reflect.Int8:
-		return bind(place, appendInt[int8])
-	case reflect.Int16:
-		return bind(place, appendInt[int16])
-	case reflect.Int32:
-		return bind(place, appendInt[int32])
-	case reflect.Int64:
-		return bind(place, appendInt[int64])
-	case reflect.Uint:
-		return bind(place, appendUint[uint])
-	case reflect.Uint8:
-		return bind(place, appendUint[uint8])
-	case reflect.Uint16:
-		return bind(place, appendUint[uint16])
-	case reflect.Uint32:
-		return bind(place, appendUint[uint32])
-	case reflect.Uint64:
-		return bind(place, appendUint[uint64])
-	case reflect.Float32:
-		return bind(place, func(dst []byte, f float32) []byte { return javatext.AppendFloat(dst, float64(f), 32) })
-	case reflect.Float64:
-		return bind(place, func(dst []byte, f float64) []byte { return javatext.AppendFloat(dst, f, 64) })
+	switch kind := place.Kind(); {
+	case kind == reflect.Slice && place.Type().Elem().Kind() == reflect.Uint8:
+		return func(dst []byte) []byte { return append(dst, place.Bytes()...) }
+	case kind == reflect.String:
+		return func(dst []byte) []byte { return append(dst, place.String()...) }
+	case kind == reflect.Bool:
+		return func(dst []byte) []byte { return strconv.AppendBool(dst, place.Bool()) }
+	case place.CanInt():
+		return func(dst []byte) []byte { return strconv.AppendInt(dst, place.Int(), 10) }
+	case place.CanUint() && kind != reflect.Uintptr:
+		return func(dst []byte) []byte { return strconv.AppendUint(dst, place.Uint(), 10) }
+	case place.CanFloat():
+		bits := place.Type().Bits()
+		return func(dst []byte) []byte { return javatext.AppendFloat(dst, place.Float(), bits) }
 	}
 	return nil
 }
 
-// bind reads a place of T's kind as a T, whatever its type is named.
-func bind[T any](place reflect.Value, spell func([]byte, T) []byte) field {
-	value := (*T)(place.Addr().UnsafePointer())
-	return func(dst []byte) []byte { return spell(dst, *value) }
-}
-
 func appendText[T []byte | string](dst []byte, text T) []byte { return append(dst, text...) }
 
-func appendInt[T int | int8 | int16 | int32 | int64](dst []byte, n T) []byte {
-	return strconv.AppendInt(dst, int64(n), 10)
-}
-
-func appendUint[T uint | uint8 | uint16 | uint32 | uint64](dst []byte, n T) []byte {
-	return strconv.AppendUint(dst, uint64(n), 10)
-}
+func appendInt[T int | int64](dst []byte, n T) []byte { return strconv.AppendInt(dst, int64(n), 10) }
