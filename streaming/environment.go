@@ -62,6 +62,24 @@ func newEnvironment(c *Command, options tuskless.Options) (environment, error) {
 	return e, err
 }
 
+// stageVariables returns the name=value pairs that mapreduce.map.env and its like
+// give the tasks of a stage.
+func stageVariables(values settings.Values, stage string) []string {
+	setting := "mapreduce." + stage + ".env"
+	var pairs []string
+	for item := range strings.SplitSeq(values.String(setting, values.String("mapred.child.env", "")), ",") {
+		if item = strings.TrimSpace(item); strings.Index(item, "=") > 0 {
+			pairs = append(pairs, item)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if variable, ok := strings.CutPrefix(name, setting+"."); ok {
+			pairs = append(pairs, variable+"="+values.String(name, ""))
+		}
+	}
+	return pairs
+}
+
 // inputList returns as many of the inputs' URIs as fit one variable.
 func inputList(fsys storage.FS, inputs []string, longest int) string {
 	var list []byte
@@ -150,23 +168,4 @@ func variableName(setting string) string {
 		}
 		return '_'
 	}, setting)
-}
-
-// variables holds values by name, so that a later layer replaces an earlier.
-type variables map[string]string
-
-func (v variables) assign(assignments []string) {
-	for _, assignment := range assignments {
-		name, value, _ := strings.Cut(assignment, "=")
-		v[name] = value
-	}
-}
-
-func (v variables) list() []string {
-	list := make([]string, 0, len(v))
-	for name, value := range v {
-		list = append(list, name+"="+value)
-	}
-	slices.Sort(list)
-	return list
 }

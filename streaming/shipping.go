@@ -5,11 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"path"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"example.com/tuskless"
@@ -17,7 +13,6 @@ import (
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
 	"example.com/tuskless/streaming/internal/taskdir"
-	"example.com/tuskless/streaming/internal/words"
 )
 
 func (p *parser) takeFiles(list string) error    { return p.shipList(list, false) }
@@ -98,33 +93,6 @@ func hasScheme(uri string) bool {
 	scheme, _, found := strings.Cut(uri, ":/")
 	return found && !strings.Contains(scheme, "/") &&
 		(strings.EqualFold(scheme, "file") || strings.EqualFold(scheme, "hdfs") || strings.HasPrefix(uri[len(scheme):], "://"))
-}
-
-// shipNamed adds the files in and below the caller's directory that the commands
-// name, since a cluster's workers may not see that directory.
-func (p *plan) shipNamed() {
-	for _, script := range []stage{p.Mapper, p.Combiner, p.Reducer} {
-		if !script.isScript() {
-			continue
-		}
-		for i, word := range words.Split(script.Script.Command) {
-			if _, err := exec.LookPath(word); i == 0 && err == nil && !strings.Contains(word, "/") {
-				continue // an unshipped file never shadows PATH
-			}
-			for _, name := range namesIn(word) {
-				p.Scripts.shipIfFile(filepath.Clean(name))
-			}
-		}
-	}
-}
-
-func (p *scriptPlan) shipIfFile(name string) {
-	top, _, _ := strings.Cut(name, "/")
-	isShipped := slices.ContainsFunc(p.Files, func(f taskdir.File) bool { return f.Name == name || f.Name == top })
-	path := filepath.Join(p.Caller, name)
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && filepath.IsLocal(name) && !isShipped {
-		p.Files = append(p.Files, taskdir.File{Path: path, Name: name})
-	}
 }
 
 // localFiles returns the files that a cluster's workers need copies of.

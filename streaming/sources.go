@@ -12,15 +12,12 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"example.com/tuskless"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
-	"example.com/tuskless/streaming/internal/words"
 )
 
 // mostSearched bounds the names that are looked at in search of scripts.
@@ -47,11 +44,11 @@ func (p *plan) digestSources(ctx context.Context, options tuskless.Options) (str
 		}
 		s.addTree(fsys, info, map[string]bool{})
 	}
-	scripts := slices.DeleteFunc([]stage{p.Mapper, p.Combiner, p.Reducer}, func(s stage) bool { return !s.isScript() })
-	for _, script := range scripts {
-		s.addCommand(script.Script.Command)
+	commands := p.commands()
+	for _, command := range commands {
+		s.addCommand(command)
 	}
-	if len(scripts) > 0 {
+	if len(commands) > 0 {
 		e := p.Scripts.Environment
 		for _, assignment := range slices.Concat(e.Command, e.Map, e.Reduce) { // such as PYTHONPATH
 			_, value, _ := strings.Cut(assignment, "=")
@@ -108,8 +105,8 @@ func (s *sources) addFile(fsys storage.FS, info storage.Info) (isScript bool) {
 
 // addCommand adds the program and the files that a command names, also within
 // the text of `sh -c`, but for those that it redirects output to.
-func (s *sources) addCommand(command string) {
-	for i, word := range words.Split(command) {
+func (s *sources) addCommand(command []string) {
+	for i, word := range command {
 		if program, err := exec.LookPath(word); i == 0 && err == nil {
 			if info, err := (storage.Local{}).Stat(s.ctx, program); err == nil {
 				s.addFile(storage.Local{}, info)
@@ -117,15 +114,6 @@ func (s *sources) addCommand(command string) {
 		}
 		s.addNames(namesIn(word))
 	}
-}
-
-// namesIn returns what may be paths in a word of a command.
-func namesIn(word string) []string {
-	redirection := regexp.MustCompile(`>+\s*[^\s;|&)]+`)
-	parts := strings.FieldsFunc(redirection.ReplaceAllString(word, " "), func(r rune) bool {
-		return unicode.IsSpace(r) || strings.ContainsRune("\"'`;|&()<=,:", r)
-	})
-	return slices.Compact(append([]string{word}, parts...))
 }
 
 // addNames takes words of which few are paths.

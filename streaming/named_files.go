@@ -1,0 +1,57 @@
+package streaming
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"example.com/tuskless/streaming/internal/taskdir"
+	"example.com/tuskless/streaming/internal/words"
+)
+
+// commands returns the words of each of the job's scripts.
+func (p *plan) commands() (commands [][]string) {
+	for _, s := range []stage{p.Mapper, p.Combiner, p.Reducer} {
+		if s.isScript() {
+			commands = append(commands, words.Split(s.Script.Command))
+		}
+	}
+	return commands
+}
+
+// namesIn returns what may be paths in a word of a command.
+func namesIn(word string) []string {
+	redirection := regexp.MustCompile(`>+\s*[^\s;|&)]+`)
+	parts := strings.FieldsFunc(redirection.ReplaceAllString(word, " "), func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune("\"'`;|&()<=,:", r)
+	})
+	return slices.Compact(append([]string{word}, parts...))
+}
+
+// shipNamed adds the files in and below the caller's directory that the commands
+// name, since a cluster's workers may not see that directory.
+func (p *plan) shipNamed() {
+	for _, command := range p.commands() {
+		for i, word := range command {
+			if _, err := exec.LookPath(word); i == 0 && err == nil && !strings.Contains(word, "/") {
+				continue // an unshipped file never shadows PATH
+			}
+			for _, name := range namesIn(word) {
+				p.Scripts.shipIfFile(filepath.Clean(name))
+			}
+		}
+	}
+}
+
+func (p *scriptPlan) shipIfFile(name string) {
+	top, _, _ := strings.Cut(name, "/")
+	isShipped := slices.ContainsFunc(p.Files, func(f taskdir.File) bool { return f.Name == name || f.Name == top })
+	path := filepath.Join(p.Caller, name)
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && filepath.IsLocal(name) && !isShipped {
+		p.Files = append(p.Files, taskdir.File{Path: path, Name: name})
+	}
+}
