@@ -42,6 +42,7 @@ type draft struct {
 	release    func()        // ends the lock or the heartbeat
 	newParents []string      // the folders that Begin made above the output, deepest first
 	earlier    *storage.Info // the output to replace, if any
+	rivals     []string      // the work folders that Begin could not take for dead jobs'
 }
 
 // Begin implements [Committer].
@@ -101,8 +102,12 @@ func (d *draft) Commit(ctx context.Context, winners []string) error {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
+	outdated := d.asidesIn(ctx, d.rivals)
 	if err := d.publish(ctx); err != nil {
 		return err
+	}
+	for _, aside := range outdated { // or it would come back once this output is removed
+		_ = d.Storage.Remove(ctx, aside)
 	}
 	// The job has succeeded. What cannot be removed now, the next Begin removes.
 	_ = d.discard(ctx, d.work)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"slices"
 
 	"example.com/tuskless/internal/outdir"
 	"example.com/tuskless/storage"
@@ -48,10 +47,17 @@ func (d *draft) publish(ctx context.Context) error {
 // isAsideElsewhere tells an output that another job has moved aside from one that a user has removed.
 func (d *draft) isAsideElsewhere(ctx context.Context) bool {
 	siblings, _ := storage.Names(ctx, d.Storage, parentOf(d.Folder))
-	return slices.ContainsFunc(d.workFolders(siblings), func(work string) bool {
-		found, _ := exists(ctx, d.Storage, join(work, replacedName))
-		return found
-	})
+	return len(d.asidesIn(ctx, d.workFolders(siblings))) > 0
+}
+
+// asidesIn returns the earlier outputs that jobs have moved into these work folders.
+func (d *draft) asidesIn(ctx context.Context, works []string) (asides []string) {
+	for _, work := range works {
+		if found, _ := exists(ctx, d.Storage, join(work, replacedName)); found {
+			asides = append(asides, join(work, replacedName))
+		}
+	}
+	return asides
 }
 
 func (d *draft) publishByRename(ctx context.Context) error {

@@ -86,6 +86,20 @@ func TestOverwritesRaceWithoutLocks(t *testing.T) {
 	}
 }
 
+// A job on another machine was killed between its two renames, too lately to be taken for dead.
+func TestOutdatedOutputNeverComesBack(t *testing.T) {
+	ctx := t.Context()
+	to := output.Destination{Storage: remotetest.New("mem://host"), Folder: "mem://host/out"}
+	killed := committertest.Begin(t, to)
+	must(t, committertest.WriteTree(ctx, to.Storage, killed.WorkFolder()+"/.commit-stage", committertest.NewOutput()))
+	must(t, committertest.WriteTree(ctx, to.Storage, killed.WorkFolder()+"/.commit-replaced", committertest.OldOutput()))
+
+	must(t, committertest.Run(ctx, to, committertest.Tasks()...))
+	must(t, to.Storage.Remove(ctx, to.Folder))
+	must(t, killed.Abort(ctx)) // as a later job would
+	committertest.WantTree(t, to.Storage, to.Folder, nil)
+}
+
 func TestLinks(t *testing.T) {
 	ctx, local, root := t.Context(), storage.Local{}, t.TempDir()
 	must(t, committertest.WriteTree(ctx, local, root+"/out", committertest.OldOutput()))

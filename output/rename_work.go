@@ -78,6 +78,8 @@ func (d *draft) sweep(ctx context.Context, siblings []string) error {
 			unlock()
 		case errors.Is(err, errors.ErrUnsupported) && outdir.Abandoned(ctx, d.Storage, work):
 			_ = d.clear(ctx, work)
+		default:
+			d.rivals = append(d.rivals, work)
 		}
 	}
 	if !d.Resume {
