@@ -21,6 +21,9 @@ func ReadFile(ctx context.Context, fsys FS, path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if info.Mode.IsDir() { // its size may be zero
+		return nil, pathError("read", path, syscall.EISDIR)
+	}
 	return io.ReadAll(io.NewSectionReader(file, 0, info.Size))
 }
 

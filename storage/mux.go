@@ -51,16 +51,6 @@ func For(fsys FS, path string) FS {
 	return fsys
 }
 
-// rootOf returns a URI's scheme and host, or "" for a local path.
-func rootOf(path string) string {
-	scheme, rest, found := strings.Cut(path, "://")
-	if !found || scheme == "" || strings.Contains(scheme, "/") || strings.EqualFold(scheme, "file") {
-		return ""
-	}
-	host, _, _ := strings.Cut(rest, "/")
-	return strings.ToLower(scheme) + "://" + host
-}
-
 // Route implements [Router].
 func (m *Mux) Route(path string) (FS, error) {
 	root := rootOf(path)
@@ -75,11 +65,12 @@ func (m *Mux) Route(path string) (FS, error) {
 }
 
 func (m *Mux) open(root string) (FS, error) {
-	scheme, host, _ := strings.Cut(root, "://")
+	if err := refuseLogin(root); err != nil {
+		return nil, err
+	}
+	scheme, _, _ := strings.Cut(root, "://")
 	open, ok := openers.Load(scheme)
 	switch {
-	case strings.Contains(host, "@"): // and the message must not repeat it
-		return nil, pathError("open", scheme+"://…", errors.New("a user or a key may not stand in a URI"))
 	case ok:
 		return open.(Opener)(root, m.settings)
 	case scheme == "hdfs":
@@ -109,8 +100,6 @@ func (m *Mux) Abs(path string) (string, error) {
 	}
 	return store.Abs(path)
 }
-
-func isFileURI(path string) bool { return strings.HasPrefix(strings.ToLower(path), "file:/") }
 
 func routed[T any](m *Mux, path string, call func(FS) (T, error)) (result T, err error) {
 	store, err := m.Route(path)
@@ -155,10 +144,12 @@ func (m *Mux) Mkdir(ctx context.Context, folder string, perm fs.FileMode) error 
 
 // Rename fails with [syscall.EXDEV] from one store to another.
 func (m *Mux) Rename(ctx context.Context, from, to string) error {
-	if rootOf(from) != rootOf(to) {
-		return pathError("rename", to, syscall.EXDEV)
-	}
-	return m.do(from, func(store FS) error { return store.Rename(ctx, from, to) })
+	return m.do(to, func(store FS) error {
+		if rootOf(from) != rootOf(to) {
+			return pathError("rename", to, syscall.EXDEV)
+		}
+		return store.Rename(ctx, from, to)
+	})
 }
 
 // Remove implements [FS].

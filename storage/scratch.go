@@ -68,7 +68,7 @@ func (s localScratch) Close() error { return scratchError("close", s.folder, s.f
 
 // scratchError puts the folder in place of a name that no longer exists.
 func scratchError(op, folder string, err error) error {
-	if err == nil || errors.Is(err, io.EOF) {
+	if err == nil || err == io.EOF {
 		return err
 	}
 	if named, ok := errors.AsType[*fs.PathError](err); ok {

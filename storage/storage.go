@@ -39,7 +39,8 @@ type FS interface {
 	Sync(ctx context.Context, path string) error
 }
 
-// A File is open for reading, by any number of goroutines at once.
+// A File is open for reading, by any number of goroutines at once. Its end is
+// [io.EOF] itself, and no other error may match that.
 type File interface {
 	io.ReaderAt
 	io.Closer

@@ -44,6 +44,29 @@ func TestAbs(t *testing.T) {
 	}
 }
 
+func TestKeyInURIIsRefusedUnseen(t *testing.T) {
+	storage.Register("keyed", func(string, map[string]string) (storage.FS, error) { return storage.NewMemory(), nil })
+	for _, uri := range []string{
+		"s3a://id:hunter2@b/a", "s3a://id:hunter2/x@b/a", "S3://id:/hunter2@b", "s3n://id:12/hunter2@b", "s3a://id:hunter2/",
+		"hdfs://ann:hunter2/x@node:8020/a", "keyed://id:hunter2/x@b/a", "keyed://id:hunter2]@b/a",
+	} {
+		mux := storage.NewMux(nil)
+		_, routed := mux.Stat(t.Context(), uri)
+		_, local := storage.Local{}.Abs(uri)
+		_, byDefault := storage.NewMux(map[string]string{"fs.defaultFS": uri}).Abs("a")
+		for _, err := range []error{routed, local, byDefault, mux.Rename(t.Context(), "/a", uri)} {
+			if err == nil || !strings.Contains(err.Error(), "may not stand") || strings.Contains(err.Error(), "hunter2") {
+				t.Errorf("%s: got %v", uri, err)
+			}
+		}
+	}
+	for _, uri := range []string{"keyed://node:8020/a:b@c", "keyed://[::1]:8020/a", "keyed://[::1]/a", "keyed:///a@b"} {
+		if _, err := storage.NewMux(nil).Route(uri); err != nil {
+			t.Errorf("%s: %v", uri, err)
+		}
+	}
+}
+
 func TestLocalLinks(t *testing.T) {
 	ctx, local, root := t.Context(), storage.Local{}, t.TempDir()
 	must(t, storage.WriteFile(ctx, local, root+"/data/a", []byte("kept")))

@@ -72,7 +72,7 @@ func (s suite) scratch() {
 		s.must(err)
 		want = append(want, text...)
 		got := make([]byte, 20)
-		if n, err := file.ReadAt(got, 2); !bytes.Equal(got[:n], want[2:]) || !errors.Is(err, io.EOF) {
+		if n, err := file.ReadAt(got, 2); !bytes.Equal(got[:n], want[2:]) || err != io.EOF {
 			s.Errorf("read %q, %v; want %q, EOF", got[:n], err, want[2:])
 		}
 	}
