@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"os"
@@ -104,6 +106,14 @@ func TestCancelEndsACallToASilentNamenode(t *testing.T) {
 	}()
 	if _, err := mustOpen(t, "hdfs://"+listener.Addr().String(), nil).Stat(ctx, "/"); !errors.Is(err, context.Canceled) {
 		t.Error(err)
+	}
+}
+
+func TestBrokenConnectionIsNoEndOfFile(t *testing.T) {
+	for _, cause := range []error{io.EOF, io.ErrUnexpectedEOF, refusal{fmt.Errorf("at byte 7: %w", io.EOF)}} {
+		if err := pathError("read", "hdfs://nn/a", cause); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			t.Errorf("%v passes for the end of the file", err)
+		}
 	}
 }
 

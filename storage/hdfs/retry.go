@@ -2,13 +2,7 @@ package hdfs
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"slices"
-	"strings"
 	"time"
-
-	gohdfs "github.com/colinmarc/hdfs/v2"
 )
 
 const (
@@ -19,28 +13,6 @@ const (
 	// A cancelled call has this long to end, so that it does not land after the clean-up.
 	cancelGrace = 500 * time.Millisecond
 )
-
-// A refusal is an error that no retry can mend.
-type refusal struct{ error }
-
-func (r refusal) Unwrap() error { return r.error }
-
-func mentions(err error, words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(err.Error(), word) })
-}
-
-// isOutage reports whether no namenode is serving. The client gives most causes only as text.
-func isOutage(err error) bool {
-	return mentions(err, lostNamenode, "StandbyException", "RetriableException", "NotReplicatedYetException") ||
-		mentions(err, "no available namenodes") && !mentions(err, "SASL handshake")
-}
-
-func isFinal(err error) bool {
-	_, refused := errors.AsType[refusal](err)
-	var remote gohdfs.Error
-	return refused || slices.ContainsFunc([]error{fs.ErrNotExist, fs.ErrExist, fs.ErrPermission, fs.ErrInvalid},
-		func(final error) bool { return errors.Is(err, final) }) || errors.As(err, &remote) && !isOutage(err)
-}
 
 // retry calls try until it succeeds or there is no hope.
 func (s *store) retry(ctx context.Context, try func() error) error {
@@ -116,19 +88,4 @@ func ask[T any](ctx context.Context, s *store, call func(*session) (T, error)) (
 func (s *store) do(ctx context.Context, op, uri string, call func(*session) error) error {
 	_, err := ask(ctx, s, func(c *session) (struct{}, error) { return struct{}{}, call(c) })
 	return pathError(op, uri, err)
-}
-
-// pathError names the URI in place of the client's path, and has the namenode's own words.
-func pathError(op, uri string, err error) error {
-	if err == nil {
-		return nil
-	}
-	if inner, ok := errors.AsType[*fs.PathError](err); ok {
-		err = inner.Err
-	}
-	if remote := gohdfs.Error(nil); errors.As(err, &remote) {
-		words, _, _ := strings.Cut(remote.Message(), "\n") // a stack trace follows
-		err = refusal{errors.New(words + " (" + remote.Exception() + ")")}
-	}
-	return &fs.PathError{Op: op, Path: uri, Err: err}
 }
