@@ -5,10 +5,13 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/http"
 	"slices"
 	"strings"
+
+	"example.com/tuskless/internal/fileio"
 )
 
 // A backup is a copy of the output that a commit replaces, in a folder beside
@@ -19,7 +22,7 @@ type backup struct {
 	// deleted first and restored last: while it is there, so are the others.
 	Names []string
 
-	needed bool // this process has begun to delete the output
+	needed bool // this process has begun to delete the output, and not put it back
 }
 
 func (d *draft) folderOf(b *backup) string { return d.home + "/" + b.Folder }
@@ -57,11 +60,19 @@ func (d *draft) backUp(ctx context.Context) (*backup, error) {
 	return b, err
 }
 
-func (d *draft) deleteEarlier(ctx context.Context, b *backup) error {
+func (d *draft) deleteEarlier(ctx context.Context, m *manifest) error {
+	_, stamp, err := d.head(ctx, d.manifestKey())
+	if err = fileio.UnlessAbsent(err); err != nil {
+		return err
+	}
+	if held, err := d.holds(ctx, m); !held {
+		return cmp.Or(err, d.taken())
+	}
+	b := m.Backup
 	b.needed = true
 	remove := func(_ int, name string) error {
-		// A job that wins clears the backup, and then the name is that job's.
-		if kept, err := d.has(ctx, inside(d.folderOf(b))); !kept {
+		// Once another job has undone this commit, the name may be that job's.
+		if held, err := d.hasStamp(ctx, d.manifestKey(), stamp); !held {
 			return cmp.Or(err, d.taken())
 		}
 		return d.delete(ctx, inside(d.folder)+name)
@@ -72,19 +83,50 @@ func (d *draft) deleteEarlier(ctx context.Context, b *backup) error {
 	return each(b.Names[1:], remove)
 }
 
-// restorable returns the keys in the output of which there is still a copy.
-func (d *draft) restorable(ctx context.Context, b *backup) (map[string]bool, error) {
+// restorable returns the keys in the output that a copy can still go back to.
+func (d *draft) restorable(ctx context.Context, m *manifest) (map[string]bool, error) {
+	b := m.Backup
 	if b == nil {
 		return nil, nil
 	}
 	if kept, err := d.has(ctx, inside(d.folderOf(b))); !kept {
 		return nil, err
 	}
+	if !b.needed {
+		if reused, err := d.isReused(ctx, m); reused || err != nil {
+			return nil, err
+		}
+	}
 	keys := map[string]bool{}
 	for _, name := range b.Names {
 		keys[inside(d.folder)+name] = true
 	}
 	return keys, nil
+}
+
+// isReused reports whether something else has written in the output since a
+// commit was killed. To restore would mix the two, under the earlier _SUCCESS.
+func (d *draft) isReused(ctx context.Context, m *manifest) (bool, error) {
+	now, err := d.scan(ctx, inside(d.folder), everything)
+	if err != nil {
+		return false, err
+	}
+	copies, err := d.scan(ctx, inside(d.folderOf(m.Backup)), everything)
+	if err != nil {
+		return false, err
+	}
+	type sized struct { // a copy need not keep the ETag
+		key  string
+		size int64
+	}
+	known := map[sized]bool{}
+	for _, o := range copies {
+		known[sized{d.folder + strings.TrimPrefix(o.key, d.folderOf(m.Backup)), o.size}] = true
+	}
+	for _, u := range m.Files {
+		known[sized{u.Key, u.Size}] = true
+	}
+	return slices.ContainsFunc(now, func(o object) bool { return !known[sized{o.key, o.size}] && !strings.HasSuffix(o.key, "/") }), nil
 }
 
 // restore brings back what a commit deleted, over the files that it completed.
@@ -117,12 +159,22 @@ func (d *draft) restore(ctx context.Context, m *manifest) error {
 	if err := each(b.Names[1:], bringBack); err != nil {
 		return err
 	}
-	return bringBack(0, b.Names[0])
+	err := bringBack(0, b.Names[0])
+	b.needed = b.needed && err != nil
+	return err
 }
 
+// dropBackup keeps one that another job's commit has kept from being restored.
 func (d *draft) dropBackup(ctx context.Context, b *backup) error {
 	if b == nil {
 		return nil
 	}
-	return d.clear(context.WithoutCancel(ctx), d.folderOf(b))
+	ctx = context.WithoutCancel(ctx)
+	if !b.needed {
+		return d.clear(ctx, d.folderOf(b))
+	}
+	if kept, err := d.has(ctx, inside(d.folderOf(b))); !kept {
+		return err
+	}
+	return fmt.Errorf("a copy of the earlier output stays in %s until a job succeeds", d.uri(d.folderOf(b)))
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"regexp"
 	"time"
@@ -29,7 +30,8 @@ func call[In, Out any](
 ) (*Out, error) {
 	client, err := s.connect(ctx)
 	if err != nil {
-		return nil, err
+		// Unwrapped, or a missing token file would pass for a missing object, and a cut answer for its end.
+		return nil, cmp.Or[error](ctx.Err(), requestError{message: err.Error()})
 	}
 	out, err := method(client, ctx, in)
 	if err != nil {
@@ -97,6 +99,12 @@ func (s *store) configure(o *sdk.Options) {
 		r.MaxAttempts, r.RateLimiter = s.attempts, ratelimit.None
 		r.Backoff = retry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) { return pause(attempt), nil })
 	}), "ConditionalRequestConflict")
+}
+
+// pause returns how long to wait after a number of failures in a row.
+func pause(failures int) time.Duration {
+	half := 25 * time.Millisecond << min(failures, 8)
+	return half + rand.N(half)
 }
 
 // findRegion relies on Amazon naming a bucket's region even when it refuses the request.

@@ -82,7 +82,7 @@ func (d *draft) publish(ctx context.Context, m *manifest) error {
 		return err
 	}
 	if m.Backup != nil {
-		if err := d.deleteEarlier(ctx, m.Backup); err != nil {
+		if err := d.deleteEarlier(ctx, m); err != nil {
 			return err
 		}
 	}

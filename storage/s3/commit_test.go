@@ -195,6 +195,88 @@ func TestJobTakenForDeadKeepsTheEarlierOutput(t *testing.T) {
 	f.wantOnly(t, outputOf("old"), 0)
 }
 
+// The slow job wakes when the other has sealed its commit, and not yet tidied up.
+func TestJobTakenForDeadSparesTheWinner(t *testing.T) {
+	f := newFake(t)
+	f.reset(outputOf("old"))
+	to := output.Destination{Storage: f.mux("fs.s3a.retry.limit", "0"), Overwrite: true}
+	slow, winners, err := prepare(t, to, "slow")
+	must(t, err)
+	stalled, resume, ended := make(chan bool), make(chan bool), make(chan error)
+	f.intercept(func(w http.ResponseWriter, r *http.Request) {
+		if f.serve(w, r); r.Method == http.MethodDelete && r.URL.Path == "/b/out/_SUCCESS" {
+			stalled <- true
+			<-resume
+		}
+	})
+	go func() { ended <- slow.Commit(t.Context(), winners) }()
+	<-stalled
+	defer func() {
+		f.intercept(nil)
+		close(resume)
+		if err := <-ended; err == nil || !strings.Contains(err.Error(), "a copy of the earlier output stays") {
+			t.Errorf("the slow job gave %v", err)
+		}
+		if got, _ := f.contents("out/"); !maps.Equal(got, outputOf("quick")) {
+			t.Errorf("the output is %q", got)
+		}
+		slow.Suspend()
+	}()
+	f.dieAfter(http.MethodPost, "/b/out/_SUCCESS?uploadId")
+	quick, own, err := prepare(t, to, "quick")
+	must(t, err)
+	must(t, quick.Commit(t.Context(), own))
+}
+
+// dieAfter refuses all requests that follow one for a path, with a query that holds what follows any "?".
+func (f *fake) dieAfter(method, target string) {
+	path, query, _ := strings.Cut(target, "?")
+	f.intercept(func(w http.ResponseWriter, r *http.Request) {
+		if f.serve(w, r); r.Method == method && r.URL.Path == path && strings.Contains(r.URL.RawQuery, query) {
+			f.intercept(func(w http.ResponseWriter, _ *http.Request) {
+				refuse(w, http.StatusInternalServerError, "InternalError")
+			})
+		}
+	})
+}
+
+func TestBackupIsNotMixedIntoAReusedFolder(t *testing.T) {
+	for _, name := range []string{"notes", "part-00000"} {
+		f := newFake(t)
+		f.reset(outputOf("old"))
+		to := output.Destination{Storage: f.mux("fs.s3a.retry.limit", "0"), Overwrite: true}
+		killed, winners, err := prepare(t, to, "new")
+		must(t, err)
+		f.dieAfter(http.MethodDelete, "/b/out/_SUCCESS")
+		if killed.Commit(t.Context(), winners) == nil {
+			t.Fatal("the commit succeeded")
+		}
+		killed.Suspend()
+		f.intercept(nil)
+		must(t, to.Storage.Remove(t.Context(), "s3://b/out"))
+		must(t, storage.WriteFile(t.Context(), to.Storage, "s3://b/out/"+name, []byte("a user's")))
+		to.Overwrite = false
+		_, _, err = prepare(t, to, "next")
+		if got, _ := f.contents("out/"); !errors.Is(err, fs.ErrExist) || !maps.Equal(got, files{"out/": "", "out/" + name: "a user's"}) {
+			t.Errorf("got %v, and the folder holds %q", err, got)
+		}
+	}
+}
+
+// An earlier version made no backup, and its jobs had no heartbeat.
+func TestLeftoversWithoutBackupOrHeartbeat(t *testing.T) {
+	f := newFake(t)
+	f.reset(files{
+		"out/part-00001": "old", ".tuskless/out/DEAD/": "",
+		".tuskless/out/manifest": `{"Work":"DEAD","Files":[{"Key":"out/part-00000","ID":"1","Stamp":"A"}],` +
+			`"Seal":{"Key":"out/_SUCCESS","ID":"2","Stamp":"B"},"Replaced":["_SUCCESS","part-00001"]}`,
+	})
+	draft, winners, err := prepare(t, output.Destination{Storage: f.mux(), Overwrite: true}, "new")
+	must(t, err)
+	must(t, draft.Commit(t.Context(), winners))
+	f.wantOnly(t, outputOf("new"), 0)
+}
+
 func TestBothSchemesAreOnePlace(t *testing.T) {
 	f := newFake(t)
 	f.reset(files{"out/_SUCCESS": "", "out/in": ""})

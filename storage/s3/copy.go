@@ -12,13 +12,10 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/s3"
 )
 
-// copyPartSize is the most that one request copies.
-const copyPartSize = 1 << 30
-
 // copy fails if the source is no longer the version given.
 func (s *store) copy(ctx context.Context, from object, to string, mode putMode) error {
 	switch {
-	case from.size > 0 && from.size <= copyPartSize && mode == replacing: // most stores cannot make this exclusive
+	case from.size > 0 && from.size <= s.copyPartSize && mode == replacing: // most stores cannot make this exclusive
 		_, err := call(ctx, s, (*sdk.Client).CopyObject, &sdk.CopyObjectInput{
 			Bucket: &s.bucket, Key: &to, CopySource: s.copySource(from), CopySourceIfMatch: &from.etag,
 			ServerSideEncryption: s.encryption, SSEKMSKeyId: s.kmsKey, ACL: s.acl, StorageClass: s.class,
@@ -52,7 +49,7 @@ func (s *store) copySource(from object) *string {
 
 // copyParts fills an upload from an object, inside the store.
 func (s *store) copyParts(ctx context.Context, u *upload, from object) error {
-	u.Size, u.Parts = from.size, make([]string, max(1, (from.size+copyPartSize-1)/copyPartSize))
+	u.Size, u.Parts = from.size, make([]string, max(1, (from.size+s.copyPartSize-1)/s.copyPartSize))
 	return each(u.Parts, func(i int, _ string) (err error) {
 		if from.size == 0 {
 			u.Parts[i], err = s.sendPart(ctx, u, i, strings.NewReader(""))
@@ -62,8 +59,8 @@ func (s *store) copyParts(ctx context.Context, u *upload, from object) error {
 			Bucket: &s.bucket, Key: &u.Key, UploadId: &u.ID, PartNumber: new(int32(i + 1)),
 			CopySource: s.copySource(from), CopySourceIfMatch: &from.etag,
 		}
-		if start := int64(i) * copyPartSize; len(u.Parts) > 1 { // a small source may have no range
-			in.CopySourceRange = new(fmt.Sprintf("bytes=%d-%d", start, min(start+copyPartSize, from.size)-1))
+		if start := int64(i) * s.copyPartSize; len(u.Parts) > 1 { // a small source may have no range
+			in.CopySourceRange = new(fmt.Sprintf("bytes=%d-%d", start, min(start+s.copyPartSize, from.size)-1))
 		}
 		out, err := call(ctx, s, (*sdk.Client).UploadPartCopy, in)
 		if err == nil && out.CopyPartResult != nil {

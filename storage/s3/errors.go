@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"math/rand/v2"
 	"net/http"
 	"strings"
-	"time"
 
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	sdk "github.com/aws/aws-sdk-go-v2/service/s3"
@@ -65,10 +63,4 @@ func (s *store) at(op, key string, err error) error {
 		return err
 	}
 	return &fs.PathError{Op: op, Path: s.uri(key), Err: err}
-}
-
-// pause returns how long to wait after a number of failures in a row.
-func pause(failures int) time.Duration {
-	half := 25 * time.Millisecond << min(failures, 8)
-	return half + rand.N(half)
 }

@@ -157,7 +157,10 @@ func (f *fake) serve(w http.ResponseWriter, r *http.Request) {
 		u.parts[number] = string(body)
 		w.Header().Set("ETag", strconv.Itoa(number))
 		if source, _ := url.PathUnescape(r.Header.Get("X-Amz-Copy-Source")); source != "" {
-			u.parts[number] = f.objects[strings.TrimPrefix(source, "b/")].data
+			data := f.objects[strings.TrimPrefix(source, "b/")].data
+			first, last := 0, len(data)-1
+			_, _ = fmt.Sscanf(r.Header.Get("X-Amz-Copy-Source-Range"), "bytes=%d-%d", &first, &last)
+			u.parts[number] = data[first : last+1]
 			fmt.Fprintf(w, "<R><ETag>%d</ETag></R>", number)
 		}
 	case id != "" && r.Method == http.MethodPost:

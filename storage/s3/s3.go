@@ -35,6 +35,7 @@ func Register() {
 type store struct {
 	root, bucket string
 	settings
+	copyPartSize int64 // the most that one request copies
 
 	mu     sync.Mutex
 	client *sdk.Client // nil until first use
@@ -53,7 +54,7 @@ func open(root string, all map[string]string) (storage.FS, error) {
 		return nil, &fs.PathError{Op: "open", Path: root, Err: err}
 	}
 	return &store{
-		root: root, bucket: bucket, settings: chosen,
+		root: root, bucket: bucket, settings: chosen, copyPartSize: 1 << 30,
 		ahead: lookahead{reading: map[place]bool{}, early: map[place]*earlyRequest{}},
 	}, nil
 }

@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"example.com/tuskless/input"
+	"example.com/tuskless/internal/glob"
 	"example.com/tuskless/storage"
 	"example.com/tuskless/storage/storagetest"
 )
@@ -67,6 +68,20 @@ func TestListing(t *testing.T) {
 	}
 }
 
+func TestGlobListsOnlyItsPrefix(t *testing.T) {
+	f := newFake(t)
+	f.reset(map[string]string{"d/2025-12": "", "d/2026-01": "", "d/2026-02": ""})
+	f.intercept(func(w http.ResponseWriter, r *http.Request) {
+		if got := r.URL.Query().Get("prefix"); got != "d/2026-" {
+			t.Errorf("%s was asked for", r.URL)
+		}
+		f.serve(w, r)
+	})
+	if found, err := glob.Find(t.Context(), f.mux(), "s3://b/d/2026-*"); len(found) != 2 {
+		t.Errorf("got %v, %v", found, err)
+	}
+}
+
 func TestLargeFile(t *testing.T) {
 	f, data := newFake(t), noise(int(partSize(0))+1000)
 	must(t, storage.WriteFile(t.Context(), f.mux(), "s3://b/a", data))
@@ -76,6 +91,47 @@ func TestLargeFile(t *testing.T) {
 	if files, uploads := f.contents(""); files["a"] != string(data) || uploads > 0 {
 		t.Errorf("got %d bytes and %d open uploads", len(files["a"]), uploads)
 	}
+}
+
+func TestLargeCopyGoesInParts(t *testing.T) {
+	const part = smallRead
+	for size, want := range map[int]int64{part + 1: 2, 2 * part: 2, 3*part - 1: 3} {
+		f, data := newFake(t), string(noise(size))
+		f.reset(map[string]string{"a": data})
+		fsys := storage.For(f.mux(), "s3://b").(*store)
+		fsys.copyPartSize = part
+		var copies atomic.Int64
+		f.intercept(func(w http.ResponseWriter, r *http.Request) {
+			if r.Header.Get("X-Amz-Copy-Source-Range") != "" {
+				copies.Add(1)
+			}
+			f.serve(w, r)
+		})
+		must(t, fsys.Rename(t.Context(), "s3://b/a", "s3://b/moved"))
+		if got, uploads := f.contents(""); len(got) != 1 || got["moved"] != data || uploads > 0 || copies.Load() != want {
+			t.Errorf("%d bytes became %d in %d parts, with %d open uploads", size, len(got["moved"]), copies.Load(), uploads)
+		}
+	}
+}
+
+func TestFailuresAreNeitherEndNorAbsence(t *testing.T) {
+	f := newFake(t)
+	read := func(settings ...string) {
+		t.Helper()
+		file, err := f.mux(append(settings, "fs.s3a.retry.limit", "0")...).Open(t.Context(), "s3://b/a")
+		must(t, err)
+		defer file.Close()
+		_, err = file.ReadAt(make([]byte, 4), 0)
+		if err == nil || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("got %v", err)
+		}
+	}
+	f.intercept(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+	read()
+	f.intercept(func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "4") })
+	read()
+	t.Setenv("AWS_CA_BUNDLE", filepath.Join(t.TempDir(), "absent"))
+	read()
 }
 
 func TestReadsGrowAndSurviveCuts(t *testing.T) {

@@ -61,7 +61,7 @@ func (d *draft) withdraw(ctx context.Context, m *manifest) error {
 	if err := each(m.Files, func(_ int, u *upload) error { return d.abort(ctx, u) }); err != nil {
 		return err
 	}
-	restorable, err := d.restorable(ctx, m.Backup)
+	restorable, err := d.restorable(ctx, m)
 	if err != nil {
 		return err
 	}
