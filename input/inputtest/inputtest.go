@@ -44,7 +44,7 @@ type Record struct{ Key, Value string }
 //   - when readers are dropped half way and opened again, take turns, or run at once.
 //
 // Each record's position must name its file, io.EOF must be final, a failed read
-// must not pass for the end even if it wraps io.EOF, and Close must close all files.
+// must not pass for the end, and Close must close all files.
 //
 // For more than 4 KiB of files or 8 KiB of records, a fixed choice of sizes and
 // cuts is tried.

@@ -2,15 +2,13 @@ package inputtest
 
 import (
 	"context"
-	"fmt"
-	"io"
+	"errors"
 	"sync/atomic"
 
 	"example.com/tuskless/storage"
 )
 
-// errInjected wraps io.EOF, as a dropped connection's error may.
-var errInjected = fmt.Errorf("injected read failure: %w", io.EOF)
+var errInjected = errors.New("injected read failure")
 
 // A store counts open files, and can make reads short or fail.
 type store struct {
