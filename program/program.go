@@ -17,7 +17,7 @@ import (
 // started as a worker it runs that task instead. The command line is
 //
 //	[-D NAME=VALUE] [--threads N] [--memory SIZE] [--overwrite] [--resume]
-//	[--find-bad-record] [--on ENGINE] [--json] [--quiet] INPUT… DIR
+//	[--find-bad-record] [--on ENGINE] [--json] [--quiet] [--report FILE.html] INPUT… DIR
 //
 // Flags may stand anywhere, with one dash or two. -D takes Hadoop's settings,
 // and the job's own for [tuskless.Task.Setting].

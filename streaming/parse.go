@@ -42,8 +42,8 @@ func Parse(args []string) (*Command, error) {
 			return nil, &UsageError{args[0], errors.New("this tool is not supported; a job with -io typedbytes reads and writes such records")}
 		}
 	}
-	for len(args) > 0 {
-		o, values, rest, err := cutOption(args)
+	for previous := ""; len(args) > 0; {
+		o, values, rest, err := cutOption(args, previous)
 		if err == nil {
 			err = p.apply(o, values)
 		}
@@ -53,9 +53,18 @@ func Parse(args []string) (*Command, error) {
 			word, _, _ := strings.Cut(args[0], "=") // what follows may be a secret
 			return nil, &UsageError{word, err}
 		}
-		args = rest
+		args, previous = rest, o.name
 	}
 	return p.finish()
+}
+
+// OptionNames returns the options that [Parse] knows, each with its dash.
+func OptionNames() []string {
+	names := make([]string, len(options))
+	for i, o := range options {
+		names[i] = "-" + o.name
+	}
+	return names
 }
 
 // TakesValue reports whether word is an option whose value is the next word.
@@ -73,8 +82,8 @@ func optionNamed(word string) *option {
 	return nil
 }
 
-// cutOption takes one option and its values off args.
-func cutOption(args []string) (o *option, values, rest []string, err error) {
+// cutOption takes one option and its values off args. previous is the name of the one before.
+func cutOption(args []string, previous string) (o *option, values, rest []string, err error) {
 	word, rest := args[0], args[1:]
 	switch o = optionNamed(word); {
 	case o == nil && strings.HasPrefix(word, "-D"):
@@ -82,13 +91,9 @@ func cutOption(args []string) (o *option, values, rest []string, err error) {
 	case o == nil && optionNamed(strings.Split(word, "=")[0]) != nil:
 		return nil, nil, nil, errors.New("put a space, not =, before the value")
 	case o == nil && strings.HasPrefix(word, "-"):
-		var names []string
-		for _, known := range options {
-			names = append(names, known.name)
-		}
-		return nil, nil, nil, errors.New("unknown option" + suggest.Question(strings.TrimLeft(word, "-"), "-", names))
+		return nil, nil, nil, errors.New("unknown option" + suggest.Option(word, OptionNames()))
 	case o == nil:
-		return nil, nil, nil, errors.New("this word belongs to no option; put a command with spaces in quotes")
+		return nil, nil, nil, errors.New("this word belongs to no option; " + strayAdvice(previous))
 	case o.arity == none:
 		return o, []string{""}, rest, nil
 	case len(rest) == 0 || optionNamed(rest[0]) != nil:
@@ -99,6 +104,13 @@ func cutOption(args []string) (o *option, values, rest []string, err error) {
 		n++
 	}
 	return o, rest[:n], rest[n:], nil
+}
+
+func strayAdvice(previous string) string {
+	if previous == "files" || previous == "archives" {
+		return "-" + previous + " takes one list, with commas and no spaces"
+	}
+	return "put a value with spaces in quotes"
 }
 
 // A parser holds a command in the making, and what counts only at the end.

@@ -45,6 +45,7 @@ func TestUsageErrors(t *testing.T) {
 		"-output o":                             "-input: this option is required",
 		"-input i":                              "-output: this option is required",
 		"-input i -maper m":                     "-maper: unknown option",
+		"-files a.py b.py":                      "b.py: this word belongs to no option; -files takes one list",
 		"-mapper python m.py":                   "m.py: this word belongs to no option",
 		"-mapper -reducer r":                    "-mapper: the value is missing",
 		"-mapper ''":                            "-mapper: the command is empty",

@@ -37,7 +37,11 @@ func Main() {
 		},
 		linkCommand(),
 	}
-	os.Exit(command.Choose(programName, "MapReduce in one binary", commands, os.Args[1:]))
+	os.Exit(command.Choose(command.Command{
+		Name: programName, Summary: "MapReduce in one binary", Usage: "COMMAND [options] ARGUMENT...",
+		Details: "'tuskless COMMAND --help' has a command's options, and an example.",
+		Example: "echo to be or not to be | tuskless wordcount - counts\ncat counts/part-00000",
+	}, commands, os.Args[1:]))
 }
 
 func (as identity) runner(flags *flag.FlagSet) *command.Runner {

@@ -19,7 +19,7 @@ func streamingCommand(as identity) command.Command {
 		Name: "streaming", Summary: "run a Hadoop Streaming command line", Usage: "-input PATH... -output FOLDER",
 		Example: `echo b a b | tuskless streaming -input - -output counts -mapper 'tr " " "\n"' -reducer 'uniq -c'` + "\ncat counts/part-00000",
 		Details: "Hadoop's options, which may stand among those below:\n\n" + strings.TrimRight(options, "\n"),
-		Flags:   flags, TakesValue: streaming.TakesValue,
+		Flags:   flags, Options: streaming.OptionNames(), TakesValue: streaming.TakesValue,
 		Run: func(ctx context.Context, args []string) error {
 			job, err := streaming.Parse(args)
 			if errors.Is(err, streaming.ErrHelp) {

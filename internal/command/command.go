@@ -21,8 +21,9 @@ type Command struct {
 
 	// Flags may stand anywhere before "--", with one dash or two.
 	Flags *flag.FlagSet
-	// TakesValue is set by a command that parses other options itself: they reach
-	// Run among the operands. It tells if such an option is followed by a value.
+	// Options are those that the command parses itself, each with its dash: they reach
+	// Run among the operands. TakesValue tells if one is followed by a value.
+	Options    []string
 	TakesValue func(option string) bool
 
 	// Run may return [flag.ErrHelp] to have the help shown.
@@ -40,22 +41,26 @@ type Command struct {
 
 // Main runs a program that is one command, and returns its exit status.
 func Main(c Command, args []string) int {
-	return c.exit(c.Name, c.Name, c.run(args, func() error { return consult(c.manual(), "--help") }))
+	return c.exit(c.Name, c.Name, c.run(args, c.showSoleHelp))
 }
 
 // Choose runs the command that the first argument names, and returns its exit
-// status.
-func Choose(program, summary string, commands []Command, args []string) int {
-	ask := func(args ...string) error { return consult(programManual(program, summary, commands), args...) }
+// status. program only describes the whole.
+func Choose(program Command, commands []Command, args []string) int {
+	ask := func(args ...string) error { return consult(program.manualOf(commands), args...) }
 	i := slices.IndexFunc(commands, func(c Command) bool { return len(args) > 0 && c.Name == args[0] })
-	if i < 0 || args[len(args)-1] == completionFlag || slices.Equal(args[1:], []string{"--help"}) {
-		return Command{}.exit(program, program, ask(args...))
+	if i < 0 || slices.Equal(args[1:], []string{"--help"}) {
+		return program.exit(program.Name, program.Name, ask(args...))
 	}
 	c := commands[i]
+	if last := len(args) - 1; args[last] == completionFlag {
+		c.complete(args[1:last])
+		return 0
+	}
 	if c.Raw != nil {
 		return c.Raw(args[1:])
 	}
-	return c.exit(program, program+" "+c.Name, c.run(args[1:], func() error { return ask(c.Name, "--help") }))
+	return c.exit(program.Name, program.Name+" "+c.Name, c.run(args[1:], func() error { return ask(c.Name, "--help") }))
 }
 
 func (c Command) run(args []string, showHelp func() error) error {

@@ -2,6 +2,7 @@ package command
 
 import (
 	"flag"
+	"slices"
 	"strings"
 
 	"example.com/tuskless/internal/suggest"
@@ -15,7 +16,7 @@ import (
 func (c Command) parse(args []string) (operands []string, err error) {
 	for len(args) > 0 && err == nil {
 		arg, name := args[0], flagName(args[0])
-		_, value, hasValue := strings.Cut(arg, "=")
+		typed, value, hasValue := strings.Cut(arg, "=")
 		args = args[1:]
 		switch known := c.Flags.Lookup(name); {
 		case arg == "--":
@@ -27,21 +28,19 @@ func (c Command) parse(args []string) (operands []string, err error) {
 		case known != nil && IsBool(known.Value):
 			err = c.set(name, "true")
 		case known != nil && len(args) == 0:
-			err = Usagef("flag needs an argument: %s", arg)
+			err = Usagef("%s: the value is missing", arg)
 		case known != nil:
 			err, args = c.set(name, args[0]), args[1:]
 		case name == "help" || name == "h":
 			err = flag.ErrHelp
-		case c.TakesValue != nil:
+		case slices.Contains(c.Options, "-"+name), strings.HasPrefix(arg, "-D") && slices.Contains(c.Options, "-D"):
 			if operands = append(operands, arg); c.TakesValue(arg) && len(args) > 0 {
 				operands, args = append(operands, args[0]), args[1:]
 			}
 		case strings.HasPrefix(arg, "-D") && c.Flags.Lookup("D") != nil:
 			err = c.set("D", arg[len("-D"):])
 		default:
-			names := []string{"help"}
-			c.Flags.VisitAll(func(f *flag.Flag) { names = append(names, f.Name) })
-			err = unknownFlag(name, names)
+			err = unknownOption(typed, c.optionNames())
 		}
 	}
 	return operands, err
@@ -49,20 +48,36 @@ func (c Command) parse(args []string) (operands []string, err error) {
 
 func (c Command) set(name, value string) error {
 	if err := c.Flags.Set(name, value); err != nil {
-		return Usagef("invalid value %q for flag -%s: %w", value, name, err)
+		return Usagef("invalid value %q for %s: %w", value, dashed(name), err)
 	}
 	return nil
 }
 
-func unknownFlag(name string, known []string) error {
-	return Usagef("flag provided but not defined: -%s%s", name, suggest.Question(name, "--", known))
+func unknownOption(typed string, known []string) error {
+	return Usagef("%s: unknown option%s", typed, suggest.Option(typed, known))
+}
+
+// optionNames returns all that the command takes, as its help spells them.
+func (c Command) optionNames() []string {
+	names := append([]string{"--help"}, c.Options...)
+	if c.Flags != nil {
+		c.Flags.VisitAll(func(f *flag.Flag) { names = append(names, dashed(f.Name)) })
+	}
+	return names
+}
+
+func dashed(name string) string {
+	if len(name) == 1 {
+		return "-" + name
+	}
+	return "--" + name
 }
 
 // flagName returns the name in -name, --name or --name=value, or else "".
 func flagName(arg string) string {
-	name, dashed := strings.CutPrefix(arg, "-")
+	name, hasDash := strings.CutPrefix(arg, "-")
 	name, _, _ = strings.Cut(strings.TrimPrefix(name, "-"), "=")
-	if !dashed || name == "" || !isLetter(name[0]) {
+	if !hasDash || name == "" || !isLetter(name[0]) {
 		return ""
 	}
 	return name

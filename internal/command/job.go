@@ -28,6 +28,7 @@ type Runner struct {
 // NewRunner adds the flags of a job to flags.
 func NewRunner(program string, flags *flag.FlagSet) *Runner {
 	r := &Runner{Common: NewCommon(flags), program: program}
+	flags.Lookup("threads").Usage = "run at most `N` tasks at once (default: the CPUs; without --memory, up to half as many again if a job's last maps would idle them)"
 	flags.BoolVar(&r.Options.Overwrite, "overwrite", false, "replace an earlier job's output, once the new one is whole")
 	flags.BoolVar(&r.Options.Resume, "resume", false, "keep finished tasks if the job fails, and reuse those kept")
 	flags.BoolVar(&r.Options.FindBadRecord, "find-bad-record", false, "if a mapper dies, find the record that kills it")

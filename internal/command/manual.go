@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -13,32 +14,33 @@ import (
 	"example.com/tuskless/internal/suggest"
 )
 
-// completionFlag ends a command line that a shell wants completed.
-const completionFlag = "--generate-shell-completion"
-
 // consult has a manual answer args with help, the version or completions. A
 // manual only describes commands: it sets none of their flags and runs none.
 func consult(manual *cli.Command, args ...string) error {
 	manual.ExitErrHandler = func(context.Context, *cli.Command, error) {} // the default one exits
-	return manual.Run(context.Background(), append([]string{manual.Name}, args...))
+	var noTopic error
+	manual.CommandNotFound = func(_ context.Context, in *cli.Command, name string) { noTopic = unknownCommand(in, name) }
+	return cmp.Or(manual.Run(context.Background(), append([]string{manual.Name}, args...)), noTopic)
 }
 
-func programManual(program, summary string, commands []Command) *cli.Command {
+// manualOf returns the manual of a program that has these commands.
+func (c Command) manualOf(commands []Command) *cli.Command {
 	root := &cli.Command{
-		Name: program, Usage: summary, Action: noSuchCommand, OnUsageError: noSuchFlag,
-		Version: Version(), EnableShellCompletion: true,
-		ConfigureShellCompletionCommand: func(c *cli.Command) {
-			c.Hidden, c.Usage = false, "print a shell's completion script"
-			c.Description = Command{
-				Details: "Load it from your shell's start-up file: source <(" + program + " completion bash)",
-				Example: program + " completion bash",
-			}.description()
-		},
+		Name: c.Name, Usage: c.Summary, UsageText: c.Name + " " + c.Usage, Description: c.description(),
+		Action: noSuchCommand, OnUsageError: noSuchFlag, Version: Version(),
+		EnableShellCompletion: true, ConfigureShellCompletionCommand: describeCompletion(c.Name),
 	}
-	for _, c := range commands {
-		root.Commands = append(root.Commands, c.manual())
+	for _, command := range commands {
+		root.Commands = append(root.Commands, command.manual())
 	}
 	return root
+}
+
+// showSoleHelp is for a program that is one command, whose options are not "global".
+func (c Command) showSoleHelp() error {
+	manual := c.manual()
+	manual.CustomRootCommandHelpTemplate = cli.CommandHelpTemplate
+	return consult(manual, "--help")
 }
 
 func (c Command) manual() *cli.Command {
@@ -67,20 +69,24 @@ func describeFlag(f *flag.Flag) cli.Flag {
 	return &cli.GenericFlag{Name: f.Name, Usage: f.Usage, DefaultText: f.DefValue, HideDefault: isZero}
 }
 
-func noSuchFlag(_ context.Context, _ *cli.Command, err error, _ bool) error {
-	if _, typed, unknown := strings.Cut(err.Error(), "not defined: "); unknown {
-		return unknownFlag(strings.TrimLeft(typed, "-"), []string{"help", "version"})
+func noSuchFlag(_ context.Context, root *cli.Command, err error, _ bool) error {
+	_, typed, unknown := strings.Cut(err.Error(), "not defined: ")
+	if !unknown {
+		return &UsageError{err}
 	}
-	return &UsageError{err}
+	if first := root.Args().First(); first != "" && root.Command(first) == nil && !strings.HasPrefix(first, "-") {
+		return unknownCommand(root, first)
+	}
+	typed = dashed(strings.TrimLeft(typed, "-"))
+	if near := suggest.Option(typed, []string{"--help", "--version"}); near != "" {
+		return Usagef("%s: unknown option%s", typed, near)
+	}
+	return Usagef("%s: the command's name must come first", typed)
 }
 
 func noSuchCommand(_ context.Context, root *cli.Command) error {
 	if root.Args().Present() {
-		var names []string
-		for _, c := range root.VisibleCommands() {
-			names = append(names, c.Name)
-		}
-		return Usagef("unknown command %q%s", root.Args().First(), suggest.Question(root.Args().First(), "", names))
+		return unknownCommand(root, root.Args().First())
 	}
 	root.Writer = os.Stderr
 	if err := cli.ShowRootCommandHelp(root); err != nil {
@@ -88,4 +94,12 @@ func noSuchCommand(_ context.Context, root *cli.Command) error {
 	}
 	fmt.Fprintln(os.Stderr)
 	return Usagef("a command is needed")
+}
+
+func unknownCommand(in *cli.Command, typed string) error {
+	names := []string{"--version"}
+	for _, c := range in.VisibleCommands() {
+		names = append(names, c.Name)
+	}
+	return Usagef("unknown command %q%s", typed, suggest.Option(typed, names))
 }

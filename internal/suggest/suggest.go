@@ -24,16 +24,38 @@ func Nearest(typed string, known []string, most int) (nearest string) {
 	return nearest
 }
 
-// Question returns "; did you mean X?" for the command or flag that is nearest,
-// with prefix before it, or "" if none is near. A part of a name counts as one edit.
+// Question returns "; did you mean X?" for the word that is nearest, with prefix
+// before it, or "" if none is near.
 func Question(typed, prefix string, known []string) string {
+	if word := meant(typed, known); word != "" {
+		return question(prefix + word)
+	}
+	return ""
+}
+
+// Option is [Question] for options, which are given with their dashes. These do not count.
+func Option(typed string, known []string) string {
+	names := make([]string, len(known))
+	for i, option := range known {
+		names[i] = strings.TrimLeft(option, "-")
+	}
+	if i := slices.Index(names, meant(strings.TrimLeft(typed, "-"), names)); i >= 0 {
+		return question(known[i])
+	}
+	return ""
+}
+
+func question(word string) string { return "; did you mean " + word + "?" }
+
+// meant counts a part of a name, or its mistyped start, as one edit.
+func meant(typed string, known []string) string {
 	word := Nearest(typed, known, 1)
-	holdsTyped := func(word string) bool { return strings.Contains(word, typed) }
+	holdsTyped := func(word string) bool {
+		start := word[:min(len(word), len(typed))]
+		return strings.Contains(word, typed) || len(start) >= 5 && Nearest(typed, []string{start}, 1) != ""
+	}
 	if i := slices.IndexFunc(known, holdsTyped); word == "" && len(typed) >= 3 && i >= 0 {
 		word = known[i]
 	}
-	if word = cmp.Or(word, Nearest(typed, known, 2+len(typed)/5)); word == "" {
-		return ""
-	}
-	return "; did you mean " + prefix + word + "?"
+	return cmp.Or(word, Nearest(typed, known, 2+len(typed)/5))
 }
