@@ -102,7 +102,8 @@ func (l *live) erase() {
 	l.shown = 0
 }
 
-func (l *live) erasure() string { return strings.Repeat("\x1b[A\r\x1b[K", l.shown) }
+// erasure also clears what is below the view, such as the echo of Ctrl-C.
+func (l *live) erasure() string { return strings.Repeat("\x1b[A\r\x1b[J", l.shown) }
 
 // line never wraps, which would spoil the count of lines to erase.
 func (l *live) line(name progress.Stage, now time.Time) string {
@@ -127,8 +128,9 @@ func (s *stageView) figures(now time.Time) (text string) {
 	if taken := now.Sub(s.began); !s.began.IsZero() && s.share > 0 && taken > 0 {
 		bytes := s.share * float64(s.bytes)
 		text = fmt.Sprintf("  %s  %s/s", units.HumanSizeWithPrecision(bytes, 3), units.HumanSizeWithPrecision(bytes/taken.Seconds(), 3))
-		if s.share < 1 && taken > time.Second {
-			text += fmt.Sprintf("  %v left", time.Duration(float64(taken)*(1/s.share-1)).Round(time.Second))
+		// A script may work long on input that it has been handed, so "0s left" could be false.
+		if left := time.Duration(float64(taken) * (1/s.share - 1)).Round(time.Second); left > 0 && taken > time.Second {
+			text += fmt.Sprintf("  %v left", left)
 		}
 	}
 	if s.retries > 0 {

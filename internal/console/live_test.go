@@ -13,8 +13,8 @@ import (
 func screen(output string) string {
 	var lines []string
 	for line := range strings.Lines(output) {
-		for strings.HasPrefix(line, "\x1b[A\r\x1b[K") {
-			line, lines = line[len("\x1b[A\r\x1b[K"):], lines[:len(lines)-1]
+		for strings.HasPrefix(line, "\x1b[A\r\x1b[J") {
+			line, lines = line[len("\x1b[A\r\x1b[J"):], lines[:len(lines)-1]
 		}
 		lines = append(lines, line)
 	}
@@ -41,6 +41,10 @@ func TestLiveViewStaysBelowTheLog(t *testing.T) {
 	view.Event(progress.Advanced{Map: 0.25})
 	view.Event(progress.Message{Attempt: progress.Attempt{Task: progress.Task{Stage: progress.Map}}, Text: "hello"})
 	want(start + "[map 0] hello\nmap    ━━━━━···············  25%  100MB  50MB/s  6s left\nreduce ····················   0%\n")
+
+	now = now.Add(time.Second)
+	view.Event(progress.Advanced{Map: 0.99})
+	want(start + "[map 0] hello\nmap    ━━━━━━━━━━━━━━━━━━━·  99%  396MB  132MB/s\nreduce ····················   0%\n")
 
 	now, width = now.Add(time.Second), 13
 	view.Event(progress.Advanced{Map: 0.5})

@@ -17,32 +17,46 @@ const (
 
 // A step is one box of the data flow, and what leaves it.
 type step struct {
-	Name  string
-	Count int64
-	Out   []string
+	Count, Name string
+	Out         []string
+}
+
+func counted(n int, noun string, out ...string) step {
+	if n != 1 {
+		noun += "s"
+	}
+	return step{number(int64(n)), noun, out}
 }
 
 // Flow returns the job's steps, with the records and bytes of the tasks that succeeded.
 func (j *job) Flow() []step {
-	c := progress.Counters{}
-	for _, done := range j.finished {
-		c.Add(done.Counters)
+	c, done := progress.Counters{}, map[progress.Stage]int{}
+	for _, e := range j.finished {
+		c.Add(e.Counters)
+		done[e.Attempt.Task.Stage] += e.Tasks
 	}
 	flow := func(records, bytes progress.Name) []string {
-		return []string{number(c[records]) + " records", size(c[bytes])}
+		s := counted(int(c[records]), "record")
+		return []string{s.Count + " " + s.Name, size(c[bytes])}
 	}
-	steps := []step{
-		{"files", int64(j.Files), []string{size(j.Bytes)}},
-		{"splits", int64(j.Maps), flow(progress.MapInputRecords, progress.BytesRead)},
+	parts := cmp.Or(j.Reduces, j.Maps)
+	tasks := func(stage progress.Stage, all int, noun string, out []string) step {
+		s := counted(all, noun, out...)
+		if j.runError != nil && done[stage] < all {
+			s.Count, parts = number(int64(done[stage]))+" of "+s.Count, 0
+		}
+		return s
 	}
+	steps := []step{counted(j.Files, "file", size(j.Bytes)), counted(j.Maps, "split", flow(progress.MapInputRecords, progress.BytesRead)...)}
 	if j.Reduces == 0 {
-		return append(steps, step{"maps", int64(j.Maps), flow(progress.MapOutputRecords, progress.BytesWritten)}, step{"parts", int64(j.Maps), nil})
+		steps = append(steps, tasks(progress.Map, j.Maps, "map", flow(progress.MapOutputRecords, progress.BytesWritten)))
+	} else {
+		steps = append(steps,
+			tasks(progress.Map, j.Maps, "map", flow(progress.MapOutputRecords, progress.MapOutputBytes)),
+			step{"⇄", "shuffle", flow(progress.ReduceInputRecords, progress.MaterializedBytes)},
+			tasks(progress.Reduce, j.Reduces, "reducer", flow(progress.ReduceOutputRecords, progress.BytesWritten)))
 	}
-	return append(steps,
-		step{"maps", int64(j.Maps), flow(progress.MapOutputRecords, progress.MapOutputBytes)},
-		step{"shuffle", -1, flow(progress.ReduceInputRecords, progress.MaterializedBytes)},
-		step{"reducers", int64(j.Reduces), flow(progress.ReduceOutputRecords, progress.BytesWritten)},
-		step{"parts", int64(j.Reduces), nil})
+	return append(steps, counted(parts, "part"))
 }
 
 // A bar is a rectangle of a chart, in percent of its width and height.
@@ -151,8 +165,12 @@ func (j *job) Heaviest() (keys []heavyKey) {
 	return keys[:min(len(keys), mostKeys)]
 }
 
-// Failures returns the last failures, which hold any that ended the job.
-func (j *job) Failures() []*progress.Failure { return j.failures[j.EarlierFailures():] }
+// Failures returns the last failures, but for the one that heads the page.
+func (j *job) Failures() []*progress.Failure {
+	return slices.DeleteFunc(slices.Clone(j.failures[j.EarlierFailures():]), func(f *progress.Failure) bool {
+		return j.runError != nil && f.Final && f.Error() == j.runError.Error()
+	})
+}
 
-// EarlierFailures returns how many Failures leaves out.
+// EarlierFailures returns how many came before those of Failures.
 func (j *job) EarlierFailures() int { return max(len(j.failures)-mostFailures, 0) }

@@ -40,6 +40,7 @@ type job struct {
 	progress.Started
 	finished []progress.Finished
 	failures []*progress.Failure
+	runError error // what ended the run, in this job or another
 }
 
 // Event notes an event.
@@ -88,6 +89,9 @@ func (r *Recorder) render(w io.Writer, result tuskless.Result, failure error) er
 	page, err := template.New("").Funcs(template.FuncMap{"number": number, "size": size, "text": visible}).Parse(pageTemplate)
 	if err != nil {
 		return err
+	}
+	for _, j := range r.jobs {
+		j.runError = failure
 	}
 	var counters []counter
 	for _, name := range result.Counters.Names() {

@@ -40,3 +40,21 @@ func TestTenThousandTasksAndHostileText(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailedJobShowsHowFarItGot(t *testing.T) {
+	r := New("", nil)
+	r.Event(progress.Started{Files: 1, Maps: 4, Reduces: 1})
+	attempt := progress.Attempt{Task: progress.Task{Stage: progress.Map}}
+	r.Event(progress.Finished{Attempt: attempt, Tasks: 3})
+	fatal := &progress.Failure{Attempt: attempt, Err: errors.New("oops"), Final: true}
+	r.Event(fatal)
+	var page strings.Builder
+	if err := r.render(&page, tuskless.Result{}, fatal); err != nil {
+		t.Fatal(err)
+	}
+	for _, text := range []string{">1</b>file<", ">3 of 4</b>maps<", ">0 of 1</b>reducer<", ">0</b>parts<", "oops"} {
+		if got := strings.Count(page.String(), text); got != 1 {
+			t.Errorf("%q is there %d times, want once", text, got)
+		}
+	}
+}
