@@ -71,6 +71,15 @@ func TestUmask(t *testing.T) {
 	}
 }
 
+func TestMissingTokenFileIsNoMissingPath(t *testing.T) {
+	s := mustOpen(t, "hdfs://"+listen(t).Addr().String(), nil)
+	t.Setenv("HADOOP_TOKEN_FILE_LOCATION", filepath.Join(t.TempDir(), "absent"))
+	_, err := s.Abs("a")
+	if err == nil || errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), "HADOOP_TOKEN_FILE_LOCATION") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestBadTicketCache(t *testing.T) {
 	empty := filepath.Join(t.TempDir(), "empty")
 	if err := os.WriteFile(empty, nil, 0o600); err != nil {

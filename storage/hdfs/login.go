@@ -29,10 +29,11 @@ func (l login) shortName() string {
 	return name
 }
 
+// findLogin wraps no cause, or the caller's path would seem not to exist.
 func (s site) findLogin() (login, error) {
 	switch token, err := s.findToken(); {
 	case err != nil:
-		return login{}, fmt.Errorf("HADOOP_TOKEN_FILE_LOCATION: %w", err)
+		return login{}, fmt.Errorf("HADOOP_TOKEN_FILE_LOCATION: %s", err.Error())
 	case token != nil:
 		return login{ownerOf(token), token}, nil
 	}
@@ -48,7 +49,7 @@ func (s site) findLogin() (login, error) {
 	}
 	local, err := user.Current()
 	if err != nil {
-		return login{}, fmt.Errorf("set HADOOP_USER_NAME: %w", err)
+		return login{}, fmt.Errorf("set HADOOP_USER_NAME: %s", err.Error())
 	}
 	return login{user: local.Username}, nil
 }
@@ -108,7 +109,6 @@ func loadTickets() (_ *krb.Client, err error) {
 	if kind, _, found := strings.Cut(file, ":"); found && !strings.Contains(kind, "/") {
 		return nil, fmt.Errorf("the Kerberos ticket cache %s is not a file: set KRB5CCNAME=FILE:PATH and run kinit", cache)
 	}
-	// The causes are not wrapped, or the caller's path would seem not to exist.
 	tickets, err := credentials.LoadCCache(file)
 	if err != nil {
 		return nil, fmt.Errorf("no Kerberos ticket (run kinit): %s", err.Error())

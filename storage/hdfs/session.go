@@ -2,7 +2,6 @@ package hdfs
 
 import (
 	"context"
-	"errors"
 	"net"
 	"sync"
 	"time"
@@ -37,7 +36,7 @@ func (s *store) newSession(ctx context.Context) *session {
 func (s *store) connect(c *session) error {
 	login, err := s.login()
 	if err != nil {
-		return refusal{errors.New(err.Error())} // a missing token file is no missing path
+		return refusal{err}
 	}
 	options := s.options
 	options.User, options.Token = login.user, login.token

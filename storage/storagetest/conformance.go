@@ -147,7 +147,7 @@ func (s suite) read() {
 			if len(want) < len(got) {
 				wantErr = io.EOF
 			}
-			if n, err := file.ReadAt(got, int64(offset)); !bytes.Equal(got[:n], want) || !errors.Is(err, wantErr) {
+			if n, err := file.ReadAt(got, int64(offset)); !bytes.Equal(got[:n], want) || err != wantErr { //nolint:errorlint // the end is io.EOF itself
 				s.Errorf("ReadAt(%d) = %d, %v; want the file's %d bytes, %v", offset, n, err, len(want), wantErr)
 			}
 		})
@@ -158,6 +158,9 @@ func (s suite) read() {
 
 func (s suite) missing() {
 	s.write(tree{"ab/c": ""}) // to an object store, "a" is a prefix of this
+	if _, err := storage.ReadFile(s.Context(), s.fsys, s.path("ab")); err == nil {
+		s.Error("a folder was read as a file")
+	}
 	for _, name := range []string{"a", "a/b"} {
 		s.wantAbsent(name)
 		_, err := s.fsys.List(s.Context(), s.path(name))
