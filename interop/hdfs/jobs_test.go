@@ -8,8 +8,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
+
+	"example.com/tuskless/storage"
 )
 
 // jobs sorts each kind of input on HDFS and locally. The cluster gets the
@@ -53,4 +56,21 @@ func (c *cluster) jobs(t *testing.T, command string) {
 			c.wantFile(t, remote+name+".out/"+part, want)
 		}
 	}
+}
+
+func (c *cluster) splits(t *testing.T) {
+	for size, want := range map[string]int{"512k": 4, "1m": 2} {
+		store, name := c.open(t, map[string]string{"dfs.blocksize": size}), c.path("blocks-"+size)
+		check(t, storage.WriteFile(t.Context(), store, name, bytes.Repeat([]byte("a line.\n"), 2<<20/8)))
+		if got := tuskless(t, "splits", name); strings.Count(got, name) != want {
+			t.Errorf("want %d splits of %s:\n%s", want, size, got)
+		}
+	}
+}
+
+func (c *cluster) shippedFile(t *testing.T) {
+	check(t, storage.WriteFile(t.Context(), c.open(t, nil), c.path("shipping/a"), []byte("key\tvalue\n")))
+	tuskless(t, "streaming", "-files", c.path("shipping/a#shipped"), "-input", "shipping/a", "-output", "shipping/out",
+		"-mapper", "cat - shipped", "-reducer", "cat", "-numReduceTasks", "1")
+	c.wantFile(t, "shipping/out/part-00000", []byte("key\tvalue\nkey\tvalue\n"))
 }

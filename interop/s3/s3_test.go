@@ -94,6 +94,16 @@ func TestSideFilesAndOverwrite(t *testing.T) {
 	s.wantSame(here, "out")
 }
 
+func TestShippedFile(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	here := s.local(map[string][]byte{"a": words(1000)})
+	for _, at := range []site{here, s} {
+		at.run(streamingJob("cat - shipped", "-files", "@/in/a#shipped")...)
+	}
+	s.wantSame(here, "out")
+}
+
 // killInCommit kills a job once it has completed one upload.
 func (s site) killInCommit(job ...string) {
 	var completions atomic.Int64
