@@ -3,19 +3,18 @@
 package inorder
 
 import (
-	"cmp"
 	"context"
 	"sync"
 )
 
 // Each calls do for 0 to n-1, on that many threads. It returns the error of the
 // first piece that fails: the earlier ones run to their end, and the later ones
-// are cancelled.
+// are cancelled with it as the cause.
 func Each(ctx context.Context, n, threads int, do func(ctx context.Context, i int) error) error {
 	var (
 		mu      sync.Mutex
 		next    int
-		running = map[int]context.CancelFunc{}
+		running = map[int]context.CancelCauseFunc{}
 		first   error
 	)
 	var group sync.WaitGroup
@@ -24,17 +23,20 @@ func Each(ctx context.Context, n, threads int, do func(ctx context.Context, i in
 			mu.Lock()
 			for next < n {
 				i := next
-				piece, cancel := context.WithCancel(ctx)
+				piece, cancel := context.WithCancelCause(ctx)
 				next, running[i] = next+1, cancel
 				mu.Unlock()
-				err := cmp.Or(ctx.Err(), do(piece, i))
+				err := context.Cause(ctx)
+				if err == nil {
+					err = do(piece, i)
+				}
 				mu.Lock()
-				cancel()
+				cancel(nil)
 				if delete(running, i); err != nil && i < n {
 					n, first = i, err
 					for later, cancel := range running {
 						if later > i {
-							cancel()
+							cancel(err)
 						}
 					}
 				}

@@ -2,9 +2,12 @@ package inorder_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"example.com/tuskless/internal/inorder"
 )
@@ -43,4 +46,28 @@ func TestWriteIsSequential(t *testing.T) {
 			}
 		}
 	}
+}
+
+var errFull = errors.New("full")
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) {
+	time.Sleep(time.Second) // until the other piece waits
+	return 0, errFull
+}
+
+func TestAWaitingPieceLearnsWhyAWriteFailed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var told error
+		err := inorder.Write(t.Context(), fullDisk{}, 2, 2, 10, func(_ context.Context, i int, out *inorder.Buffer) error {
+			if out.Bytes = append(out.Bytes, make([]byte, 1+10*i)...); out.Full() {
+				told = out.Flush()
+			}
+			return nil
+		})
+		if !errors.Is(err, errFull) || !errors.Is(told, errFull) {
+			t.Errorf("Write returned %v, and Flush %v", err, told)
+		}
+	})
 }
