@@ -39,6 +39,7 @@ func Main(driver tuskless.Driver) {
 	runner.AddSettings(common)
 	os.Exit(command.Main(command.Command{
 		Name: name, Summary: "a MapReduce job", Usage: "INPUT... DIR", Flags: own.over(common),
+		Example: "echo some text >in.txt\n" + name + " in.txt out",
 		Run: func(ctx context.Context, operands []string) error {
 			runner.Options.Settings = own.settings()
 			return runner.Drive(ctx, driver, operands)

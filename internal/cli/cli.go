@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"example.com/tuskless/internal/command"
+	"example.com/tuskless/internal/fsshell"
 )
 
 const programName = "tuskless"
@@ -32,6 +33,7 @@ func Main() {
 		streamingCommand(as), wordCountCommand(), sortCommand(), grepCommand(), splitsCommand(), recordsCommand(),
 		{
 			Name: "fs", Summary: "work with files, as hadoop fs does", Usage: "-COMMAND ARGUMENT...", Raw: as.fs,
+			Options: fsshell.Names(),
 			Details: "Paths may be local, or on HDFS or S3. 'tuskless fs -help' lists the commands.",
 			Example: "echo hello | tuskless fs -put - greeting\ntuskless fs -ls",
 		},

@@ -28,6 +28,13 @@ const bashCompletion = `_%[1]s() {
 complete -o bashdefault -o default -F _%[1]s %[1]s
 `
 
+// fishCompletion stands in for the library's script, which offers no file names.
+const fishCompletion = `complete -c %[1]s -e
+complete -c %[1]s -n __fish_is_first_arg -f
+complete -c %[1]s -a '(%[1]s (commandline -opc)[2] (string match -- "-*" (commandline -ct)) ` +
+	completionFlag + ` 2>/dev/null | string replace : \t)'
+`
+
 // describeCompletion sets up the command that prints completion scripts.
 func describeCompletion(program string) cli.ConfigureShellCompletionCommand {
 	return func(c *cli.Command) {
@@ -37,9 +44,11 @@ func describeCompletion(program string) cli.ConfigureShellCompletionCommand {
 			Example: program + " completion bash",
 		}.description()
 		c.Action = func(context.Context, *cli.Command) error { return Usagef("a shell is needed: bash, zsh, fish or pwsh") }
-		c.Command("bash").Action = func(context.Context, *cli.Command) error {
-			_, err := fmt.Printf(bashCompletion, program)
-			return err
+		for shell, script := range map[string]string{"bash": bashCompletion, "fish": fishCompletion} {
+			c.Command(shell).Action = func(context.Context, *cli.Command) error {
+				_, err := fmt.Printf(script, program)
+				return err
+			}
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/tuskless/internal/suggest"
 	"example.com/tuskless/storage"
 )
 
@@ -50,6 +51,14 @@ type call struct {
 	release  func() // of DelayExit
 }
 
+// Names returns those of the commands, each with its dash.
+func Names() (names []string) {
+	for _, c := range commands() {
+		names = append(names, "-"+c.name)
+	}
+	return names
+}
+
 // Run runs the command in args, such as -ls -R /data, and returns its exit status.
 func (s Shell) Run(ctx context.Context, args []string) int {
 	if len(args) == 0 {
@@ -63,7 +72,7 @@ func (s Shell) Run(ctx context.Context, args []string) int {
 	all := commands()
 	i := slices.IndexFunc(all, func(c command) bool { return "-"+c.name == args[0] })
 	if i < 0 {
-		fmt.Fprintf(s.Stderr, "%s: Unknown command\n", args[0])
+		fmt.Fprintf(s.Stderr, "%s: Unknown command%s\n", args[0], suggest.Option(args[0], Names()))
 		s.usage(s.Stderr, nil)
 		return StatusUsage
 	}
