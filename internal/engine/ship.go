@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"path"
 	"path/filepath"
 	"strings"
@@ -37,7 +38,7 @@ func (r *remote) shipTree(ctx context.Context, copies *errgroup.Group, from, to 
 		return err
 	}
 	if !top.Mode.IsDir() {
-		copies.Go(func() error { return r.shipFile(ctx, top, to) })
+		copies.Go(func() error { return r.shipFile(ctx, top.Path, to) })
 		return nil
 	}
 	for info, err := range storage.Walk(ctx, storage.Local{}, top.Path) {
@@ -46,7 +47,7 @@ func (r *remote) shipTree(ctx context.Context, copies *errgroup.Group, from, to 
 			return err
 		case strings.Contains(to[len(r.plan.WorkFolder):], "/.tuskless-"): // this very copy, if the output is in there
 		case info.Mode.IsRegular():
-			copies.Go(func() error { return r.shipFile(ctx, info, to) })
+			copies.Go(func() error { return r.shipFile(ctx, info.Path, to) })
 		case info.Mode.IsDir():
 			copies.Go(func() error { return r.Storage.Mkdir(ctx, to, 0o777) })
 		}
@@ -54,8 +55,8 @@ func (r *remote) shipTree(ctx context.Context, copies *errgroup.Group, from, to 
 	return r.Storage.Mkdir(ctx, to, 0o777)
 }
 
-func (r *remote) shipFile(ctx context.Context, from storage.Info, to string) error {
-	source, err := storage.Local{}.Open(ctx, from.Path)
+func (r *remote) shipFile(ctx context.Context, from, to string) error {
+	source, err := storage.Local{}.Open(ctx, from)
 	if err != nil {
 		return err
 	}
@@ -64,7 +65,7 @@ func (r *remote) shipFile(ctx context.Context, from storage.Info, to string) err
 	if err := r.Storage.Mkdir(ctx, strings.TrimSuffix(folder, "/"), 0o777); err != nil {
 		return err
 	}
-	return fileio.Write(ctx, r.Storage, to, io.NewSectionReader(source, 0, from.Size))
+	return fileio.Write(ctx, r.Storage, to, io.NewSectionReader(source, 0, math.MaxInt64)) // whatever size it has by now
 }
 
 // Shipped returns where the attempt finds a file that the job ships.

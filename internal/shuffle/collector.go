@@ -17,7 +17,7 @@ type Spec struct {
 type Stats struct {
 	CombineInput, CombineOutput int64
 	SpilledRecords              int64 // records written to the scratch file
-	Bytes                       int64 // size of the finished runs
+	Bytes                       int64 // of the finished runs, as [Size] gives it
 }
 
 // A Collector turns the output of one attempt at a map task into sorted runs.
@@ -186,7 +186,9 @@ func (c *Collector) store() error {
 		run.reader = l.scratch.Scratch
 		c.stats.SpilledRecords += int64(records + c.buffer.repeats)
 	}
-	c.stats.Bytes += size
+	for i := range w.directory {
+		c.stats.Bytes += w.directory[i].bytes
+	}
 	c.runs = append(c.runs, run)
 	return nil
 }

@@ -69,7 +69,7 @@ func (m *medium) readAt(p []byte, offset int64) error {
 	switch {
 	case n == len(p):
 		return nil
-	case err == nil || errors.Is(err, io.EOF):
+	case err == nil || err == io.EOF: // a dropped connection may only wrap it
 		return corruptAt(offset+int64(n), "it ends early")
 	}
 	return err

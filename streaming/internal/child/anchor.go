@@ -55,6 +55,9 @@ func (g *Groups) Prepare() {
 		g.mu.Lock()
 		go func() {
 			defer g.mu.Unlock()
+			if g.closed {
+				return
+			}
 			if a := newAnchor(); a.id != 0 {
 				g.idle = append(g.idle, a)
 			}
