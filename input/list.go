@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"example.com/tuskless/internal/glob"
+	"example.com/tuskless/internal/secret"
 	"example.com/tuskless/storage"
 )
 
@@ -98,7 +99,7 @@ func (l *lister) match(ctx context.Context, pattern string) ([]storage.Info, err
 		}
 	}
 	if errors.Is(err, glob.ErrBadPattern) {
-		return nil, fmt.Errorf("%s: %w", pattern, err)
+		return nil, fmt.Errorf("%s: %w", secret.HideLogin(pattern), err)
 	} else if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 
+	"example.com/tuskless/internal/secret"
 	"example.com/tuskless/internal/settings"
 )
 
@@ -32,7 +33,7 @@ func (c Command) exit(program, path string, err error) int {
 		return 0
 	}
 	if !Is[*JobError](err) {
-		fmt.Fprintf(os.Stderr, "%s: %v\n", program, err)
+		fmt.Fprintf(os.Stderr, "%s: %s\n", program, secret.HideLogin(err.Error()))
 	}
 	if Is[*UsageError](err) {
 		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", path)

@@ -1,17 +1,15 @@
 package secret
 
-import "strings"
+import "regexp"
 
-// HideLogin returns a path as it may be printed: without the user and the key
-// that may stand before a URI's host.
-func HideLogin(path string) string {
-	scheme, rest, isURI := strings.Cut(path, "://")
-	host, _, _ := strings.Cut(rest, "/")
-	if strings.HasPrefix(strings.ToLower(scheme), "s3") && strings.Contains(host, ":") && !strings.Contains(host, "@") {
-		host = rest[:strings.Index(rest, "@")+1] // a bucket has no port, and a key may hold slashes
-	}
-	if at := strings.LastIndex(host, "@"); isURI && at >= 0 {
-		return scheme + "://…" + rest[at:]
-	}
-	return path
+// HideLogin returns a path, or a message, as it may be printed: without the user
+// and the key that may stand before a URI's host.
+func HideLogin(text string) string {
+	const (
+		plain = `(://)[^/\s]*@`
+		// A key may hold slashes, and is then known by the colon that starts no port.
+		ofBucket = `(?i:(s3\w?://))[^/\s:]*:[^@\s]*@`
+		ofHost   = `(://)[^/\s:\[]*:(?:/|\d*[^\d/\s])[^@\s]*@`
+	)
+	return regexp.MustCompile(plain+"|"+ofBucket+"|"+ofHost).ReplaceAllString(text, "$1$2$3…@")
 }

@@ -9,6 +9,7 @@ func TestHideLogin(t *testing.T) {
 		"s3://bucket/a:b@c":         "s3://bucket/a:b@c",
 		"s3://bucket:80/a":          "s3://bucket:80/a",
 		"hdfs://node:8020/a@b":      "hdfs://node:8020/a@b",
+		"open hdfs://a:k/y@node/a":  "open hdfs://…@node/a",
 		"s3:a/b@c":                  "s3:a/b@c",
 	} {
 		if got := HideLogin(path); got != want {
