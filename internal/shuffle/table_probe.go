@@ -75,11 +75,11 @@ func (t *Table[V]) foldBatch(batch []slot[V]) {
 // atHome has a bit for each of up to 64 records, set if its key is short and in its home slot.
 func atHome[V any](slots, records []slot[V], homes []uint32) (found uint64) {
 	homes = homes[:len(records)]
-	for i := len(records) - 1; i >= 0; i-- {
+	for i := range records {
 		record, s := &records[i], &slots[homes[i]]
 		isLong := (record.lo&longKey + 1) >> 8
 		_, same := bits.Sub64((s.hi^record.hi)|(s.lo^record.lo)|isLong, 1, 0)
-		found = found<<1 | same
+		found |= same << (i & 63)
 	}
 	return found
 }

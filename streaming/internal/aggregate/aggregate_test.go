@@ -34,9 +34,8 @@ func TestCountersDescribeThePrintedRecords(t *testing.T) {
 	dir := t.TempDir()
 	in := filepath.Join(dir, "in")
 	text := "LongValueSum:a\t10\nLongValueSum:a\t1\nUniqValueCount:a\tx\nUniqValueCount:a\t" + strings.Repeat("y", 300) + "\n"
-	for _, size := range []int{127, 128} { // the longest key with a length of one byte, and the next
-		text += "LongValueSum:" + strings.Repeat("k", size-len("LongValueSum:")) + "\t7\n"
-	}
+	longest := "LongValueSum:" + strings.Repeat("k", 127-len("LongValueSum:")) // whose length takes one byte
+	text += longest + "\t7\n" + longest + "k\t7\n"
 	if err := os.WriteFile(in, []byte(text), 0o644); err != nil {
 		t.Fatal(err)
 	}
