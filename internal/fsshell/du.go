@@ -39,7 +39,7 @@ func (c *call) du(patterns []string) error {
 			return addRow(it)
 		}
 		entries, err := c.list(it)
-		c.each(entries, addRow)
+		c.each(inStoreOrder(entries), addRow)
 		return err
 	})
 	var first, second int

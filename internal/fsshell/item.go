@@ -38,11 +38,6 @@ func cutStore(uri string) (store, name string) {
 	return "", uri
 }
 
-// isObject reports whether an absolute path is in S3.
-func isObject(uri string) bool {
-	return strings.HasPrefix(uri, "s3a://") || strings.HasPrefix(uri, "s3://")
-}
-
 // join is [path.Join] for a path that may be a URI.
 func join(uri, element string) string {
 	store, name := cutStore(uri)

@@ -33,15 +33,7 @@ func (l *listing) folder(folder item) error {
 	if len(entries) > 0 && !l.flags["R"] && !l.flags["C"] {
 		l.printf("Found %d items\n", len(entries))
 	}
-	switch {
-	case l.flags["t"]:
-		slices.SortStableFunc(entries, func(a, b item) int { return b.ModTime.Compare(a.ModTime) })
-	case l.flags["S"]:
-		slices.SortStableFunc(entries, func(a, b item) int { return cmp.Compare(b.Size, a.Size) })
-	}
-	if l.flags["r"] {
-		slices.Reverse(entries)
-	}
+	entries = l.ordered(entries)
 	for _, entry := range entries {
 		l.widen(entry)
 	}
@@ -52,6 +44,28 @@ func (l *listing) folder(folder item) error {
 		return nil
 	})
 	return err
+}
+
+// ordered takes entries in name order, which is also the order of ties.
+func (l *listing) ordered(entries []item) []item {
+	order := func(a, b item) int { return cmp.Compare(a.Path, b.Path) }
+	switch {
+	case l.flags["R"] && (l.flags["t"] || l.flags["S"] || l.flags["r"]):
+		return entries // Hadoop's recursive listing takes each of them to mean by name
+	case l.flags["R"]:
+		return inStoreOrder(entries)
+	case l.flags["t"]:
+		order = func(a, b item) int { return b.ModTime.Compare(a.ModTime) }
+	case l.flags["S"]:
+		order = func(a, b item) int { return cmp.Compare(b.Size, a.Size) }
+	}
+	slices.SortStableFunc(entries, func(a, b item) int {
+		if l.flags["r"] {
+			return order(b, a)
+		}
+		return order(a, b)
+	})
+	return entries
 }
 
 func (l *listing) widen(it item) {

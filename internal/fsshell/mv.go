@@ -27,7 +27,7 @@ func (c *call) mv(operands []string) error {
 		if err != nil {
 			return err
 		}
-		return errors.Join(c.dropChecksum(source), c.dropChecksum(target))
+		return errors.Join(c.dropChecksum(source), c.dropChecksum(target), c.keepParent(source))
 	})
 }
 

@@ -51,6 +51,29 @@ func TestAcrossStores(t *testing.T) {
 	}
 }
 
+func TestOrderOfListings(t *testing.T) {
+	store := remotetest.New("s3://b")
+	for name, text := range map[string]string{"a/f": "", "a.b/f": "", "c": "long", "d": ""} {
+		if err := storage.WriteFile(t.Context(), store, "s3://b/"+name, []byte(text)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for command, want := range map[string]string{
+		"-ls -C":       "a a.b c d",
+		"-ls -C -r":    "d c a.b a",
+		"-ls -C -S -r": "a a.b d c",
+		"-ls -C -R":    "c d a.b a.b/f a a/f",
+		"-ls -C -R -S": "a a/f a.b a.b/f c d",
+		"-du":          "4 4 c 0 0 d 0 0 a.b 0 0 a",
+	} {
+		var said strings.Builder
+		Shell{FS: store, Stdout: &said, Stderr: &said}.Run(t.Context(), strings.Fields(command+" s3://b/"))
+		if got := strings.Join(strings.Fields(strings.ReplaceAll(said.String(), "s3://b/", "")), " "); got != want {
+			t.Errorf("%s says %q, want %q", command, got, want)
+		}
+	}
+}
+
 // A bucket makes a file when it is closed, unless its context has ended, and cannot rename.
 type bucket struct{ storage.FS }
 

@@ -99,7 +99,7 @@ func (c *call) remove(it item) error {
 		return err
 	}
 	c.printf("Deleted %s\n", it.shown)
-	return c.dropChecksum(it)
+	return errors.Join(c.dropChecksum(it), c.keepParent(it))
 }
 
 func (c *call) rmdir(patterns []string) error {
@@ -116,7 +116,10 @@ func (c *call) rmdir(patterns []string) error {
 		if pruner, ok := it.fsys.(storage.Pruner); ok {
 			return pruner.Prune(c.ctx, it.Path)
 		}
-		return it.fsys.Remove(c.ctx, it.Path)
+		if err := it.fsys.Remove(c.ctx, it.Path); err != nil {
+			return err
+		}
+		return c.keepParent(it)
 	})
 	return nil
 }
