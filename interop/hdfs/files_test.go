@@ -12,20 +12,12 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"example.com/tuskless/interop/storetest"
 	"example.com/tuskless/storage"
 )
 
-// text is about eight blocks of short lines.
-func text() (lines []byte) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for len(lines) < 1<<20 {
-		lines = fmt.Appendf(lines, "%x\t%x\n", random.Uint64(), random.Uint64())
-	}
-	return lines
-}
-
 func (c *cluster) rangedReads(t *testing.T) {
-	store, data := c.open(t, nil), text()
+	store, data := c.open(t, nil), storetest.Text()
 	check(t, storage.WriteFile(t.Context(), store, c.path("ranged"), data))
 	file, err := store.Open(t.Context(), c.path("ranged"))
 	check(t, err)
@@ -42,7 +34,7 @@ func (c *cluster) rangedReads(t *testing.T) {
 
 // interruptFiles gives the cluster a command while one file is half read and another half written.
 func (c *cluster) interruptFiles(t *testing.T, command string) {
-	store, data := c.open(t, nil), text()
+	store, data := c.open(t, nil), storetest.Text()
 	check(t, storage.WriteFile(t.Context(), store, c.path("source"), data))
 	source, err := store.Open(t.Context(), c.path("source"))
 	check(t, err)
@@ -52,12 +44,12 @@ func (c *cluster) interruptFiles(t *testing.T, command string) {
 	reader := io.NewSectionReader(source, 0, int64(len(data)))
 	_, err = io.CopyN(copied, reader, 450_000)
 	check(t, err)
-	c.do(t, command)
+	c.Do(t, command)
 	_, err = io.Copy(copied, reader)
 	check(t, err)
 	check(t, copied.Close())
 	c.wantFile(t, "copies", data)
-	if listing := c.do(t, "fs", "-ls", c.path("")); strings.Contains(listing, ".tuskless") {
+	if listing := c.Do(t, "fs", "-ls", c.path("")); strings.Contains(listing, ".tuskless") {
 		t.Errorf("a draft is left:\n%s", listing)
 	}
 }

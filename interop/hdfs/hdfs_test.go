@@ -4,11 +4,11 @@ package hdfs
 
 import (
 	"errors"
-	"os/exec"
 	"strings"
 	"testing"
 
 	"example.com/tuskless/internal/committertest"
+	"example.com/tuskless/interop/storetest"
 	"example.com/tuskless/storage"
 	"example.com/tuskless/storage/storagetest"
 )
@@ -47,15 +47,15 @@ func TestTwoNamenodes(t *testing.T) {
 func TestKerberos(t *testing.T) {
 	c := startCluster(t, "kerberos")
 	t.Setenv("HADOOP_USER_NAME", "ignored")
-	t.Setenv("KRB5_CONFIG", c.folder+"/krb5.conf")
+	t.Setenv("KRB5_CONFIG", c.Folder+"/krb5.conf")
 	t.Run("Ticket", func(t *testing.T) {
-		t.Setenv("KRB5CCNAME", "FILE:"+c.folder+"/tickets")
+		t.Setenv("KRB5CCNAME", "FILE:"+c.Folder+"/tickets")
 		c.conformance(t)
 	})
 	t.Run("Token", func(t *testing.T) {
-		c.do(t, "token", c.folder+"/token")
-		t.Setenv("KRB5CCNAME", c.folder+"/absent")
-		t.Setenv("HADOOP_TOKEN_FILE_LOCATION", c.folder+"/token")
+		c.Do(t, "token", c.Folder+"/token")
+		t.Setenv("KRB5CCNAME", c.Folder+"/absent")
+		t.Setenv("HADOOP_TOKEN_FILE_LOCATION", c.Folder+"/token")
 		c.rangedReads(t)
 		c.jobs(t, "")
 	})
@@ -67,7 +67,7 @@ func (c *cluster) newFiles(t *testing.T) {
 	store := c.open(t, map[string]string{"dfs.blocksize": "1m", "dfs.replication": "2", "fs.permissions.umask-mode": "027"})
 	check(t, store.Mkdir(t.Context(), c.path("new/private"), 0o700))
 	check(t, storage.WriteFile(t.Context(), store, c.path("new/a"), []byte("text")))
-	got := c.do(t, "fs", "-stat", "%a %u %r %o", c.path("new"), c.path("new/private"), c.path("new/a"))
+	got := c.Do(t, "fs", "-stat", "%a %u %r %o", c.path("new"), c.path("new/private"), c.path("new/a"))
 	if want := "750 alice 0 0\n700 alice 0 0\n640 alice 2 1048576\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -76,10 +76,10 @@ func (c *cluster) newFiles(t *testing.T) {
 func (c *cluster) erasureCoding(t *testing.T) {
 	store := c.open(t, nil)
 	check(t, store.Mkdir(t.Context(), c.path("coded"), 0o777))
-	c.do(t, "erasure-code", c.path("coded"))
-	check(t, storage.WriteFile(t.Context(), store, c.path("coded/ours"), text()))
-	c.wantFile(t, "coded/ours", text())
-	c.do(t, "fs", "-Dfs.hdfs.impl.disable.cache=true", "-Ddfs.blocksize=1m", "-cp", c.path("coded/ours"), c.path("coded/striped"))
+	c.Do(t, "erasure-code", c.path("coded"))
+	check(t, storage.WriteFile(t.Context(), store, c.path("coded/ours"), storetest.Text()))
+	c.wantFile(t, "coded/ours", storetest.Text())
+	c.Do(t, "fs", "-Dfs.hdfs.impl.disable.cache=true", "-Ddfs.blocksize=1m", "-cp", c.path("coded/ours"), c.path("coded/striped"))
 	_, err := storage.ReadFile(t.Context(), store, c.path("coded/striped"))
 	if err == nil || !strings.Contains(err.Error(), "coded/striped: the file is erasure-coded") {
 		t.Errorf("reading gave %v", err)
@@ -89,9 +89,7 @@ func (c *cluster) erasureCoding(t *testing.T) {
 // wantFile asks Hadoop.
 func (c *cluster) wantFile(t *testing.T, name string, want []byte) {
 	t.Helper()
-	if got := c.do(t, "fs", "-cat", c.path(name)); got != string(want) {
-		t.Errorf("%s has %d bytes that are not the %d written", name, len(got), len(want))
-	}
+	c.WantFile(t, c.path(name), want)
 }
 
 func (c *cluster) trash(t *testing.T, settings map[string]string) {
@@ -110,23 +108,15 @@ func (c *cluster) trash(t *testing.T, settings map[string]string) {
 }
 
 func (c *cluster) shell(t *testing.T) {
-	tuskless(t, "fs", "-chmod", "1750", "new")
-	for _, command := range []string{
-		"-ls /user/alice", "-ls -R hdfs:///user/alice/new", "-ls " + c.path("coded/*"), "-ls -d /",
+	c.Tuskless(t, "fs", "-chmod", "1750", "new")
+	c.WantSameOutput(t, nil,
+		"-ls /user/alice", "-ls -R hdfs:///user/alice/new", "-ls "+c.path("coded/*"), "-ls -d /",
+		"-ls -S -r /user/alice", "-ls -R -r /user/alice/new", "-du /user/alice/new",
 		"-du -s /user/alice/new", "-count /user/alice/new", "-cat /user/alice/new/a",
-	} {
-		words := strings.Fields("fs " + command)
-		if got, want := tuskless(t, words...), c.do(t, words...); got != want {
-			t.Errorf("%s printed\n%s\nand Hadoop\n%s", command, got, want)
-		}
-	}
+	)
 }
 
 func (c *cluster) mrjob(t *testing.T) {
-	script := exec.Command("bash", "-ec", `eval "$("$0" link "$TMPDIR/hadoop")"; PATH=$1/bin:$PATH
-		python3 -B -m unittest test_mrjob`, *binary, *venv)
-	script.Dir = "../clients"
-	script.Env = append(script.Environ(), "TMPDIR="+t.TempDir(), "LOGNAME=alice", "CLIENTS_SCRATCH=tmp/mrjob") // mrjob's default
-	output(t, script)
-	c.do(t, "fs", "-test", "-d", c.path("tmp/mrjob"))
+	c.MRJob(t, *venv, "tmp/mrjob", "hdfs:///user/alice/mrjob") // tmp/mrjob is its default
+	c.Do(t, "fs", "-test", "-d", c.path("tmp/mrjob"))
 }

@@ -26,6 +26,7 @@ import (
 var (
 	binary = flag.String("tuskless", "", "the `program` to test, beside the server that with-server starts")
 	rclone = flag.String("rclone", "", "the `program` to compare reading with")
+	venv   = flag.String("venv", "", "a Python `environment` with mrjob")
 	stores = storage.NewMux(nil)
 )
 

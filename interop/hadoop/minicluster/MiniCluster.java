@@ -1,16 +1,10 @@
-import java.io.BufferedReader;
 import java.io.File;
-import java.io.InputStreamReader;
 import java.io.OutputStream;
-import java.io.PrintStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.FsShell;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
@@ -20,7 +14,6 @@ import org.apache.hadoop.hdfs.server.namenode.ha.HATestUtil;
 import org.apache.hadoop.minikdc.MiniKdc;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.UserGroupInformation;
-import org.apache.hadoop.util.ToolRunner;
 import org.apache.kerby.kerberos.kerb.client.KrbClient;
 
 /**
@@ -29,48 +22,21 @@ import org.apache.kerby.kerberos.kerb.client.KrbClient;
  * <p>Options: "ha" for two namenodes; "kerberos", which also writes FOLDER/krb5.conf and alice's
  * ticket cache FOLDER/tickets; and NAME=VALUE for a setting that only the servers have.
  *
- * <p>A command is a line of words separated by tabs: see {@link #run}. The start, and each
- * command's output, ends with a NUL, an exit status and a newline.
+ * <p>{@link #run} has the commands that it adds. The shell runs as the superuser.
  */
-public class MiniCluster {
-  private final File folder;
-  private final Configuration site = new Configuration(false);
+public class MiniCluster extends Console {
+  private File folder;
   private MiniDFSCluster hdfs;
   private int active;
 
-  MiniCluster(File folder) {
-    this.folder = folder;
-  }
-
   public static void main(String[] args) {
-    PrintStream replies = System.out;
-    try {
-      System.setOut(System.err);
-      org.apache.log4j.Logger.getRootLogger().setLevel(org.apache.log4j.Level.ERROR);
-      MiniCluster cluster = new MiniCluster(new File(args[0]).getAbsoluteFile());
-      cluster.start(List.of(args).subList(1, args.length));
-      System.setOut(replies);
-      var commands = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
-      for (int status = 0; ; ) {
-        replies.print("\0" + status + "\n");
-        replies.flush();
-        String line = commands.readLine();
-        if (line == null) {
-          Runtime.getRuntime().halt(0);
-        }
-        status = cluster.run(line.split("\t"));
-      }
-    } catch (Throwable failure) {
-      failure.printStackTrace();
-      Runtime.getRuntime().halt(1);
-    }
+    HdfsConfiguration.init();
+    new MiniCluster().serve(args);
   }
 
-  private int run(String[] words) throws Exception {
+  @Override
+  void run(String[] words) throws Exception {
     switch (words[0]) {
-      case "fs" -> { // fs ARGUMENT…: Hadoop's shell, as the superuser
-        return ToolRunner.run(new FsShell(client()), Arrays.copyOfRange(words, 1, words.length));
-      }
       case "stop-datanode" -> hdfs.stopDataNode(0);
       case "failover" -> {
         hdfs.transitionToStandby(active);
@@ -89,18 +55,13 @@ public class MiniCluster {
                 () -> FileSystem.get(client()).addDelegationTokens("yarn", tokens));
         tokens.writeTokenStorageFile(new Path("file:" + words[1]), client());
       }
-      default -> throw new IllegalArgumentException(words[0]);
+      default -> super.run(words);
     }
-    return 0;
   }
 
-  private Configuration client() {
-    Configuration conf = new HdfsConfiguration();
-    site.forEach(setting -> conf.set(setting.getKey(), setting.getValue()));
-    return conf;
-  }
-
-  private void start(List<String> options) throws Exception {
+  @Override
+  void start(File folder, List<String> options) throws Exception {
+    this.folder = folder;
     site.set("dfs.blocksize", "128k");
     if (options.contains("kerberos")) {
       startKerberos();

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Apache Hadoop's servers, for ./start. -->
+<!-- Apache Hadoop's servers, for ../console. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>com.example.tuskless</groupId>
