@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -85,4 +86,17 @@ func (m *machine) shell(command, in, out string) (usage, error) {
 		peak *= 1024
 	}
 	return usage{peak, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}, nil
+}
+
+// stolenTime returns how long a virtual machine's CPUs have waited for its host.
+// Only Linux tells.
+func stolenTime() time.Duration {
+	const steal, tick = 8, 10 * time.Millisecond
+	stat, _ := os.ReadFile("/proc/stat")
+	fields := strings.Fields(string(stat))
+	if len(fields) <= steal {
+		return 0
+	}
+	ticks, _ := strconv.Atoi(fields[steal])
+	return time.Duration(ticks) * tick
 }

@@ -77,22 +77,42 @@ func playRound(m *machine, contenders []contender, check check) error {
 		if !c.yardstick {
 			outputs = append(outputs, output{c.name, out})
 		}
+		if err := c.runUndisturbed(m, out, i > 0); err != nil { // Tuskless syncs its own output
+			return err
+		}
+	}
+	return check(round{machine: m, input: contenders[0].in, ours: outputs[0], peers: outputs[1:]})
+}
+
+// runUndisturbed adds a run to the result. It starts again, a few times at most,
+// if the machine's host withheld the CPUs, whatever time the run took.
+func (c contender) runUndisturbed(m *machine, out string, sync bool) error {
+	const tries, leastStolen, stolenShare = 4, 30 * time.Millisecond, 0.03
+	for try := 1; ; try++ {
+		if err := os.RemoveAll(out); err != nil {
+			return err
+		}
 		if _, err := m.shell(m.settle, "", ""); err != nil {
 			return err
 		}
-		start := time.Now()
+		before, start := stolenTime(), time.Now()
 		used, err := m.shell(c.command, c.in, out)
-		if _, absent := os.Stat(out); err == nil && absent == nil && i > 0 { // Tuskless syncs its own output
+		if _, absent := os.Stat(out); err == nil && absent == nil && sync {
 			err = eachFile(out, (*os.File).Sync)
 		}
 		if err != nil {
 			return err
 		}
-		c.result.Seconds = append(c.result.Seconds, c.factor*time.Since(start).Seconds())
-		c.result.CPUSeconds = append(c.result.CPUSeconds, c.factor*used.cpu.Seconds())
+		took, stolen := time.Since(start), stolenTime()-before
 		c.result.PeakBytes = append(c.result.PeakBytes, used.peak)
+		if try < tries && stolen >= leastStolen && stolen.Seconds() > stolenShare*used.cpu.Seconds() {
+			c.result.Disturbed = append(c.result.Disturbed, c.factor*took.Seconds())
+			continue
+		}
+		c.result.Seconds = append(c.result.Seconds, c.factor*took.Seconds())
+		c.result.CPUSeconds = append(c.result.CPUSeconds, c.factor*used.cpu.Seconds())
+		return nil
 	}
-	return check(round{machine: m, input: contenders[0].in, ours: outputs[0], peers: outputs[1:]})
 }
 
 // warm brings a file into the page cache.

@@ -33,8 +33,13 @@ func (r report) markdown() string {
 	var text, serial strings.Builder
 	text.WriteString("| Row | Input | Our s | Our MiB | Peer | Its s | Its MiB | Ratio | Target |\n" + strings.Repeat("| --- ", 9) + "|\n")
 	figures := func(t toolResult) string { return fmt.Sprintf("%.3g | %d", t.median(), t.peak()/mebibyte) }
+	var oursAgain, allAgain int
 	for _, row := range r.Rows {
 		ours := row.Tools[0]
+		oursAgain += len(ours.Disturbed)
+		for _, tool := range row.Tools {
+			allAgain += len(tool.Disturbed)
+		}
 		start := fmt.Sprintf("| `%s` | %s | %s", row.Name, row.Input, figures(ours))
 		if len(row.Tools) == 1 {
 			text.WriteString(start + " | | | | | |\n")
@@ -52,7 +57,8 @@ func (r report) markdown() string {
 			}
 		}
 	}
-	return fmt.Sprintf("%s\nSerial share%s.\n", &text, strings.Replace(serial.String(), ",", ":", 1))
+	return fmt.Sprintf("%s\nSerial share%s.\nDisturbed runs that were made again: %d of ours, %d of peers.\n",
+		&text, strings.Replace(serial.String(), ",", ":", 1), oursAgain, allAgain-oursAgain)
 }
 
 // chart has a bar for each row's fastest peer among those that do the same job.

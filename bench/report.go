@@ -37,6 +37,8 @@ type toolResult struct {
 	Seconds    []float64 `json:"seconds"`
 	CPUSeconds []float64 `json:"cpuSeconds"`
 	PeakBytes  []int64   `json:"peakBytes"`
+	// Disturbed has the seconds of runs that were made again. Their peaks count.
+	Disturbed []float64 `json:"disturbedSeconds,omitempty"`
 }
 
 func newReport(scale float64) report {
