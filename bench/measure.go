@@ -73,27 +73,28 @@ func playRound(m *machine, contenders []contender, check check) error {
 
 	var outputs []output
 	for i, c := range contenders {
-		out := filepath.Join(folder, fmt.Sprint("out", i))
+		out, err := c.runUndisturbed(m, filepath.Join(folder, fmt.Sprint("out", i)), i > 0) // Tuskless syncs its own output
+		if err != nil {
+			return err
+		}
 		if !c.yardstick {
 			outputs = append(outputs, output{c.name, out})
-		}
-		if err := c.runUndisturbed(m, out, i > 0); err != nil { // Tuskless syncs its own output
-			return err
 		}
 	}
 	return check(round{machine: m, input: contenders[0].in, ours: outputs[0], peers: outputs[1:]})
 }
 
-// runUndisturbed adds a run to the result. It starts again, a few times at most,
-// if the machine's host withheld the CPUs, whatever time the run took.
-func (c contender) runUndisturbed(m *machine, out string, sync bool) error {
+// runUndisturbed adds a run to the result, and returns its output's path. It starts
+// again, a few times at most, if the machine's host withheld the CPUs.
+func (c contender) runUndisturbed(m *machine, stem string, sync bool) (out string, err error) {
 	const tries, leastStolen, stolenShare = 4, 30 * time.Millisecond, 0.03
 	for try := 1; ; try++ {
 		if err := os.RemoveAll(out); err != nil {
-			return err
+			return "", err
 		}
+		out = fmt.Sprint(stem, "-", try) // an output on a cluster stays
 		if _, err := m.shell(m.settle, "", ""); err != nil {
-			return err
+			return "", err
 		}
 		before, start := stolenTime(), time.Now()
 		used, err := m.shell(c.command, c.in, out)
@@ -101,17 +102,17 @@ func (c contender) runUndisturbed(m *machine, out string, sync bool) error {
 			err = eachFile(out, (*os.File).Sync)
 		}
 		if err != nil {
-			return err
+			return "", err
 		}
 		took, stolen := time.Since(start), stolenTime()-before
 		c.result.PeakBytes = append(c.result.PeakBytes, used.peak)
-		if try < tries && stolen >= leastStolen && stolen.Seconds() > stolenShare*used.cpu.Seconds() {
+		if try < tries && stolen >= leastStolen && stolen.Seconds() > stolenShare*max(used.cpu, took).Seconds() {
 			c.result.Disturbed = append(c.result.Disturbed, c.factor*took.Seconds())
 			continue
 		}
 		c.result.Seconds = append(c.result.Seconds, c.factor*took.Seconds())
 		c.result.CPUSeconds = append(c.result.CPUSeconds, c.factor*used.cpu.Seconds())
-		return nil
+		return out, nil
 	}
 }
 
