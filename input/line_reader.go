@@ -34,7 +34,8 @@ const (
 	noLimit = math.MaxInt / 4
 )
 
-var lineBuffers sync.Pool // of *[lineBufferSize]byte
+// lineBuffers keeps those that grew, since the next split has long lines too.
+var lineBuffers sync.Pool // of *[]byte
 
 // A LineReader cuts a stream into lines of any length. It reads only when no
 // whole line is at hand, so it suits pipes as well as files.
@@ -50,7 +51,7 @@ type LineReader struct {
 
 	source    io.Reader
 	err       error // comes after the bytes in buf
-	pooled    *[lineBufferSize]byte
+	pooled    *[]byte
 	delimiter []byte
 	limit     int // on the length of a line
 
@@ -69,11 +70,11 @@ func NewLineReader(r io.Reader, options LineOptions) *LineReader {
 }
 
 func (l *LineReader) init(r io.Reader, options LineOptions) {
-	pooled, ok := lineBuffers.Get().(*[lineBufferSize]byte)
+	pooled, ok := lineBuffers.Get().(*[]byte)
 	if !ok {
-		pooled = new([lineBufferSize]byte)
+		pooled = new(make([]byte, 0, lineBufferSize))
 	}
-	*l = LineReader{buf: pooled[:0], pooled: pooled, source: r, terminator: '\n', limit: noLimit}
+	*l = LineReader{buf: (*pooled)[:0], pooled: pooled, source: r, terminator: '\n', limit: noLimit}
 	if options.Delimiter != "" {
 		l.delimiter, l.terminator = []byte(options.Delimiter), options.Delimiter[0]
 	}
@@ -234,6 +235,7 @@ func (l *LineReader) fill() {
 	case len(unread) == cap(l.buf):
 		size := min(2*len(unread), l.limit+len(l.delimiter)+lineBufferSize)
 		l.buf = append(make([]byte, 0, size), unread...)
+		*l.pooled = l.buf
 	case l.pos > 0:
 		l.buf = append(l.buf[:0], unread...)
 	}
