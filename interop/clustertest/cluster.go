@@ -3,7 +3,6 @@
 package clustertest
 
 import (
-	"bytes"
 	"embed"
 	"io/fs"
 	"os"
@@ -12,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"example.com/tuskless/interop/exectest"
 )
 
 //go:embed scripts
@@ -36,7 +37,7 @@ func (c *Cluster) Prepare(t *testing.T) {
 	c.bin, c.dir = t.TempDir(), t.TempDir()
 	build := exec.Command("go", "build", "-ldflags=-s", "-o", c.bin, "example.com/tuskless/cmd/tuskless", "example.com/tuskless/examples/join")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	output(t, build)
+	exectest.Output(t, build)
 	files, err := fs.Sub(scripts, "scripts")
 	check(t, err)
 	check(t, os.CopyFS(c.dir, files))
@@ -56,7 +57,7 @@ func (c *Cluster) command(name string, args ...string) *exec.Cmd {
 
 func (c *Cluster) fs(t *testing.T, args ...string) string {
 	t.Helper()
-	return output(t, c.command("tuskless fs", args...))
+	return exectest.Output(t, c.command("tuskless fs", args...))
 }
 
 // place makes a folder under Root, so that all that one job leaves can be seen.
@@ -70,17 +71,6 @@ func (c *Cluster) wantNoWorkFolder(t *testing.T, place string) {
 	if list := c.fs(t, "-ls", "-R", place); strings.Contains(list, ".tuskless-") || strings.Contains(list, "_temporary") {
 		t.Errorf("a work folder is left:\n%s", list)
 	}
-}
-
-func output(t *testing.T, cmd *exec.Cmd) string {
-	t.Helper()
-	var said bytes.Buffer
-	cmd.Stderr = &said
-	out, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s", cmd, err, &said)
-	}
-	return string(out)
 }
 
 // marks returns the files that scripts have left in dir.

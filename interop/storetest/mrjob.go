@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"example.com/tuskless/interop/exectest"
 )
 
 // MRJob runs mrjob, from a Python environment, with its own files under
@@ -16,14 +18,14 @@ func (s Store) MRJob(t *testing.T, venv, scratch, data string) {
 		command := exec.Command("bash", append([]string{"-ec", script, s.Binary, venv}, args...)...)
 		command.Dir = "../clients"
 		command.Env = append(command.Environ(), "TMPDIR="+t.TempDir(), "LOGNAME=alice", "CLIENTS_SCRATCH="+scratch, "JOB=WordsByCount")
-		return output(t, command)
+		return exectest.Output(t, command)
 	}
 	python("-m", "unittest", "test_mrjob")
 
 	s.Tuskless(t, "fs", "-mkdir", "-p", data+"/in")
 	put := exec.Command(s.Binary, "fs", "-put", "-", data+"/in/a")
 	put.Stdin = strings.NewReader("pear fig pear\nlime fig date\n")
-	output(t, put)
+	exectest.Output(t, put)
 	printed := python("mr_jobs.py", "-r", "hadoop", "--no-conf", "--cmdenv", "JOB=WordsByCount",
 		"--hadoop-tmp-dir", scratch, "--output-dir", data+"/out", "--cat-output", data+"/in")
 	want := []string{"1\t[\"date\", \"lime\"]\n", "2\t[\"fig\", \"pear\"]\n"}

@@ -3,12 +3,13 @@
 package storetest
 
 import (
-	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"os/exec"
 	"strings"
 	"testing"
+
+	"example.com/tuskless/interop/exectest"
 )
 
 // A Store is a running server, which the environment points to, and its two clients.
@@ -21,7 +22,7 @@ type Store struct {
 // Tuskless returns the output of a command, which must succeed.
 func (s Store) Tuskless(t *testing.T, args ...string) string {
 	t.Helper()
-	return output(t, exec.Command(s.Binary, args...))
+	return exectest.Output(t, exec.Command(s.Binary, args...))
 }
 
 // WantSameOutput gives each command to both shells. Their outputs must be
@@ -44,17 +45,6 @@ func Text() (lines []byte) {
 		lines = fmt.Appendf(lines, "%x\t%x\n", random.Uint64(), random.Uint64())
 	}
 	return lines
-}
-
-func output(t *testing.T, command *exec.Cmd) string {
-	t.Helper()
-	var stderr bytes.Buffer
-	command.Stderr = &stderr
-	stdout, err := command.Output()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s", command, err, &stderr)
-	}
-	return string(stdout)
 }
 
 func check(t *testing.T, err error) {
