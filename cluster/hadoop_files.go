@@ -1,9 +1,9 @@
 package cluster
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
-	"fmt"
 	"net/url"
 	"strings"
 )
@@ -21,12 +21,8 @@ func putHadoopFiles(ctx context.Context, stage Stage) (files hadoopFiles, err er
 	if files.program, err = putProgram(ctx, stage.Storage, stage.Folder, stage.Program); err != nil {
 		return files, err
 	}
-	var list strings.Builder
-	for _, task := range stage.Tasks {
-		fmt.Fprintln(&list, task)
-	}
 	files.list = stage.Folder + "/tasks-" + rand.Text()
-	return files, putWhole(ctx, stage.Storage, files.list, strings.NewReader(list.String()))
+	return files, putWhole(ctx, stage.Storage, files.list, bytes.NewReader(taskList(stage.Tasks)))
 }
 
 func (f hadoopFiles) programURI() string {

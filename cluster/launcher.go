@@ -5,6 +5,7 @@ package cluster
 
 import (
 	"context"
+	"fmt"
 
 	"example.com/tuskless/storage"
 )
@@ -45,6 +46,14 @@ type Stage struct {
 	Settings map[string]string
 	// Submitted tells the user the engine's id for these tasks.
 	Submitted func(id string)
+}
+
+// taskList has a line for each task, from which an engine's script takes its own.
+func taskList(tasks []int) (list []byte) {
+	for _, task := range tasks {
+		list = fmt.Appendln(list, task)
+	}
+	return list
 }
 
 // WithProgram returns a launcher whose tasks run the binary at path: this same

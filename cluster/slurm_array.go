@@ -23,11 +23,9 @@ type slurmArray struct {
 }
 
 func (a *slurmArray) writeFiles() error {
-	var list []byte
-	for _, task := range a.tasks {
-		list = fmt.Appendln(list, task)
-	}
-	return cmp.Or(os.WriteFile(filepath.Join(a.folder, "tasks"), list, 0o600), os.WriteFile(a.script(), []byte(slurmScript), 0o600))
+	return cmp.Or(
+		os.WriteFile(filepath.Join(a.folder, "tasks"), taskList(a.tasks), 0o600),
+		os.WriteFile(a.script(), []byte(slurmScript), 0o600))
 }
 
 func (a *slurmArray) script() string { return filepath.Join(a.folder, "script") }
