@@ -39,15 +39,16 @@ func (a *Attempt) writePart(write func(Target) error) (err error) {
 		return err
 	}
 	defer func() { err = cmp.Or(err, file.Close()) }()
-	var sink io.Writer = guardedWriter{file}
+	direct := guardedWriter{file}
+	var sink io.Writer = direct
 	if part.Threads > 1 {
-		behind := newWriteBehind(sink)
+		behind := newWriteBehind(direct)
 		sink = behind
 		defer func() { err = cmp.Or(err, behind.wait()) }()
 	}
 	buffer := inorder.NewBuffer(sink, min(inorder.Step, r.budget.outputBuffer))
 	defer buffer.Release()
-	if err := cmp.Or(write(Target{part, buffer, guardedWriter{file}}), a.Err()); err != nil {
+	if err := cmp.Or(write(Target{part, buffer, direct}), a.Err()); err != nil {
 		return err
 	}
 	return buffer.Flush()

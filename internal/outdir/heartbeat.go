@@ -65,6 +65,7 @@ func Abandoned(ctx context.Context, fsys storage.FS, work string) bool {
 		return false
 	}
 	var latest time.Time
+	here := thisMachine()
 	for _, entry := range entries {
 		var (
 			on     machine
@@ -73,7 +74,7 @@ func Abandoned(ctx context.Context, fsys storage.FS, work string) bool {
 		if _, err := fmt.Sscanf(path.Base(entry.Path), beatFormat, &on, &pid, &n); err != nil {
 			continue
 		}
-		if on != unknownMachine && on == thisMachine() && errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) {
+		if on != unknownMachine && on == here && errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) {
 			return true
 		}
 		if entry.ModTime.After(latest) {
