@@ -12,17 +12,18 @@ import (
 	"strings"
 
 	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/outdir"
 )
 
 // A backup is a copy of the output that a commit replaces, in a folder beside
 // the work folders. As there, the folder's marker is the first thing to go.
 type backup struct {
 	Folder string // its name
-	// Names are relative to the output. The first, _SUCCESS if there is one, is
-	// deleted first and restored last: while it is there, so are the others.
+	// Names are relative to the output. If there is a _SUCCESS, it leads. It is
+	// deleted first and restored last: while it is there, the others are intact.
 	Names []string
 
-	needed bool // this process has begun to delete the output, and not put it back
+	needed bool // this process has begun to change the output, and not put it back
 }
 
 func (d *draft) folderOf(b *backup) string { return d.home + "/" + b.Folder }
@@ -60,7 +61,8 @@ func (d *draft) backUp(ctx context.Context) (*backup, error) {
 	return b, err
 }
 
-func (d *draft) deleteEarlier(ctx context.Context, m *manifest) error {
+// deleteEarlier deletes keys of the earlier output, _SUCCESS first.
+func (d *draft) deleteEarlier(ctx context.Context, m *manifest, keys []string) error {
 	_, stamp, err := d.head(ctx, d.manifestKey())
 	if err = fileio.UnlessAbsent(err); err != nil {
 		return err
@@ -68,19 +70,21 @@ func (d *draft) deleteEarlier(ctx context.Context, m *manifest) error {
 	if held, err := d.holds(ctx, m); !held {
 		return cmp.Or(err, d.taken())
 	}
-	b := m.Backup
-	b.needed = true
-	remove := func(_ int, name string) error {
-		// Once another job has undone this commit, the name may be that job's.
+	m.Backup.needed = true
+	remove := func(_ int, key string) error {
+		// Once another job has undone this commit, the key may be that job's.
 		if held, err := d.hasStamp(ctx, d.manifestKey(), stamp); !held {
 			return cmp.Or(err, d.taken())
 		}
-		return d.delete(ctx, inside(d.folder)+name)
+		return d.delete(ctx, key)
 	}
-	if err := remove(0, b.Names[0]); err != nil {
-		return err
+	if i := slices.Index(keys, inside(d.folder)+outdir.SuccessName); i >= 0 {
+		if err := remove(i, keys[i]); err != nil {
+			return err
+		}
+		keys = slices.Delete(keys, i, i+1)
 	}
-	return each(b.Names[1:], remove)
+	return each(keys, remove)
 }
 
 // restorable returns the keys in the output that a copy can still go back to.
@@ -153,8 +157,10 @@ func (d *draft) restore(ctx context.Context, m *manifest) error {
 		}
 		return d.copy(ctx, kept, inside(d.folder)+name, replacing)
 	}
-	if lost, err := isLost(b.Names[0]); err != nil || !lost && !b.needed {
-		return err
+	if b.Names[0] == outdir.SuccessName && !b.needed {
+		if lost, err := isLost(b.Names[0]); !lost {
+			return err
+		}
 	}
 	if err := each(b.Names[1:], bringBack); err != nil {
 		return err

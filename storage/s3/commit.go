@@ -26,8 +26,6 @@ type manifest struct {
 	Backup  *backup  // nil unless there is an output to replace
 }
 
-const sealName = ".tuskless-committed"
-
 func (d *draft) manifestKey() string { return d.home + "/manifest" }
 
 func (d *draft) Commit(ctx context.Context, winners []string) error {
@@ -35,7 +33,7 @@ func (d *draft) Commit(ctx context.Context, winners []string) error {
 }
 
 func (d *draft) commit(ctx context.Context, winners []string) error {
-	m := &manifest{Work: path.Base(d.work)}
+	m := &manifest{Work: path.Base(d.work), Seal: d.newSeal()}
 	if err := d.prepare(ctx, m, winners); err != nil {
 		return errors.Join(err, d.dropBackup(ctx, m.Backup))
 	}
@@ -77,16 +75,33 @@ func (d *draft) prepare(ctx context.Context, m *manifest, winners []string) erro
 	return cmp.Or(err, ctx.Err())
 }
 
+// publish deletes no key that has an upload open, since Amazon would then
+// refuse to complete that upload on any condition.
 func (d *draft) publish(ctx context.Context, m *manifest) error {
 	if err := d.checkUnchanged(ctx); err != nil {
 		return err
 	}
+	modes := map[string]putMode{}
+	for _, u := range m.Files {
+		modes[u.Key] = exclusive
+	}
+	var stale []string // keys that no new file replaces
+	for _, o := range d.earlier {
+		if _, replaced := modes[o.key]; replaced {
+			modes[o.key] = putMode(o.etag)
+		} else {
+			stale = append(stale, o.key)
+		}
+	}
 	if m.Backup != nil {
-		if err := d.deleteEarlier(ctx, m); err != nil {
+		if err := d.deleteEarlier(ctx, m, stale); err != nil {
 			return err
 		}
 	}
-	if err := each(m.Files, func(_ int, u *upload) error { return d.complete(ctx, u, exclusive) }); err != nil {
+	if err := d.beginSeal(ctx, m); err != nil {
+		return err
+	}
+	if err := each(m.Files, func(_ int, u *upload) error { return d.complete(ctx, u, modes[u.Key]) }); err != nil {
 		return err
 	}
 	return d.complete(ctx, m.Seal, exclusive)

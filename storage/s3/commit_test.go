@@ -51,28 +51,27 @@ func (f *fake) wantOnly(t *testing.T, want files, strayUploads int) {
 
 // TestCommitFaults breaks the nth write of a commit, for every n.
 func TestCommitFaults(t *testing.T) {
-	earlier := files{"out/_SUCCESS": "", "out/part-00000": "old", "out/other": "old"}
+	marked := files{"out/_SUCCESS": "", "out/part-00000": "old", "out/part-00001": "old"}
+	unmarked := files{"out/part-00000": "old", "out/part-00001": "old"}
 	for _, c := range []struct {
-		fault string
-		to    output.Destination
+		fault  string
+		before files
+		to     output.Destination
 	}{
-		{"error", output.Destination{Overwrite: true}},
-		{"lost answer", output.Destination{Overwrite: true}},
-		{"kill", output.Destination{Overwrite: true}},
-		{"kill", output.Destination{Resume: true, Settings: output.Settings{NoSuccessFile: true}}},
+		{"error", marked, output.Destination{Overwrite: true}},
+		{"lost answer", marked, output.Destination{Overwrite: true}},
+		{"kill", marked, output.Destination{Overwrite: true}},
+		{"kill", unmarked, output.Destination{Overwrite: true}},
+		{"kill", nil, output.Destination{Resume: true, Settings: output.Settings{NoSuccessFile: true}}},
 	} {
 		t.Run(c.fault, func(t *testing.T) {
 			t.Parallel()
-			f, to, want := newFake(t), c.to, outputOf("new")
+			f, to, before, want := newFake(t), c.to, c.before, outputOf("new")
 			to.Storage = f.mux("fs.s3a.retry.limit", "0")
 			if to.NoSuccessFile {
 				delete(want, "out/_SUCCESS")
 			}
 			for n := int64(1); ; n++ {
-				before := files{}
-				if to.Overwrite {
-					before = earlier
-				}
 				f.reset(before)
 				draft, winners, err := prepare(t, to, "new")
 				must(t, err)
@@ -97,6 +96,9 @@ func TestCommitFaults(t *testing.T) {
 				}
 				f.intercept(nil)
 				if writes.Load() < n {
+					if n == 1 {
+						t.Error("no write was broken")
+					}
 					must(t, err)
 					f.wantOnly(t, want, 0)
 					return
@@ -110,7 +112,7 @@ func TestCommitFaults(t *testing.T) {
 				delete(got, "out/"+sealName)
 				_, succeeded := got["out/_SUCCESS"]
 				switch {
-				case err == nil && !maps.Equal(got, want), succeeded && !maps.Equal(got, want) && !maps.Equal(got, earlier):
+				case err == nil && !maps.Equal(got, want), succeeded && !maps.Equal(got, want) && !maps.Equal(got, before):
 					t.Fatalf("write %d: %v, and the output is %q", n, err, got)
 				case err != nil && c.fault != "kill":
 					f.wantOnly(t, before, strays)
@@ -175,12 +177,13 @@ func TestJobTakenForDeadCannotCommit(t *testing.T) {
 // The slow job's deletes land after the other has put the earlier output back.
 func TestJobTakenForDeadKeepsTheEarlierOutput(t *testing.T) {
 	f := newFake(t)
-	f.reset(outputOf("old"))
+	earlier := files{"out/_SUCCESS": "", "out/part-00000": "old", "out/part-00001": "old"}
+	f.reset(earlier)
 	to := output.Destination{Storage: f.mux(), Overwrite: true}
 	slow, winners, err := prepare(t, to, "slow")
 	must(t, err)
 	f.intercept(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodDelete && r.URL.Path == "/b/out/part-00000" {
+		if r.Method == http.MethodDelete && r.URL.Path == "/b/out/part-00001" {
 			f.intercept(nil)
 			if other, err := output.CommitterFor(to.Storage, "s3://b").Begin(t.Context(), output.Destination{Folder: "s3://b/out", Overwrite: true}); err == nil {
 				_ = other.Abort(t.Context())
@@ -192,7 +195,68 @@ func TestJobTakenForDeadKeepsTheEarlierOutput(t *testing.T) {
 		t.Error("the commit was not undone")
 	}
 	must(t, slow.Abort(t.Context()))
-	f.wantOnly(t, outputOf("old"), 0)
+	f.wantOnly(t, earlier, 0)
+}
+
+// Another job begins before the nth request of a commit, for every n. With no
+// files to abort and no _SUCCESS to put back, only the seal's record can stop the commit.
+func TestCommitMeetsAnotherJob(t *testing.T) {
+	t.Parallel()
+	f, earlier := newFake(t), files{"out/part-00000": "old"}
+	to := output.Destination{Storage: f.mux(), Folder: "s3://b/out", Overwrite: true}
+	committer, outcomes := output.CommitterFor(to.Storage, to.Folder), map[bool]int{}
+	for n := int64(1); ; n++ {
+		f.reset(earlier)
+		slow, err := committer.Begin(t.Context(), to)
+		must(t, err)
+		var requests atomic.Int64
+		f.intercept(func(w http.ResponseWriter, r *http.Request) {
+			if requests.Add(1) == n {
+				f.intercept(nil)
+				if other, err := committer.Begin(t.Context(), to); err != nil || other.Abort(t.Context()) != nil {
+					t.Errorf("request %d: the other job failed: %v", n, err)
+				}
+			}
+			f.serve(w, r)
+		})
+		err = slow.Commit(t.Context(), nil)
+		if f.intercept(nil); requests.Load() < n {
+			break
+		}
+		if outcomes[err == nil]++; err == nil {
+			f.wantOnly(t, files{"out/_SUCCESS": ""}, 0)
+		} else {
+			must(t, slow.Abort(t.Context()))
+			f.wantOnly(t, earlier, 0)
+		}
+	}
+	if len(outcomes) != 2 {
+		t.Errorf("commits by whether they succeeded: %v", outcomes)
+	}
+}
+
+// Something that is no job of ours acts just before a new file replaces an earlier one.
+func TestCommitMeetsAnotherWriter(t *testing.T) {
+	for method, want := range map[string]struct {
+		err  error
+		text string
+	}{http.MethodPut: {fs.ErrExist, "a user's"}, http.MethodDelete: {errConflict, "old"}} {
+		f := newFake(t)
+		f.reset(files{"out/_SUCCESS": "", "out/part-00000": "old"})
+		draft, winners, err := prepare(t, output.Destination{Storage: f.mux("fs.s3a.retry.limit", "0"), Overwrite: true}, "new")
+		must(t, err)
+		f.intercept(func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodPost && r.URL.Path == "/b/out/part-00000" {
+				f.serve(httptest.NewRecorder(), httptest.NewRequest(method, r.URL.Path, strings.NewReader("a user's")))
+			}
+			f.serve(w, r)
+		})
+		if err := draft.Commit(t.Context(), winners); !errors.Is(err, want.err) {
+			t.Errorf("after a %s: %v", method, err)
+		}
+		must(t, draft.Abort(t.Context()))
+		f.wantOnly(t, files{"out/_SUCCESS": "", "out/part-00000": want.text}, 0)
+	}
 }
 
 // The slow job wakes when the other has sealed its commit, and not yet tidied up.
@@ -261,20 +325,6 @@ func TestBackupIsNotMixedIntoAReusedFolder(t *testing.T) {
 			t.Errorf("got %v, and the folder holds %q", err, got)
 		}
 	}
-}
-
-// An earlier version made no backup, and its jobs had no heartbeat.
-func TestLeftoversWithoutBackupOrHeartbeat(t *testing.T) {
-	f := newFake(t)
-	f.reset(files{
-		"out/part-00001": "old", ".tuskless/out/DEAD/": "",
-		".tuskless/out/manifest": `{"Work":"DEAD","Files":[{"Key":"out/part-00000","ID":"1","Stamp":"A"}],` +
-			`"Seal":{"Key":"out/_SUCCESS","ID":"2","Stamp":"B"},"Replaced":["_SUCCESS","part-00001"]}`,
-	})
-	draft, winners, err := prepare(t, output.Destination{Storage: f.mux(), Overwrite: true}, "new")
-	must(t, err)
-	must(t, draft.Commit(t.Context(), winners))
-	f.wantOnly(t, outputOf("new"), 0)
 }
 
 func TestBothSchemesAreOnePlace(t *testing.T) {

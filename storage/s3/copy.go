@@ -30,11 +30,12 @@ func (s *store) copy(ctx context.Context, from object, to string, mode putMode) 
 		}
 		return s.put(ctx, to, bytes.NewReader(data), mode)
 	}
-	u, err := s.beginUpload(ctx, to)
-	if err != nil {
+	u := newUpload(to)
+	if err := s.beginUpload(ctx, u); err != nil {
 		return err
 	}
-	if err = s.copyParts(ctx, u, from); err == nil {
+	err := s.copyParts(ctx, u, from)
+	if err == nil {
 		err = s.complete(ctx, u, mode)
 	}
 	if err != nil {

@@ -52,8 +52,10 @@ type fake struct {
 type fakeObject struct{ data, etag, stamp string }
 
 type fakeUpload struct {
-	stamp string
-	parts map[int]string
+	key, stamp string
+	parts      map[int]string
+	// What has happened to its key since it began.
+	deleted, written bool
 }
 
 func newFake(t *testing.T) *fake {
@@ -115,6 +117,9 @@ func (f *fake) contents(prefix string) (files map[string]string, uploads int) {
 
 func (f *fake) store(key, data, stamp string) {
 	f.objects[key] = fakeObject{data, fmt.Sprintf(`"%x"`, md5.Sum([]byte(data))), stamp}
+	for _, u := range f.uploads {
+		u.written = u.written || u.key == key
+	}
 }
 
 func refuse(w http.ResponseWriter, status int, code string) {
@@ -140,17 +145,21 @@ func (f *fake) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer f.mu.Unlock()
-	id := query.Get("uploadId")
+	id, ifMatch, ifAbsent := query.Get("uploadId"), r.Header.Get("If-Match"), r.Header.Get("If-None-Match") == "*"
 	switch u := f.uploads[id]; {
 	case key == "":
 		f.list(w, query)
 	case query.Has("uploads"):
 		id = rand.Text()
-		f.uploads[id] = &fakeUpload{r.Header.Get(stampHeader), map[int]string{}}
+		f.uploads[id] = &fakeUpload{key: key, stamp: r.Header.Get(stampHeader), parts: map[int]string{}}
 		fmt.Fprintf(w, "<R><UploadId>%s</UploadId></R>", id)
 	case id != "" && u == nil:
 		refuse(w, http.StatusNotFound, "NoSuchUpload")
-	case exists && r.Header.Get("If-None-Match") == "*":
+	case id != "" && u.deleted && ifAbsent:
+		refuse(w, http.StatusConflict, "ConditionalRequestConflict")
+	case ifMatch != "" && (!exists || id != "" && u.deleted):
+		refuse(w, http.StatusNotFound, "NoSuchKey")
+	case exists && ifAbsent, ifMatch != "" && (ifMatch != o.etag || id != "" && u.written):
 		refuse(w, http.StatusPreconditionFailed, "PreconditionFailed")
 	case id != "" && r.Method == http.MethodPut:
 		number, _ := strconv.Atoi(query.Get("partNumber"))
@@ -183,13 +192,16 @@ func (f *fake) serve(w http.ResponseWriter, r *http.Request) {
 		case source.etag != r.Header.Get("X-Amz-Copy-Source-If-Match"):
 			refuse(w, http.StatusPreconditionFailed, "PreconditionFailed")
 		default:
-			f.objects[key] = source
+			f.store(key, source.data, source.stamp)
 			fmt.Fprint(w, "<R></R>")
 		}
 	case r.Method == http.MethodPut:
 		f.store(key, string(body), r.Header.Get(stampHeader))
 	default:
 		delete(f.objects, key)
+		for _, u := range f.uploads {
+			u.deleted = u.deleted || u.key == key
+		}
 	}
 }
 

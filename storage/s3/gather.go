@@ -16,9 +16,11 @@ type entry struct {
 	name   string // relative to the output
 }
 
-// stage is a folder for the uploads that a commit itself begins. They are
+// stageName is a folder for the uploads that a commit itself begins. They are
 // pending files, and so go with the work folder.
-func (d *draft) stage() string { return d.work + "/attempt_commit" }
+const stageName = "attempt_commit"
+
+func (d *draft) stage() string { return d.work + "/" + stageName }
 
 // layOut finds the winners' files, and refuses two of one name.
 func (d *draft) layOut(ctx context.Context, winners []string) ([]entry, error) {
@@ -76,12 +78,7 @@ func (d *draft) gather(ctx context.Context, m *manifest, winners []string) error
 			m.Records = append(m.Records, strings.TrimPrefix(e.source.key, d.work))
 		}
 	}
-	seal := entry{name: outdir.SuccessName}
-	if d.to.NoSuccessFile {
-		seal.name = sealName
-	}
-	m.Seal, err = d.uploadOf(ctx, seal)
-	return err
+	return nil
 }
 
 func (d *draft) uploadOf(ctx context.Context, e entry) (*upload, error) {
@@ -92,8 +89,8 @@ func (d *draft) uploadOf(ctx context.Context, e entry) (*upload, error) {
 		}
 		return u, d.at("commit", file, err)
 	}
-	u, err := d.beginPending(ctx, d.stage()+"/"+e.name, inside(d.folder)+e.name)
-	if err != nil {
+	u := newUpload(inside(d.folder) + e.name)
+	if err := d.beginPending(ctx, d.stage()+"/"+e.name, u); err != nil {
 		return nil, err
 	}
 	return u, d.copyParts(ctx, u, e.source)

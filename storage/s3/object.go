@@ -52,7 +52,7 @@ func (s *store) hasStamp(ctx context.Context, key, stamp string) (bool, error) {
 	return found == stamp, fileio.UnlessAbsent(err)
 }
 
-// confirm returns the outcome of an exclusive write, whose retry may have met its own first try.
+// confirm returns the outcome of a conditional write, whose retry may have met its own first try.
 func (s *store) confirm(ctx context.Context, key, stamp string, err error) error {
 	taken := hasStatus(err, http.StatusPreconditionFailed)
 	if !taken && !errors.Is(err, fs.ErrNotExist) {
@@ -67,24 +67,28 @@ func (s *store) confirm(ctx context.Context, key, stamp string, err error) error
 	return errUploadGone
 }
 
-// A putMode says what a write does if its key is taken.
-type putMode bool
+// A putMode says what a write may replace: nothing, anything, or the object with this ETag.
+type putMode string
 
-const exclusive, replacing putMode = true, false
+const exclusive, replacing putMode = "*", ""
 
-func (m putMode) ifNoneMatch() *string {
-	if m == exclusive {
-		return new("*")
+func (m putMode) conditions() (ifNoneMatch, ifMatch *string) {
+	switch m {
+	case exclusive:
+		return new(string(m)), nil
+	case replacing:
+		return nil, nil
 	}
-	return nil
+	return nil, new(string(m))
 }
 
 func (s *store) put(ctx context.Context, key string, body io.ReadSeeker, mode putMode) error {
 	stamp := rand.Text()
 	in := &sdk.PutObjectInput{
-		Bucket: &s.bucket, Key: &key, Body: body, IfNoneMatch: mode.ifNoneMatch(), Metadata: map[string]string{stampName: stamp},
+		Bucket: &s.bucket, Key: &key, Body: body, Metadata: map[string]string{stampName: stamp},
 		ServerSideEncryption: s.encryption, SSEKMSKeyId: s.kmsKey, ACL: s.acl, StorageClass: s.class,
 	}
+	in.IfNoneMatch, in.IfMatch = mode.conditions()
 	_, err := call(ctx, s, (*sdk.Client).PutObject, in)
 	return s.confirm(ctx, key, stamp, err)
 }

@@ -44,16 +44,15 @@ func recorded(key string) (file string, ok bool) {
 }
 
 // beginPending records the upload at once, so that it can be aborted if this process dies.
-func (s *store) beginPending(ctx context.Context, key, final string) (*upload, error) {
-	u, err := s.beginUpload(ctx, final)
+func (s *store) beginPending(ctx context.Context, file string, u *upload) error {
+	if err := s.beginUpload(ctx, u); err != nil {
+		return err
+	}
+	err := s.putJSON(context.WithoutCancel(ctx), file+recordSuffix, u, exclusive)
 	if err != nil {
-		return nil, err
-	}
-	if err := s.putJSON(context.WithoutCancel(ctx), key+recordSuffix, u, exclusive); err != nil {
 		_ = s.abort(ctx, u)
-		return nil, err
 	}
-	return u, nil
+	return err
 }
 
 func (s *store) readRecord(ctx context.Context, file string) (*upload, error) {

@@ -2,7 +2,7 @@
 //
 // Credentials, the region and the endpoint come from Hadoop's fs.s3a settings,
 // or else from where the AWS SDK finds them. The store must honour
-// If-None-Match on writes.
+// If-None-Match and If-Match on writes.
 //
 // A job's files are multipart uploads that only its commit completes, with
 // _SUCCESS last. A commit that fails is undone, and one that is killed is undone

@@ -30,7 +30,7 @@ func (d *draft) settleLeftover(ctx context.Context) error {
 
 // undo takes a commit back, unless it is sealed. It can be cut off and run again.
 func (d *draft) undo(ctx context.Context, m *manifest) (sealed bool, err error) {
-	if err := d.abort(ctx, m.Seal); err != nil {
+	if err := d.abortSeal(ctx, m); err != nil {
 		return false, err
 	}
 	if sealed, err = d.hasStamp(ctx, m.Seal.Key, m.Seal.Stamp); sealed || err != nil {

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"io"
+	"io/fs"
 	"net/http"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -22,22 +23,29 @@ type upload struct {
 	Size           int64    `json:",omitempty"`
 }
 
-var errUploadGone = errors.New("its upload was aborted, by another job for the same output or by the bucket's rules")
+var (
+	errUploadGone = errors.New("its upload was aborted, by another job for the same output or by the bucket's rules")
+	errConflict   = errors.New("something else deleted it during its upload, which S3 then cannot complete: run this again")
+)
 
-func (s *store) beginUpload(ctx context.Context, key string) (*upload, error) {
+// notBegun is the ID of an upload that the store does not know yet.
+const notBegun = "none"
+
+func newUpload(key string) *upload { return &upload{Key: key, ID: notBegun, Stamp: rand.Text()} }
+
+func (s *store) beginUpload(ctx context.Context, u *upload) error {
 	if err := ctx.Err(); err != nil {
-		return nil, err
+		return err
 	}
-	stamp := rand.Text()
 	// Without the answer, nobody could abort the upload.
 	out, err := call(context.WithoutCancel(ctx), s, (*sdk.Client).CreateMultipartUpload, &sdk.CreateMultipartUploadInput{
-		Bucket: &s.bucket, Key: &key, Metadata: map[string]string{stampName: stamp},
+		Bucket: &s.bucket, Key: &u.Key, Metadata: map[string]string{stampName: u.Stamp},
 		ServerSideEncryption: s.encryption, SSEKMSKeyId: s.kmsKey, ACL: s.acl, StorageClass: s.class,
 	})
-	if err != nil {
-		return nil, err
+	if err == nil {
+		u.ID = aws.ToString(out.UploadId)
 	}
-	return &upload{Key: key, ID: aws.ToString(out.UploadId), Stamp: stamp}, nil
+	return err
 }
 
 // sendPart counts parts from 0.
@@ -58,15 +66,23 @@ func (s *store) complete(ctx context.Context, u *upload, mode putMode) error {
 	for i := range parts {
 		parts[i] = types.CompletedPart{ETag: &u.Parts[i], PartNumber: new(int32(i + 1))}
 	}
-	_, err := call(ctx, s, (*sdk.Client).CompleteMultipartUpload, &sdk.CompleteMultipartUploadInput{
-		Bucket: &s.bucket, Key: &u.Key, UploadId: &u.ID, IfNoneMatch: mode.ifNoneMatch(),
-		MultipartUpload: &types.CompletedMultipartUpload{Parts: parts},
-	})
+	in := &sdk.CompleteMultipartUploadInput{
+		Bucket: &s.bucket, Key: &u.Key, UploadId: &u.ID, MultipartUpload: &types.CompletedMultipartUpload{Parts: parts},
+	}
+	in.IfNoneMatch, in.IfMatch = mode.conditions()
+	_, err := call(ctx, s, (*sdk.Client).CompleteMultipartUpload, in)
+	keyIsGone := errors.Is(err, fs.ErrNotExist) && !hasStatus(err, http.StatusNotFound) // as opposed to the upload
+	if keyIsGone || hasStatus(err, http.StatusConflict) {
+		err = errConflict
+	}
 	return s.at("write", u.Key, s.confirm(ctx, u.Key, u.Stamp, err))
 }
 
-// abort does nothing to an upload that has ended, either way.
+// abort does nothing to an upload that has not begun, or has ended either way.
 func (s *store) abort(ctx context.Context, u *upload) error {
+	if u.ID == notBegun {
+		return nil
+	}
 	_, err := call(context.WithoutCancel(ctx), s, (*sdk.Client).AbortMultipartUpload,
 		&sdk.AbortMultipartUploadInput{Bucket: &s.bucket, Key: &u.Key, UploadId: &u.ID})
 	return fileio.UnlessAbsent(err)

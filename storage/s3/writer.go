@@ -27,14 +27,15 @@ type writer struct {
 }
 
 // Create may leave it to Close to find that the path is taken.
-func (s *store) Create(ctx context.Context, path string) (_ io.WriteCloser, err error) {
+func (s *store) Create(ctx context.Context, path string) (io.WriteCloser, error) {
 	w := &writer{ctx: ctx, store: s, key: s.key(path), filling: &part{}}
 	if w.key == "" {
 		return nil, s.at("create", w.key, syscall.EISDIR)
 	}
 	var final string
 	if final, w.pending = finalKey(w.key); w.pending {
-		if w.upload, err = s.beginPending(ctx, w.key, final); err != nil {
+		w.upload = newUpload(final)
+		if err := s.beginPending(ctx, w.key, w.upload); err != nil {
 			return nil, s.at("create", w.key, err)
 		}
 	}
@@ -58,12 +59,13 @@ func (w *writer) Write(p []byte) (n int, err error) {
 	return n, w.store.at("write", w.key, w.err)
 }
 
-func (w *writer) sendPart() (err error) {
+func (w *writer) sendPart() error {
 	if w.sending.Err() != nil {
 		return context.Cause(w.sending)
 	}
 	if w.upload == nil {
-		if w.upload, err = w.store.beginUpload(w.ctx, w.key); err != nil {
+		w.upload = newUpload(w.key)
+		if err := w.store.beginUpload(w.ctx, w.upload); err != nil {
 			return err
 		}
 	}
