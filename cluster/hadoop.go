@@ -4,13 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 )
 
 // Hadoop runs each stage on YARN, as a map-only job of "mapred streaming". It
-// looks for that command in HADOOP_HOME and then on PATH.
+// looks for that command in HADOOP_HOME and then on PATH. Where mapred has no
+// such subcommand, as in Hadoop 2, it gives the streaming jar to "hadoop jar".
 type Hadoop struct {
 	// Options are more words for the command, such as "-D" and
 	// "mapreduce.job.priority=HIGH". They win over the launcher's own.
@@ -29,7 +31,7 @@ const noHistory = "-Dmapreduce.jobhistory.address="
 
 // Launch implements [Launcher].
 func (h Hadoop) Launch(ctx context.Context, stage Stage) error {
-	mapred, err := findMapred()
+	mapred, err := findHadoopCommand("mapred")
 	if err != nil {
 		return err
 	}
@@ -40,14 +42,20 @@ func (h Hadoop) Launch(ctx context.Context, stage Stage) error {
 	// With no Kerberos a container belongs to YARN's user, not to the job's.
 	task := fmt.Sprintf("read task && HADOOP_USER_NAME=$mapreduce_job_user_name exec ./%s %s $task",
 		programLink, strings.Join(stage.Args, " "))
-	streaming := mapred.with(slices.Concat([]string{"streaming", noHistory}, hadoopSettings(stage, files), h.Options, []string{
+	words := slices.Concat([]string{noHistory}, hadoopSettings(stage, files), h.Options, []string{
 		"-input", files.listPattern(), "-inputformat", "org.apache.hadoop.mapred.lib.NLineInputFormat",
 		"-output", files.output(), "-outputformat", "org.apache.hadoop.mapred.lib.NullOutputFormat",
 		"-mapper", "/bin/sh -c '" + task + "'", "-numReduceTasks", "0",
-	}))
+	})
 	job := hadoopJob{submitted: stage.Submitted}
-	streaming.line = job.hear
-	if err = streaming.run(ctx); err == nil {
+	err = mapred.with("streaming").run(ctx, words, job.hear)
+	if job.unknownCommand && job.id == "" {
+		var jar hadoopCommand
+		if jar, err = findStreamingJar(mapred); err == nil {
+			err = jar.run(ctx, words, job.hear)
+		}
+	}
+	if err == nil {
 		return nil
 	}
 	// Only now that the client is gone is it certain whether it named a job.
@@ -65,6 +73,11 @@ func hadoopSettings(stage Stage, files hadoopFiles) (words []string) {
 	}
 	if stage.MaxRunning > 0 {
 		set("mapreduce.job.running.map.limit", stage.MaxRunning)
+	}
+	for _, name := range slices.Sorted(maps.Keys(stage.Settings)) {
+		if locatesS3(name) {
+			set(name, stage.Settings[name])
+		}
 	}
 	// Unlike -files, this takes any path and makes no copy.
 	set("mapreduce.job.cache.files", files.programURI())
@@ -97,10 +110,18 @@ func hadoopSettings(stage Stage, files hadoopFiles) (words []string) {
 	return words
 }
 
-func (h Hadoop) kill(ctx context.Context, mapred mapredCommand, id string) error {
+// locatesS3 reports whether a setting tells Hadoop where a bucket is. Without
+// those, it would seek the stage's files at Amazon.
+func locatesS3(setting string) bool {
+	suffixes := []string{".endpoint", ".endpoint.region", ".path.style.access", ".connection.ssl.enabled"}
+	return strings.HasPrefix(setting, "fs.s3a.") &&
+		slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(setting, suffix) })
+}
+
+func (h Hadoop) kill(ctx context.Context, mapred hadoopCommand, id string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 	defer cancel()
-	words := []string{"job", noHistory}
+	words := []string{noHistory}
 	for i, option := range h.Options { // those that may say where the cluster is
 		if slices.Contains([]string{"-D", "-conf", "-fs", "-jt"}, option) {
 			words = append(words, h.Options[i:min(i+2, len(h.Options))]...)
@@ -108,7 +129,7 @@ func (h Hadoop) kill(ctx context.Context, mapred mapredCommand, id string) error
 			words = append(words, option)
 		}
 	}
-	if err := mapred.with(append(words, "-kill", id)).run(ctx); err != nil {
+	if err := mapred.with("job").run(ctx, append(words, "-kill", id), nil); err != nil {
 		return fmt.Errorf("%s may still be running: %w", id, err)
 	}
 	return nil

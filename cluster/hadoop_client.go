@@ -1,9 +1,11 @@
 package cluster
 
 import (
+	"context"
 	"debug/buildinfo"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,18 +13,25 @@ import (
 	"strings"
 )
 
-// A mapredCommand is Hadoop's own script, and the environment that it needs.
-type mapredCommand struct {
+// A hadoopCommand is one of Hadoop's own scripts, with its first arguments and
+// the environment that it needs.
+type hadoopCommand struct {
 	path string
+	args []string
 	env  []string
 }
 
-func (m mapredCommand) with(words []string) submission {
-	return submission{argv: append([]string{m.path}, words...), env: m.env}
+func (c hadoopCommand) with(args ...string) hadoopCommand {
+	c.args = args
+	return c
 }
 
-// findMapred passes over Go programs, since Tuskless also answers to the name.
-func findMapred() (mapredCommand, error) {
+func (c hadoopCommand) run(ctx context.Context, words []string, line func(string)) error {
+	return submission{argv: slices.Concat([]string{c.path}, c.args, words), env: c.env, line: line}.run(ctx)
+}
+
+// findHadoopCommand passes over Go programs, since Tuskless also answers to the name.
+func findHadoopCommand(name string) (hadoopCommand, error) {
 	env := []string{"HADOOP_ROOT_LOGGER=INFO,console", "HADOOP_CLIENT_OPTS=" + quickJVM + " " + os.Getenv("HADOOP_CLIENT_OPTS")}
 	folders := filepath.SplitList(os.Getenv("PATH"))
 	home := os.Getenv("HADOOP_HOME")
@@ -30,18 +39,38 @@ func findMapred() (mapredCommand, error) {
 		folders = slices.Insert(folders, 0, filepath.Join(home, "bin"))
 	}
 	for i, folder := range folders {
-		path, err := exec.LookPath(filepath.Join(folder, "mapred"))
+		path, err := exec.LookPath(filepath.Join(folder, name))
 		if err != nil {
 			continue
 		}
 		if _, err := buildinfo.ReadFile(path); err != nil {
-			return mapredCommand{path, env}, nil
+			return hadoopCommand{path: path, env: env}, nil
 		}
 		if i == 0 && home != "" { // the script would look for its parts there
 			env = append(env, "HADOOP_HOME=")
 		}
 	}
-	return mapredCommand{}, errors.New("found no mapred command of Hadoop's in HADOOP_HOME or on PATH (a link to Tuskless does not count)")
+	return hadoopCommand{}, fmt.Errorf("found no %s command of Hadoop's in HADOOP_HOME or on PATH (a link to Tuskless does not count)", name)
+}
+
+// findStreamingJar returns "hadoop jar" with the streaming jar of mapred's installation.
+func findStreamingJar(mapred hadoopCommand) (hadoopCommand, error) {
+	script, err := filepath.EvalSymlinks(mapred.path)
+	if err != nil {
+		return hadoopCommand{}, err
+	}
+	for _, home := range []string{os.Getenv("HADOOP_MAPRED_HOME"), filepath.Dir(filepath.Dir(script))} {
+		// Apache's own layout comes first, and then those of vendors' packages.
+		for _, below := range []string{"share/hadoop/tools/lib", ".", "lib/hadoop-mapreduce", "../hadoop-mapreduce"} {
+			folder := filepath.Join(home, below)
+			jars, _ := fs.Glob(os.DirFS(folder), "hadoop-streaming*.jar") // the pattern is valid
+			if home != "" && len(jars) > 0 {
+				hadoop, err := findHadoopCommand("hadoop")
+				return hadoop.with("jar", filepath.Join(folder, jars[0])), err
+			}
+		}
+	}
+	return hadoopCommand{}, fmt.Errorf("%s has no streaming command: set HADOOP_MAPRED_HOME to the folder of hadoop-streaming.jar", mapred.path)
 }
 
 // A hadoopJob is what the client's log has told of a job.
@@ -51,6 +80,8 @@ type hadoopJob struct {
 	running   bool
 	cause     string // the first failure
 	verdict   string // if the job has failed
+	// unknownCommand is set if mapred printed its usage, as it does for a subcommand that it lacks.
+	unknownCommand bool
 }
 
 func (j *hadoopJob) hear(line string) {
@@ -61,6 +92,8 @@ func (j *hadoopJob) hear(line string) {
 		j.submitted(id)
 	} else if at := strings.Index(line, "Job "+j.id+" failed with state"); at >= 0 {
 		j.verdict = line[at:]
+	} else if strings.HasPrefix(line, "Usage: mapred ") {
+		j.unknownCommand = true
 	}
 	if j.cause == "" && (strings.Contains(line, "Exception: ") || strings.Contains(line, "is running") && strings.Contains(line, "memory")) {
 		j.cause = line

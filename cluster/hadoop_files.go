@@ -41,10 +41,14 @@ func (f hadoopFiles) listPattern() string {
 // output is a folder that Streaming insists on, and that stays empty.
 func (f hadoopFiles) output() string { return withScheme(f.list) + ".out" }
 
-// withScheme keeps Hadoop from seeking a local path in its default file system.
+// withScheme keeps Hadoop from seeking a local path in its default file
+// system, and names S3 by s3a, the only scheme that Hadoop has for it.
 func withScheme(path string) string {
 	if strings.HasPrefix(path, "/") {
 		return "file://" + path
+	}
+	if scheme, rest, _ := strings.Cut(path, "://"); strings.EqualFold(scheme, "s3") {
+		return "s3a://" + rest
 	}
 	return path
 }

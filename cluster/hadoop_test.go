@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"example.com/tuskless/storage"
 )
@@ -98,12 +99,50 @@ func TestHadoopPassesOverTuskless(t *testing.T) {
 	}
 	t.Setenv("HADOOP_HOME", ours)
 	t.Setenv("PATH", ours+"/bin")
-	if found, err := findMapred(); err == nil {
+	if found, err := findHadoopCommand("mapred"); err == nil {
 		t.Errorf("found %v", found)
 	}
 	t.Setenv("PATH", ours+"/bin:"+filepath.Dir(stage.Program))
-	found, err := findMapred()
+	found, err := findHadoopCommand("mapred")
 	if err != nil || found.path != stage.Program || found.env[len(found.env)-1] != "HADOOP_HOME=" {
 		t.Errorf("found %v (%v), want %s with no HADOOP_HOME", found, err, stage.Program)
+	}
+}
+
+func TestHadoop2RunsTheStreamingJar(t *testing.T) {
+	for _, folder := range []string{"share/hadoop/tools/lib", "lib/hadoop-mapreduce"} {
+		stage, _ := fakeMapred(t, "echo 'Usage: mapred [--config confdir] [--loglevel loglevel] COMMAND'; exit 1")
+		t.Setenv("HADOOP_MAPRED_HOME", "")
+		if err := (Hadoop{}).Launch(t.Context(), stage); err == nil || !strings.Contains(err.Error(), "set HADOOP_MAPRED_HOME") {
+			t.Errorf("with no jar, got %v", err)
+		}
+		home, jar := os.Getenv("HADOOP_HOME"), folder+"/hadoop-streaming-2.10.2.jar"
+		if err := os.CopyFS(home, fstest.MapFS{
+			jar:          {},
+			"bin/hadoop": {Data: []byte("#!/bin/sh\necho \"Running job: $*\""), Mode: 0o777},
+		}); err != nil {
+			t.Fatal(err)
+		}
+		var words string
+		stage.Submitted = func(id string) { words = id }
+		if err := (Hadoop{}).Launch(t.Context(), stage); err != nil {
+			t.Fatal(err)
+		}
+		wantHadoopPhrases(t, words, "jar /", jar+" "+noHistory+" -D ", " -numReduceTasks 0")
+	}
+}
+
+func TestHadoopIsToldWhereS3Is(t *testing.T) {
+	stage := Stage{Settings: map[string]string{
+		"fs.s3a.endpoint": "http://127.0.0.1:1", "fs.s3a.bucket.b.path.style.access": "true", "fs.s3a.access.key": "private",
+	}}
+	for _, root := range []string{"s3://b", "S3://b", "s3a://b"} {
+		files := hadoopFiles{program: root + "/program", list: root + "/list"}
+		words := strings.Join(append(hadoopSettings(stage, files), "-input", files.listPattern(), "-output", files.output()), " ")
+		wantHadoopPhrases(t, words, "files=s3a://b/program#", "-input s3a://b/list -output s3a://b/list.out",
+			"-D fs.s3a.endpoint=http://127.0.0.1:1 ", "-D fs.s3a.bucket.b.path.style.access=true ")
+		if strings.Contains(words, "private") {
+			t.Errorf("a key is in %s", words)
+		}
 	}
 }

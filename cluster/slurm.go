@@ -11,11 +11,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Slurm runs a stage as a job array, by the sbatch, squeue, scancel and scontrol
-// commands. A stage of more tasks than an array may hold runs as one array after
-// another.
+// commands. A stage of more tasks than an array may hold, or than the user may
+// have in the queue, runs as one array after another.
 //
 // The nodes read the program from a shared file system: from the stage's folder
 // if that is a local path, or else from a temporary one in the current directory.
@@ -51,12 +52,39 @@ func (s Slurm) Launch(ctx context.Context, stage Stage) error {
 	if stage.Program, err = installProgram(ctx, shared, stage.Program); err != nil {
 		return err
 	}
-	for tasks := range slices.Chunk(stage.Tasks, size) {
-		if err := s.runArray(ctx, stage, shared, tasks); err != nil {
+	for tasks := stage.Tasks; len(tasks) > 0; {
+		ran, err := s.runSome(ctx, stage, shared, tasks[:min(size, len(tasks))])
+		if err != nil {
 			return err
 		}
+		tasks = tasks[ran:]
 	}
 	return nil
+}
+
+// runSome runs the first of the tasks as one array, and returns how many that was.
+// Limits such as MaxSubmitJobs count each element, and the user's other jobs too,
+// so only sbatch can tell what fits now.
+func (s Slurm) runSome(ctx context.Context, stage Stage, shared string, tasks []int) (int, error) {
+	for began, othersQueued := time.Now(), true; ; {
+		refusal := s.runArray(ctx, stage, shared, tasks)
+		if !errors.Is(refusal, errSubmitLimit) || !othersQueued {
+			return len(tasks), refusal
+		}
+		if len(tasks) > 1 {
+			tasks = tasks[:len(tasks)/2]
+			continue
+		}
+		if err := pause(ctx, pollInterval(began)); err != nil {
+			return 0, err
+		}
+		// Waiting helps only while the user has a job that will make room.
+		othersQueued = false
+		if err := slurmCommand(ctx, func(line string) { othersQueued = othersQueued || line == "queued" },
+			"squeue", "--noheader", "--all", "--format=queued", "--user="+strconv.Itoa(os.Getuid())); err != nil {
+			return 0, errors.Join(refusal, err)
+		}
+	}
 }
 
 func (s Slurm) runArray(ctx context.Context, stage Stage, shared string, tasks []int) error {

@@ -30,6 +30,8 @@ func (a *slurmArray) writeFiles() error {
 
 func (a *slurmArray) script() string { return filepath.Join(a.folder, "script") }
 
+var errSubmitLimit = errors.New("the user may submit no more jobs to Slurm")
+
 // submit lets sbatch outlast ctx a little, since a job with no id cannot be cancelled.
 func (a *slurmArray) submit(ctx context.Context, args []string) error {
 	if ctx.Err() != nil {
@@ -46,6 +48,10 @@ func (a *slurmArray) submit(ctx context.Context, args []string) error {
 	}}.run(patient)
 	if a.id != "" {
 		return nil
+	}
+	// The reasons are AssocMaxSubmitJobLimit, QOSMaxSubmitJobPerUserLimit and the like.
+	if err != nil && strings.Contains(err.Error(), "SubmitJob") {
+		return fmt.Errorf("%w: %w", errSubmitLimit, err)
 	}
 	return cmp.Or(err, errors.New("sbatch named no job"))
 }
@@ -82,11 +88,23 @@ func (a *slurmArray) watch(ctx context.Context) (map[string]string, error) {
 		default:
 			failedPolls++
 		}
-		select {
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		case <-time.After(min(250*time.Millisecond+time.Since(began)/20, 10*time.Second) << failedPolls):
+		if err := pause(ctx, pollInterval(began)<<failedPolls); err != nil {
+			return nil, err
 		}
+	}
+}
+
+// pollInterval grows with the time since the wait began.
+func pollInterval(began time.Time) time.Duration {
+	return min(250*time.Millisecond+time.Since(began)/20, 10*time.Second)
+}
+
+func pause(ctx context.Context, length time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(length):
+		return nil
 	}
 }
 
@@ -111,18 +129,23 @@ func (a *slurmArray) poll(ctx context.Context, failed map[string]string) (active
 	return active, err
 }
 
-// command runs squeue or scancel without the user's filters, which could hide the job.
+// command runs squeue or scancel on the array's cluster.
 func (a *slurmArray) command(ctx context.Context, line func(string), name string, args ...string) error {
+	if a.cluster != "" {
+		args = slices.Insert(args, 0, "--clusters="+a.cluster)
+	}
+	return slurmCommand(ctx, line, name, args...)
+}
+
+// slurmCommand runs squeue or scancel without the user's filters, which could hide a job.
+func slurmCommand(ctx context.Context, line func(string), name string, args ...string) error {
 	argv := []string{"env"}
 	for _, variable := range os.Environ() {
 		if key, _, _ := strings.Cut(variable, "="); strings.HasPrefix(key, strings.ToUpper(name)+"_") {
 			argv = append(argv, "-u", key)
 		}
 	}
-	if argv = append(argv, name); a.cluster != "" {
-		argv = append(argv, "--clusters="+a.cluster)
-	}
-	return submission{argv: append(argv, args...), line: line}.run(ctx)
+	return submission{argv: slices.Concat(argv, []string{name}, args), line: line}.run(ctx)
 }
 
 // explain tells how one of the failed elements ended, and what it said last.

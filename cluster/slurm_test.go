@@ -18,6 +18,9 @@ func fakeSlurm(t *testing.T, replaced map[string]string) (stage Stage, noted fun
 	for name, script := range map[string]string{
 		"scontrol": `echo 'MaxArraySize            = 2'`,
 		"sbatch": `last=${2#--array=0-}
+			if [ -e "$FAKE/room" ] && [ "$last" -ge "$(cat "$FAKE/room")" ]; then
+				echo 'sbatch: error: QOSMaxSubmitJobPerUserLimit' >&2; exit 1
+			fi
 			while [ "${1#-}" != "$1" ]; do shift; done
 			for i in $(seq 0 "${last%\%*}"); do
 				SLURM_ARRAY_TASK_ID=$i sh "$@" && state=COMPLETED || state=FAILED
@@ -125,5 +128,34 @@ func TestSlurmCancelsItsJob(t *testing.T) {
 	stage.Submitted = func(string) { cancel() }
 	if err := (Slurm{}).Launch(ctx, stage); !errors.Is(err, context.Canceled) || noted("scancel") != "41\n" {
 		t.Errorf("got %v after scancel %q", err, noted("scancel"))
+	}
+}
+
+func TestSlurmKeepsWithinASubmitLimit(t *testing.T) {
+	const all = "ticket 0\nticket 1\nticket 2\nticket 3\nticket 4\nticket 5\nticket 6\n"
+	for name, c := range map[string]struct {
+		room, otherJobs, ran string
+		arrays               int
+	}{
+		"room for three":  {"3", "", all, 3},
+		"room comes free": {"0", `echo queued; [ -e "$FAKE/seen" ] && echo 7 >"$FAKE/room"; touch "$FAKE/seen"`, all, 2},
+		"never any room":  {"0", "", "", 0},
+	} {
+		stage, noted := fakeSlurm(t, map[string]string{
+			"scontrol": "",
+			"squeue":   `case $* in *--user=*) ` + c.otherJobs + ` ;; *) cat "$FAKE/states" ;; esac`,
+		})
+		if err := os.WriteFile(os.Getenv("FAKE")+"/room", []byte(c.room), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		arrays := 0
+		stage.Tasks, stage.Submitted = []int{0, 1, 2, 3, 4, 5, 6}, func(string) { arrays++ }
+		err := Slurm{}.Launch(t.Context(), stage)
+		if c.ran != "" && err != nil || c.ran == "" && !errors.Is(err, errSubmitLimit) {
+			t.Errorf("%s: got %v", name, err)
+		}
+		if got := noted("program"); got != c.ran || arrays != c.arrays {
+			t.Errorf("%s: ran %q in %d arrays, want %q in %d", name, got, arrays, c.ran, c.arrays)
+		}
 	}
 }

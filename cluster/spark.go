@@ -27,7 +27,7 @@ const (
 // its own. It uses the spark-submit of SPARK_HOME, or else of PATH.
 //
 // Spark needs no access to the job's storage. Its driver runs on this machine,
-// and hands this process's AWS_* variables to the tasks.
+// and hands this process's AWS_* variables and HDFS user name to the tasks.
 type Spark struct {
 	// Options are words for spark-submit, such as "--master", "yarn". They override
 	// what the stage asks for. --deploy-mode and --files are the launcher's own.

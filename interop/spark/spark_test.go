@@ -5,6 +5,7 @@ import (
 	"flag"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -29,6 +30,13 @@ func TestSpark(t *testing.T) {
 		}
 	})
 	t.Run("killed task", killedTask)
+	t.Run("user and executors", userAndExecutors)
+	t.Run("old Python", func(t *testing.T) {
+		const parse = "import ast, sys; ast.parse(open(sys.argv[1]).read(), feature_version=(3, 6))"
+		if out, err := exec.Command("python3", "-c", parse, "../../cluster/spark_driver.py").CombinedOutput(); err != nil {
+			t.Errorf("%v: %s", err, out)
+		}
+	})
 	t.Run("no secret is saved", func(t *testing.T) {
 		if len(savedWith(t, "SparkListenerJobStart")) == 0 {
 			t.Error("Spark kept no event log")
@@ -68,6 +76,22 @@ func killedTask(t *testing.T) {
 	err := spark.Launch(t.Context(), cluster.Stage{Name: "--it's $(mine)", Program: program, Tasks: []int{7, 0, 9}, Submitted: func(string) {}})
 	if want := "task 9 ended with status 3: 7 has ended"; err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("got %v, want %q", err, want)
+	}
+}
+
+// userAndExecutors reads the count in the event log: only YARN and Kubernetes act on it.
+func userAndExecutors(t *testing.T) {
+	t.Setenv("SPARK_USER", "alice")
+	program := filepath.Join(t.TempDir(), "program")
+	if err := os.WriteFile(program, []byte("#!/bin/sh\n[ \"$HADOOP_USER_NAME\" = alice ]"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	spark := cluster.Spark{Options: []string{"--executor-cores=2", "--total-executor-cores=2"}}
+	if err := spark.Launch(t.Context(), cluster.Stage{Name: "who", Program: program, Tasks: make([]int, 13), Submitted: func(string) {}}); err != nil {
+		t.Errorf("the tasks did not run as alice: %v", err)
+	}
+	if len(savedWith(t, `"spark.executor.instances":"7"`)) == 0 {
+		t.Error("13 tasks did not ask for 7 executors of two cores")
 	}
 }
 

@@ -44,7 +44,8 @@ func (s site) findLogin() (login, error) {
 		}
 		return login{user: client.Credentials.UserName()}, nil
 	}
-	if name := os.Getenv("HADOOP_USER_NAME"); name != "" {
+	// A Spark executor runs as a system account, and names the job's user in SPARK_USER.
+	if name := cmp.Or(os.Getenv("HADOOP_USER_NAME"), os.Getenv("SPARK_USER")); name != "" {
 		return login{user: name}, nil
 	}
 	local, err := user.Current()
