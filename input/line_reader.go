@@ -233,7 +233,8 @@ func (l *LineReader) fill() {
 	unread := l.buf[l.pos:]
 	switch {
 	case len(unread) == cap(l.buf):
-		size := min(2*len(unread), l.limit+len(l.delimiter)+lineBufferSize)
+		// Pages that no line reaches cost nothing, and outgrown buffers do.
+		size := min(16*len(unread), len(unread)+1<<30, l.limit+len(l.delimiter)+lineBufferSize)
 		l.buf = append(make([]byte, 0, size), unread...)
 		*l.pooled = l.buf
 	case l.pos > 0:

@@ -8,7 +8,8 @@ import (
 // feedBlock is how much a script is sent at once.
 const feedBlock = 64 << 10
 
-var feedBuffers sync.Pool // of *[2 * feedBlock]byte
+// pipeBuffers keeps those that grew, since the next script gets large records too.
+var pipeBuffers = sync.Pool{New: func() any { return new(make([]byte, 0, 2*feedBlock)) }}
 
 // A feeder gathers records into large writes.
 type feeder struct {
@@ -19,19 +20,22 @@ type feeder struct {
 
 // feed sends a script the records that fill adds.
 func feed(stdin io.Writer, protocol protocol, fill func(*feeder)) {
-	buffer, ok := feedBuffers.Get().(*[2 * feedBlock]byte)
-	if !ok {
-		buffer = new([2 * feedBlock]byte)
-	}
-	defer feedBuffers.Put(buffer)
-	f := feeder{protocol.sender, stdin, buffer[:0]}
+	buffer := pipeBuffers.Get().(*[]byte)
+	defer pipeBuffers.Put(buffer)
+	f := feeder{protocol.sender, stdin, (*buffer)[:0]}
 	fill(&f)
 	f.flush()
+	*buffer = f.block
 }
 
 // add reports whether to go on. A write fails only if the script's run has, for
 // a reason of its own.
 func (f *feeder) add(key, value []byte) bool {
+	if len(key)+len(value) >= feedBlock {
+		if text, ok := f.sender.(*textProtocol); ok { // it needs no copy, which the budget has no room for
+			return f.flush() && text.writeRecord(f.stdin, key, value) == nil
+		}
+	}
 	f.block = f.sender.appendRecord(f.block, key, value)
 	return len(f.block) < feedBlock || f.flush()
 }

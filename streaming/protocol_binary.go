@@ -47,7 +47,10 @@ func (b binaryReceiver) readRecords(stdout io.Reader, maxRecord int, emit emitte
 		skip, prefix = (*writable.Cursor).SkipBytes, 4
 	}
 	buffered := bufio.NewReaderSize(stdout, feedBlock)
-	record := writable.Cursor{More: buffered, Limit: maxRecord}
+	buffer := pipeBuffers.Get().(*[]byte)
+	defer pipeBuffers.Put(buffer)
+	record := writable.Cursor{Data: *buffer, More: buffered, Limit: maxRecord}
+	defer func() { *buffer = record.Data }()
 	for number, offset := 1, 0; ; number, offset = number+1, offset+record.At {
 		if _, err := buffered.Peek(1); err == io.EOF {
 			return nil

@@ -32,6 +32,20 @@ func (t *textProtocol) appendRecord(dst, key, value []byte) []byte {
 	return append(append(dst, value...), '\n')
 }
 
+// writeRecord sends what appendRecord would append.
+func (t *textProtocol) writeRecord(stdin io.Writer, key, value []byte) error {
+	pieces := [][]byte{key, []byte(t.InSeparator), value, {'\n'}}
+	if t.OmitKey {
+		pieces = pieces[2:]
+	}
+	for _, piece := range pieces {
+		if _, err := stdin.Write(piece); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (t *textProtocol) readRecords(stdout io.Reader, maxRecord int, emit emitter) error {
 	lines := input.NewLineReader(stdout, input.LineOptions{MaxRecord: maxRecord})
 	defer lines.Close()

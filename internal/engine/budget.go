@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"runtime"
 	"sync"
 	"syscall"
@@ -83,7 +84,7 @@ func newBudget(threads int, memory int64, need codecNeed) (budget, error) {
 	if memory == 0 {
 		memory = machineMemory() / 3
 	}
-	if memory < minMemory {
+	if memory = min(memory, addressSpace()); memory < minMemory {
 		return budget{}, fmt.Errorf("--memory must be at least %s", units.BytesSize(minMemory))
 	}
 	codecs := 2 * need.bytes // Go's heap grows to twice what is live
@@ -151,6 +152,20 @@ var machineMemory = sync.OnceValue(func() int64 {
 	}
 	return int64(total)
 })
+
+// addressSpace returns how much a job may map under ulimit -v and -d. It leaves
+// room for what Go's runtime reserves, and half the rest for the user's code.
+func addressSpace() int64 {
+	const least = 64 << 20
+	room := int64(math.MaxInt64)
+	for resource, reserved := range map[int]int64{syscall.RLIMIT_AS: 1400 << 20, syscall.RLIMIT_DATA: 128 << 20} {
+		var limit syscall.Rlimit
+		if syscall.Getrlimit(resource, &limit) == nil && limit.Cur < math.MaxInt64 {
+			room = min(room, max((int64(limit.Cur)-reserved)/2, least))
+		}
+	}
+	return room
+}
 
 func maxTasksByFiles() int {
 	limit := syscall.Rlimit{Cur: 256}

@@ -20,6 +20,9 @@ const (
 	minMemory = 64 << 10
 	// Each region's first bytes stay in small pages, so that a small job stays small.
 	smallPages = 2 << 20
+	// headroom is what a lane leaves unused, so that a small budget also covers the
+	// program's code and the buffers that large records pass through.
+	headroom = 8 << 20
 )
 
 // A Lane is one thread's share of memory and its one scratch file. One goroutine
@@ -110,7 +113,7 @@ func (l *Lane) reserve() error {
 	l.mapping = mapping
 	l.work = take(&mapping, 4*eighth)
 	l.writing = take(&mapping, writing)
-	l.kept = mapping[:0]
+	l.kept = mapping[:0:max(len(mapping)-headroom, len(mapping)/16)]
 	work := l.work
 	l.sorting, l.hashing = take(&work, 2*eighth), work
 	for _, region := range [][]byte{l.sorting[:eighth], l.sorting[eighth:], mapping} {
