@@ -18,8 +18,12 @@ type intake[K, V any] struct {
 	records, bytes int64
 }
 
+// foldsEarly reports whether map output is folded before the shuffle, where the
+// grouping of values depends on threads and memory.
+func (j *Job[K, V]) foldsEarly() bool { return j.Fold != nil && !ordered.HoldsFloat[V]() }
+
 // foldsInTable reports whether map output is combined by hashing.
-func (j *Job[K, V]) foldsInTable() bool { return j.Fold != nil && ordered.IsPlain[V]() }
+func (j *Job[K, V]) foldsInTable() bool { return j.foldsEarly() && ordered.IsPlain[V]() }
 
 func (j *Job[K, V]) tableIntake(attempt *engine.Attempt, collector *shuffle.Collector) *intake[K, V] {
 	table := shuffle.NewTable(collector, j.Fold, ordered.Appender[V]())
@@ -88,7 +92,7 @@ func (j *Job[K, V]) setEmit(in *intake[K, V], add func([]byte, V)) {
 // combiner returns the function that shrinks a sorted buffer, or nil.
 func (j *Job[K, V]) combiner(attempt *engine.Attempt) func(*shuffle.Stream, *shuffle.Collector) error {
 	combine := j.Combiner
-	if j.Fold != nil && !j.foldsInTable() {
+	if j.foldsEarly() && !j.foldsInTable() {
 		combine = identityReducer[K, V] // a group folds its values
 	}
 	if combine == nil {
@@ -99,8 +103,9 @@ func (j *Job[K, V]) combiner(attempt *engine.Attempt) func(*shuffle.Stream, *shu
 	byKey.GroupKey = nil
 	return func(sorted *shuffle.Stream, out *shuffle.Collector) error {
 		group := byKey.newGroup(attempt, sorted)
+		defer group.release()
 		attempt.Fail(combine(newContext(attempt, j.sortIntake(attempt, out.Add).emit), group.all))
-		for range group.all {
+		if group.skipRest(); group.place != atEnd {
 			attempt.Fail(errors.New("the combiner stopped before the end of its input"))
 		}
 		return attempt.Err()

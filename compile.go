@@ -22,9 +22,14 @@ func (j *Job[K, V]) compile() (*engine.Job, error) {
 		}
 		return nil, err
 	}
+	if j.GroupKey != nil && !j.GroupNeighbours {
+		byGroup := *j
+		byGroup.SortKey = j.sortKeyByGroup()
+		j = &byGroup
+	}
 	return &engine.Job{
 		Code: code[K, V]{j}, Output: j.Output.folder, Committer: j.Committer, CreateStream: j.Output.createStream,
-		Reducers: j.Reducers, Folds: j.Fold != nil, TotalOrder: j.TotalOrder, KeepSplits: j.KeepSplits,
+		Reducers: j.Reducers, Folds: j.foldsEarly(), TotalOrder: j.TotalOrder, KeepSplits: j.KeepSplits,
 		// A range of keys could end inside a group of several.
 		Stateless: (j.Stateless || j.Output.stateless) && j.GroupKey == nil,
 		Codecs:    j.Codecs, Ship: j.Ship, Cleanup: j.Cleanup,
@@ -44,7 +49,7 @@ func (j *Job[K, V]) check() error {
 	case j.TotalOrder && j.GroupKey != nil:
 		return errors.New("the job has both TotalOrder and a GroupKey, so a group could be cut in two")
 	}
-	return nil
+	return j.Output.err
 }
 
 // code is a job as an [engine.Code].
@@ -116,7 +121,8 @@ func (j code[K, V]) MapToOutput(attempt *engine.Attempt, split engine.Split, to 
 
 func (j code[K, V]) Reduce(attempt *engine.Attempt, sorted *shuffle.Stream, to engine.Target) error {
 	group := j.newGroup(attempt, sorted)
-	if j.Fold == nil { // or else few of a key's records get this far
+	defer group.release()
+	if !j.foldsEarly() { // or else few of a key's records get this far
 		group.heavy = 2
 	}
 	records, err := j.Output.reduce(attempt, group, to)

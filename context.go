@@ -2,6 +2,7 @@ package tuskless
 
 import (
 	"context"
+	"errors"
 
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/engine"
@@ -12,12 +13,25 @@ import (
 // A Context takes the output of a [Mapper] or [Reducer], and is its [Task].
 type Context[K, V any] struct {
 	*Task
-	emit func(K, V)
+	emit     func(K, V)
+	emitting bool
 }
 
-// Emit outputs a record, and copies it. One goroutine at a time may call it.
-// If it fails, the attempt does: the input ends and the context is cancelled.
-func (c *Context[K, V]) Emit(key K, value V) { c.emit(key, value) }
+// Emit outputs a record, and copies it. If it fails, the attempt does: the input
+// ends and the context is cancelled. One goroutine at a time may call it, and
+// the attempt fails if two are seen to; [Concurrently] runs many.
+func (c *Context[K, V]) Emit(key K, value V) {
+	if c.emitting { // unsynchronized, as the check of Go's maps is
+		c.attempt.Fail(errConcurrentEmit)
+		return
+	}
+	c.emitting = true
+	c.emit(key, value)
+	c.emitting = false
+}
+
+var errConcurrentEmit = Permanent(errors.New(
+	"two goroutines called Emit at once: use tuskless.Concurrently, or hold a lock around Emit"))
 
 // A Task is what running code knows of its attempt. It is also the attempt's
 // [context.Context], cancelled when the attempt or the job fails. Its methods,
@@ -29,7 +43,7 @@ type Task struct {
 }
 
 func newContext[K, V any](attempt *engine.Attempt, emit func(K, V)) *Context[K, V] {
-	return &Context[K, V]{&Task{Context: attempt.Context(), attempt: attempt}, emit}
+	return &Context[K, V]{Task: &Task{Context: attempt.Context(), attempt: attempt}, emit: emit}
 }
 
 // Attempt identifies the job, the task and this try at it. Map task N reads

@@ -14,11 +14,13 @@
 // strings, byte slices, types with AppendBinary and UnmarshalBinary methods,
 // and arrays, slices and structs of these. A struct's fields must be exported.
 // Keys sort by value: strings by their bytes, and structs field by field. The
-// tag `tuskless:"desc"` turns a field's order around.
+// tag `tuskless:"desc"` turns a field's order around. Equal values are one key:
+// -0.0 becomes 0.0, and a [time.Time] is turned into UTC.
 //
 // Byte slices in keys and values are borrowed, as with [bufio.Scanner]: they
 // are valid until the next record, so copy what you keep. [Context.Emit] makes
-// its own copy. Strings are yours to keep.
+// its own copy. Strings are yours to keep. Under go test, expired bytes are
+// overwritten, so that a small test shows a slice that was kept.
 //
 // # Order
 //

@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"example.com/tuskless/input"
+	"example.com/tuskless/internal/borrow"
 	"example.com/tuskless/internal/engine"
 )
 
@@ -11,6 +12,7 @@ import (
 type feed[K, V any] struct {
 	attempt *engine.Attempt
 	reader  input.Reader[K, V]
+	gauge   input.ProgressReader // or nil
 	count   int64
 	ended   bool
 }
@@ -19,11 +21,12 @@ func newFeed[K, V any](attempt *engine.Attempt, format input.Format[K, V], reade
 	if sieve := attempt.Sieve(); sieve != nil {
 		reader = sievedReader[K, V]{reader, format, sieve, attempt}
 	}
-	return &feed[K, V]{attempt: attempt, reader: reader}
+	gauge, _ := reader.(input.ProgressReader)
+	return &feed[K, V]{attempt: attempt, reader: borrow.Reader(reader), gauge: gauge}
 }
 
 func (f *feed[K, V]) records(yield func(K, V) bool) {
-	gauge, _ := f.reader.(input.ProgressReader)
+	gauge := f.gauge
 	for !f.ended && f.attempt.Proceed() {
 		key, value, err := f.reader.Next()
 		if err != nil {

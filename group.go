@@ -2,16 +2,21 @@ package tuskless
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"iter"
 	"math"
+	"sync"
 
+	"example.com/tuskless/internal/borrow"
 	"example.com/tuskless/internal/engine"
 	"example.com/tuskless/internal/ordered"
 	"example.com/tuskless/internal/shuffle"
 )
 
 // A Group is the records of one key, or of one [Job.GroupKey]. They stream
-// from the shuffle, so there may be any number, and they can be walked once.
+// from the shuffle, so there may be any number, and they can be walked once:
+// a loop goes on where the last one broke off, and one after the end fails the attempt.
 // A Group is valid until the next one.
 type Group[K, V any] struct {
 	first, key K
@@ -20,6 +25,8 @@ type Group[K, V any] struct {
 	attempt *engine.Attempt
 	stream  *shuffle.Stream
 	place   place
+	// A loop has reached the end of this group, or of all groups.
+	walked, walkedAll bool
 	// The first key, the current key and the one that the stream stands on may
 	// all be in use at once, so each has its own bytes and decoder.
 	firstBytes, laterBytes                []byte
@@ -73,13 +80,16 @@ func (g *Group[K, V]) Pairs() iter.Seq2[K, V] {
 func (j *Job[K, V]) newGroup(attempt *engine.Attempt, stream *shuffle.Stream) *Group[K, V] {
 	g := &Group[K, V]{
 		attempt: attempt, stream: stream, fold: j.Fold, heavy: math.MaxInt64,
-		decodeFirst: j.keyDecoder(), decodeValue: ordered.Decoder[V](),
+		decodeFirst: borrow.Decoder(j.keyDecoder()), decodeValue: borrow.Decoder(ordered.Decoder[V]()),
+	}
+	if kept, ok := keyBuffers.Get().(*[]byte); ok {
+		g.firstBytes = *kept
 	}
 	if j.Fold != nil {
 		g.decodeValue = ordered.OwningDecoder[V]() // Fold may return, or append to, what it gets
 	}
 	if j.GroupKey != nil {
-		g.groupKey, g.decodeLater, g.decodeAhead = j.GroupKey(), j.keyDecoder(), j.keyDecoder()
+		g.groupKey, g.decodeLater, g.decodeAhead = j.GroupKey(), borrow.Decoder(j.keyDecoder()), j.keyDecoder()
 	}
 	if !g.step() {
 		g.place = atEnd
@@ -87,10 +97,18 @@ func (j *Job[K, V]) newGroup(attempt *engine.Attempt, stream *shuffle.Stream) *G
 	return g
 }
 
+// keyBuffers lets runs of a combiner share one copy of a large key, and leave no garbage.
+var keyBuffers sync.Pool // of *[]byte
+
+func (g *Group[K, V]) release() { keyBuffers.Put(new(g.firstBytes)) }
+
 // all yields g as each group in turn.
 func (g *Group[K, V]) all(yield func(*Group[K, V]) bool) {
+	if g.walkedAll {
+		g.attempt.Fail(Permanent(errors.New("a reducer's groups can be walked only once")))
+	}
 	for g.skipRest(); g.place != atEnd; g.skipRest() {
-		g.start = g.records
+		g.start, g.walked = g.records, false
 		g.firstBytes = append(g.firstBytes[:0], g.stream.Key()...)
 		g.first = g.decodeFirst(g.firstBytes)
 		g.key, g.place = g.first, atUnseen
@@ -102,6 +120,7 @@ func (g *Group[K, V]) all(yield func(*Group[K, V]) bool) {
 			return
 		}
 	}
+	g.walkedAll = true
 }
 
 // skipRest moves past the current group, if there is one, and weighs it.
@@ -126,6 +145,11 @@ func (g *Group[K, V]) next() bool {
 	}
 	switch g.place {
 	case atNextGroup, atEnd:
+		if g.walked {
+			g.attempt.Fail(Permanent(fmt.Errorf(
+				"key %s: a group's values can be walked only once: keep what the second loop needs in the first", describeKey(g.first))))
+		}
+		g.walked = true
 		return false
 	case atNewKey:
 		g.laterBytes = append(g.laterBytes[:0], g.stream.Key()...)

@@ -18,6 +18,9 @@ type Job[K, V any] struct {
 	// Fold combines two values of one key, the earlier one first, and must be
 	// associative. The reducer then gets one value for each key. It is the
 	// fastest way to combine, above all for a V that holds no pointers.
+	//
+	// Floats round differently in each order, so a V that holds one is folded only
+	// after the shuffle, in input order. For sums, package exact is faster.
 	Fold func(a, b V) V
 	// Combiner shrinks sorted map output before the shuffle, where a Fold will
 	// not do. Every record passes through it, but a key's records may do so in
@@ -33,8 +36,13 @@ type Job[K, V any] struct {
 	TotalOrder bool
 	// SortKey orders keys in place of their own order, which then breaks ties.
 	SortKey KeyFunc[K]
-	// GroupKey puts neighbouring keys in one [Group] if it is equal for them.
+	// GroupKey puts all keys for which it is equal in one [Group]. Groups come in
+	// the order of their group keys, reversed if the keys' own order starts with
+	// the same thing descending.
 	GroupKey KeyFunc[K]
+	// GroupNeighbours keeps GroupKey from changing the order of keys, as in Hadoop:
+	// a group ends wherever the group key changes, even if it comes again later.
+	GroupNeighbours bool
 
 	// Output comes from [Reduce] or [Write].
 	Output Output[K, V]
@@ -75,7 +83,7 @@ type KeyFunc[K any] func() func(dst []byte, key K) []byte
 // type that can be a key.
 func By[K, S any](part func(key K) S) KeyFunc[K] {
 	return func() func([]byte, K) []byte {
-		encode := ordered.Appender[S]()
+		encode := ordered.KeyAppender[S]()
 		return func(dst []byte, key K) []byte { return encode(dst, part(key)) }
 	}
 }

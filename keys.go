@@ -9,12 +9,46 @@ import (
 // In the shuffle a key is bytes that sort: its own encoding, after its sort key
 // if the job has one.
 
+// sortKeyByGroup returns a sort key that starts with the group key, so that the
+// keys of a group are neighbours.
+func (j *Job[K, V]) sortKeyByGroup() KeyFunc[K] {
+	groupKey, within, descending := j.GroupKey, j.SortKey, j.groupsDescend()
+	return func() func([]byte, K) []byte {
+		appendGroupKey, appendWithin := groupKey(), func(dst []byte, _ K) []byte { return dst }
+		if within != nil {
+			appendWithin = within()
+		}
+		var group []byte
+		return func(dst []byte, key K) []byte {
+			group = appendGroupKey(group[:0], key)
+			start := len(dst)
+			if dst = ordered.AppendTerminated(dst, group); descending {
+				ordered.Invert(dst[start:])
+			}
+			return appendWithin(dst, key)
+		}
+	}
+}
+
+// groupsDescend reports whether the keys' own order starts with the group key,
+// descending. The zero key shows that, unless the job's functions refuse it.
+func (j *Job[K, V]) groupsDescend() (descending bool) {
+	defer func() { _ = recover() }()
+	var zero K
+	order := ordered.KeyAppender[K]
+	if j.SortKey != nil {
+		order = j.SortKey
+	}
+	group := append(j.GroupKey()(nil, zero), 0) // an empty text has no bytes but its end
+	return order()(nil, zero)[0] == ^group[0]
+}
+
 // keyEncoder returns a function whose result is valid until its next call.
 func (j *Job[K, V]) keyEncoder() func(K) []byte {
 	if j.SortKey == nil {
-		return ordered.Encoder[K]()
+		return ordered.KeyEncoder[K]()
 	}
-	appendSortKey, appendKey := j.SortKey(), ordered.Appender[K]()
+	appendSortKey, appendKey := j.SortKey(), ordered.KeyAppender[K]()
 	var sortKey, both []byte
 	return func(key K) []byte {
 		sortKey = appendSortKey(sortKey[:0], key)

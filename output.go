@@ -12,6 +12,7 @@ import (
 type Output[K, V any] struct {
 	folder    string
 	stateless bool
+	err       error // of a format that cannot write its types
 	// createStream is set for a flat format.
 	createStream func(context.Context, output.Part) (io.WriteCloser, error)
 	// reduce and bypass return how many records they wrote.
@@ -24,7 +25,7 @@ type Output[K, V any] struct {
 // what it emits to folder with format.
 func Reduce[K, V, KO, VO any](reducer Reducer[K, V, KO, VO], format output.Format[KO, VO], folder string) Output[K, V] {
 	out := Output[K, V]{
-		folder: folder,
+		folder: folder, err: output.Check(format),
 		reduce: func(attempt *engine.Attempt, group *Group[K, V], to engine.Target) (int64, error) {
 			return write(attempt, format, to, func(c *Context[KO, VO]) error { return reducer(c, group.all) })
 		},

@@ -25,7 +25,8 @@ var definitions struct {
 
 // Define names a job. To run on a cluster, a job must be defined when the
 // program starts, under a name that no other has, and [encoding/gob] must be
-// able to carry P: each worker builds the job again from the parameters.
+// able to carry all of P, so no field that is set may be unexported: each
+// worker builds the job again from the parameters.
 func Define[P, K, V any](name string, build func(params P) (*Job[K, V], error)) *Definition[P] {
 	d := &Definition[P]{name, func(params P) (*engine.Job, error) {
 		job, err := build(params)
@@ -53,6 +54,11 @@ func (d *Definition[P]) Run(ctx context.Context, params P, options Options) (Res
 		var encoded bytes.Buffer
 		if err := gob.NewEncoder(&encoded).Encode(params); err != nil {
 			return Result{}, fmt.Errorf("the parameters of job %q cannot be saved: %w", d.name, err)
+		}
+		if options.Launcher != nil {
+			if err := checkTrip(params, encoded.Bytes()); err != nil {
+				return Result{}, fmt.Errorf("job %q cannot run on a cluster: %w", d.name, err)
+			}
 		}
 		config.Recipe = engine.Recipe{Definition: d.name, Params: encoded.Bytes()}
 		config.Params = params

@@ -17,6 +17,15 @@ type Format[K, V any] interface {
 	Create(ctx context.Context, part Part) (Writer[K, V], error)
 }
 
+// Check returns the error of a format that has a method Check() error, with which
+// it refuses its own types or fields. A job calls it before the first task.
+func Check[K, V any](format Format[K, V]) error {
+	if checker, ok := format.(interface{ Check() error }); ok {
+		return checker.Check()
+	}
+	return nil
+}
+
 // A Writer takes the records of one attempt, from one goroutine.
 type Writer[K, V any] interface {
 	// Write must copy the bytes that it keeps.

@@ -50,6 +50,14 @@ type named[K, V any] struct {
 	name   func([]byte, K, V) []byte
 }
 
+func (n named[K, V]) Check() error {
+	if err := Check(n.format); err != nil {
+		return err
+	}
+	_, err := storedFormOf(n.format, Settings{})
+	return err
+}
+
 func (n named[K, V]) Create(ctx context.Context, part Part) (Writer[K, V], error) {
 	form, err := storedFormOf(n.format, part.Settings)
 	if err != nil {

@@ -39,9 +39,14 @@ type SequenceFile[K, V any] struct {
 	Metadata map[string]string
 }
 
-// Create implements [Format].
-func (f SequenceFile[K, V]) Create(ctx context.Context, part Part) (_ Writer[K, V], err error) {
-	w := &sequenceWriter[K, V]{records: seqfile.Writer{BlockSize: f.BlockSize}}
+// Check refuses types that the classes cannot hold.
+func (f SequenceFile[K, V]) Check() error {
+	_, err := f.newWriter()
+	return err
+}
+
+func (f SequenceFile[K, V]) newWriter() (w *sequenceWriter[K, V], err error) {
+	w = &sequenceWriter[K, V]{records: seqfile.Writer{BlockSize: f.BlockSize}}
 	header := &w.records.Header
 	*header = seqfile.Header{KeyClass: f.KeyClass, ValueClass: f.ValueClass, Metadata: f.Metadata}
 	if w.encodeKey, err = sequenceEncoder[K](&header.KeyClass); err != nil {
@@ -49,6 +54,15 @@ func (f SequenceFile[K, V]) Create(ctx context.Context, part Part) (_ Writer[K, 
 	}
 	if w.encodeValue, err = sequenceEncoder[V](&header.ValueClass); err != nil {
 		return nil, fmt.Errorf("the values of a SequenceFile: %w", err)
+	}
+	return w, nil
+}
+
+// Create implements [Format].
+func (f SequenceFile[K, V]) Create(ctx context.Context, part Part) (Writer[K, V], error) {
+	w, err := f.newWriter()
+	if err != nil {
+		return nil, err
 	}
 	if part.Codec != "" {
 		if w.records.Codec, err = part.Codecs.ByName(part.Codec); err != nil {
@@ -58,7 +72,7 @@ func (f SequenceFile[K, V]) Create(ctx context.Context, part Part) (_ Writer[K, 
 		if len(classes) == 0 {
 			return nil, fmt.Errorf("the codec %s has no Hadoop class, so a SequenceFile cannot name it", part.Codec)
 		}
-		header.Codec, header.Blocks = classes[0], f.Blocks
+		w.records.Header.Codec, w.records.Header.Blocks = classes[0], f.Blocks
 	}
 	file, err := part.Storage.Create(ctx, join(part.Folder, part.Name))
 	if err != nil {

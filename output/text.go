@@ -14,13 +14,19 @@ import (
 //   - an [encoding.TextAppender], [encoding.TextMarshaler] or [fmt.Stringer], by its method
 //   - bytes and strings as they are, integers in decimal, booleans as true and false
 //   - floats as in Java: 1.0, 1.0E7
-//   - a struct as its fields, joined by the separator
+//   - a struct as its fields, joined by the separator, even if it embeds one with such a method
 //
 // An empty struct is Hadoop's null: it is left out, and so is its separator.
 // A record of two nulls writes nothing. Any other type is an error.
 type Text[K, V any] struct {
 	// Separator, unless it is empty, overrides the job's [Settings].
 	Separator string
+}
+
+// Check refuses types that have no text form.
+func (t Text[K, V]) Check() error {
+	_, err := t.appender(Settings{})
+	return err
 }
 
 // Create implements [Format].

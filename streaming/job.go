@@ -65,8 +65,8 @@ func buildSum(p *plan) (*tuskless.Job[[]byte, int64], error) {
 func buildAggregate(p *plan) (*tuskless.Job[[]byte, aggregate.Tally], error) {
 	job := &tuskless.Job[[]byte, aggregate.Tally]{
 		Fold:     aggregate.Fold,
-		GroupKey: aggregate.GroupKey,
-		Output:   outputOf(p, aggregate.Reduce),
+		GroupKey: aggregate.GroupKey, GroupNeighbours: true,
+		Output: outputOf(p, aggregate.Reduce),
 	}
 	return complete(p, newRunner(p.Scripts), job, p.aggregateIntake), nil
 }

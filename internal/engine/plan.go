@@ -3,7 +3,9 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"sync/atomic"
 	"time"
 
@@ -62,6 +64,11 @@ func (d *driver) makePlan(ctx context.Context, jobID string) error {
 	}
 	if err := d.job.Check(reducers); err != nil {
 		return err
+	}
+	for _, name := range d.job.Ship {
+		if _, err := os.Stat(name); err != nil {
+			return fmt.Errorf("cannot ship %s: %w", name, errors.Unwrap(err))
+		}
 	}
 	writer, err := d.writerMemory()
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A field encodes and decodes one variable. Reflection finds typed pointers to
@@ -19,6 +20,7 @@ type field struct {
 
 type style struct {
 	last     bool           // nothing follows, so text needs no terminator
+	key      bool           // equal values get the same bytes
 	owned    bool           // decoded bytes are copies
 	within   []reflect.Type // the slice types above, to catch one that holds itself
 	mirror   *mirror        // of the whole value
@@ -30,7 +32,15 @@ type marshaler interface {
 	encoding.BinaryUnmarshaler
 }
 
+// An instant is a time that is encoded without its zone.
+type instant struct{ *time.Time }
+
+func (i instant) AppendBinary(dst []byte) ([]byte, error) { return i.UTC().AppendBinary(dst) }
+
 func bind(v reflect.Value, style style) (field, error) {
+	if t, ok := reflect.TypeAssert[*time.Time](v.Addr()); ok && style.key {
+		return bindMarshaler(v, instant{t}, style), nil
+	}
 	if m, ok := reflect.TypeAssert[marshaler](v.Addr()); ok && !embeds(v.Type()) {
 		return bindMarshaler(v, m, style), nil
 	}
@@ -58,9 +68,9 @@ func bind(v reflect.Value, style style) (field, error) {
 	case reflect.Uint64:
 		return bindInt[uint64](v), nil
 	case reflect.Float32:
-		return bindFloat[float32](v), nil
+		return bindFloat[float32](v, style), nil
 	case reflect.Float64:
-		return bindFloat[float64](v), nil
+		return bindFloat[float64](v, style), nil
 	case reflect.String:
 		return bindString(pointer[string](v), style), nil
 	case reflect.Slice:
@@ -125,10 +135,15 @@ func bindInt[T int | int8 | int16 | int32 | int64 | uint | uint8 | uint16 | uint
 	}
 }
 
-func bindFloat[T float32 | float64](v reflect.Value) field {
+func bindFloat[T float32 | float64](v reflect.Value, style style) field {
 	p := pointer[T](v)
 	return field{
-		func(dst []byte) []byte { return appendFloat(dst, float64(*p)) },
+		func(dst []byte) []byte {
+			if style.key && *p == 0 {
+				return appendFloat(dst, 0)
+			}
+			return appendFloat(dst, float64(*p))
+		},
 		func(src []byte) []byte { value, rest := cutFloat(src); *p = T(value); return rest },
 	}
 }

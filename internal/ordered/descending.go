@@ -10,7 +10,7 @@ type mirror struct {
 
 func (m *mirror) load(encoded []byte) {
 	m.plain, m.inverted = encoded, append(m.inverted[:0], encoded...)
-	invert(m.inverted)
+	Invert(m.inverted)
 }
 
 // descending inverts the order of a field that was bound with style.
@@ -24,7 +24,7 @@ func descending(ascending field, style style) field {
 		func(dst []byte) []byte {
 			start := len(dst)
 			dst = ascending.put(dst)
-			invert(dst[start:])
+			Invert(dst[start:])
 			return dst
 		},
 		func(src []byte) []byte {
@@ -34,7 +34,8 @@ func descending(ascending field, style style) field {
 	}
 }
 
-func invert(b []byte) {
+// Invert turns the order of an encoding around.
+func Invert(b []byte) {
 	for i := range b {
 		b[i] = ^b[i]
 	}

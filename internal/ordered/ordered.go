@@ -22,11 +22,18 @@ func Check[T any]() error {
 }
 
 // Appender returns a function that appends a value's encoding.
-func Appender[T any]() func(dst []byte, value T) []byte {
+func Appender[T any]() func(dst []byte, value T) []byte { return appender[T](style{}) }
+
+// KeyAppender is like [Appender], but gives equal values the same bytes: it
+// drops the sign of a zero, and turns times into UTC.
+func KeyAppender[T any]() func(dst []byte, key T) []byte { return appender[T](style{key: true}) }
+
+func appender[T any](style style) func([]byte, T) []byte {
 	if direct, ok := any(appendInt).(func([]byte, T) []byte); ok {
 		return direct
 	}
-	variable, field := bindNew[T](style{last: true, mirror: new(mirror)})
+	style.last, style.mirror = true, new(mirror)
+	variable, field := bindNew[T](style)
 	return func(dst []byte, value T) []byte {
 		*variable = value
 		return field.put(dst)
@@ -34,11 +41,15 @@ func Appender[T any]() func(dst []byte, value T) []byte {
 }
 
 // Encoder returns a function whose result is valid until its next call.
-func Encoder[T any]() func(T) []byte {
+func Encoder[T any]() func(T) []byte { return encoder(Appender[T]()) }
+
+// KeyEncoder is to [KeyAppender] as [Encoder] is to [Appender].
+func KeyEncoder[T any]() func(T) []byte { return encoder(KeyAppender[T]()) }
+
+func encoder[T any](appendValue func([]byte, T) []byte) func(T) []byte {
 	if direct, ok := any(same).(func(T) []byte); ok {
 		return direct
 	}
-	appendValue := Appender[T]()
 	var buffer []byte
 	return func(value T) []byte {
 		buffer = appendValue(buffer[:0], value)
@@ -103,6 +114,30 @@ func pointerFree(t reflect.Type) bool {
 		return true
 	}
 	return reflect.Bool <= t.Kind() && t.Kind() <= reflect.Complex128
+}
+
+// HoldsFloat reports whether a T has a float anywhere inside, exported or not.
+func HoldsFloat[T any]() bool { return holdsFloat(reflect.TypeFor[T](), map[reflect.Type]bool{}) }
+
+func holdsFloat(t reflect.Type, seen map[reflect.Type]bool) bool {
+	if seen[t] {
+		return false
+	}
+	seen[t] = true
+	switch t.Kind() {
+	case reflect.Map:
+		return holdsFloat(t.Key(), seen) || holdsFloat(t.Elem(), seen)
+	case reflect.Array, reflect.Slice, reflect.Pointer:
+		return holdsFloat(t.Elem(), seen)
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if holdsFloat(field.Type, seen) {
+				return true
+			}
+		}
+	}
+	// A big.Float rounds as a float does.
+	return reflect.Float32 <= t.Kind() && t.Kind() <= reflect.Complex128 || t.PkgPath() == "math/big" && t.Name() == "Float"
 }
 
 func bindNew[T any](style style) (*T, field) {
