@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"example.com/tuskless"
@@ -84,16 +85,18 @@ func TestSmallSplitsShareTasks(t *testing.T) {
 
 func TestLostTasksAreLaunchedAgain(t *testing.T) {
 	_, paths := onDisk(t, "a\nb\nc\n")
+	var lost atomic.Int64
 	_, err := countWords.Run(t.Context(), paths, tuskless.Options{
 		Input: input.Settings{Maps: 3},
 		Launcher: launcherFunc(func(ctx context.Context, stage cluster.Stage) error {
+			lost.Add(int64(len(stage.Tasks) - 1))
 			stage.Tasks = stage.Tasks[:1]
 			return errors.Join(cluster.Processes{}.Launch(ctx, stage), errors.New("the others were lost"))
 		}),
 	})
 	must(t, err)
-	if got := parts(t, storage.Local{}, paths.Output)[0]; got != "a\t1\nb\t1\nc\t1\n" {
-		t.Errorf("the output is %q", got)
+	if got := parts(t, storage.Local{}, paths.Output)[0]; got != "a\t1\nb\t1\nc\t1\n" || lost.Load() == 0 {
+		t.Errorf("the output is %q, after %d lost tasks", got, lost.Load())
 	}
 }
 

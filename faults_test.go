@@ -74,6 +74,9 @@ func TestEveryStorageFault(t *testing.T) {
 			faults = []storagetest.Fault{storagetest.IOError, storagetest.Crash}
 		}
 		for _, fault := range faults {
+			if fault == storagetest.FlippedBit && c.name != "spilling" {
+				continue // it hits only scratch files
+			}
 			t.Run(c.name+"/"+string(fault), func(t *testing.T) {
 				t.Parallel()
 				c.sweep(t, fault)
@@ -113,7 +116,9 @@ func (c faultCase) sweep(t *testing.T, fault storagetest.Fault) {
 	for n, fired := 1, true; fired; n++ {
 		faulty := storagetest.NewFaulty(memoryWith(t, files...), fault, n)
 		_, err := c.run(t, faulty)
-		fired = faulty.Fired()
+		if fired = faulty.Fired(); !fired && n == 1 {
+			t.Fatal("the fault hits no operation")
+		}
 		died := fault == storagetest.Kill || fault == storagetest.Crash
 		fsys := faulty.Recover()
 		switch got := snapshot(t, fsys, "/out"); {

@@ -22,7 +22,9 @@ import (
 
 func TestKeysLandInHadoopsPartFiles(t *testing.T) {
 	vectors, err := os.ReadFile("testdata/hash_partitions.jsonl")
-	must(t, err)
+	if must(t, err); len(vectors) == 0 {
+		t.Fatal("there are no vectors")
+	}
 	for line := range bytes.Lines(vectors) {
 		var vector struct {
 			Key                 []byte

@@ -91,7 +91,7 @@ func TestChainedJobRunsInOtherProcesses(t *testing.T) {
 		})
 		if launcher == nil {
 			local = result.Counters
-		} else if !maps.Equal(result.Counters, local) {
+		} else if len(local) == 0 || !maps.Equal(result.Counters, local) {
 			t.Errorf("%T: the counters are %v, and locally %v", launcher, result.Counters, local)
 		}
 	}

@@ -55,6 +55,9 @@ func vectors[T any](t *testing.T, name string) (all []T) {
 		check(t, json.Unmarshal(line, &vector))
 		all = append(all, vector)
 	}
+	if len(all) == 0 {
+		t.Fatalf("%s has no vectors", name)
+	}
 	return all
 }
 

@@ -44,6 +44,9 @@ func TestPlanningReadsRemoteHeads(t *testing.T) {
 		case <-ctx.Done():
 		}
 	}}}, []string{"mem://host/in"})
+	if ctx.Err() != nil {
+		t.Error("the files were not opened at once")
+	}
 	if err != nil || len(splits) != files || splits[0].Memory < window {
 		t.Errorf("got %#v, %v", splits, err)
 	}

@@ -146,7 +146,9 @@ func TestWriterLosesNoError(t *testing.T) {
 		}
 		err = writer.Close()
 		if !faulty.Fired() {
-			must(t, err)
+			if must(t, err); n == 1 {
+				t.Error("no write was short")
+			}
 			committertest.WantTree(t, faulty, "/", committertest.Tree{"part": strings.Repeat(value+"\n", 7)})
 			return
 		}

@@ -62,6 +62,9 @@ func TestNoEndingLeaks(t *testing.T) {
 			} else if j.err != nil {
 				t.Error(j.err)
 			}
+			if name == "retry" && j.failures == 0 {
+				t.Error("no attempt was killed")
+			}
 			goleak.VerifyNone(t, goroutines)
 			if now := openDescriptors(t); now > descriptors {
 				t.Errorf("%d descriptors leaked", now-descriptors)

@@ -123,6 +123,9 @@ func TestALaneOutlivesEveryFailedWrite(t *testing.T) {
 				return l.Narrow(t.Context(), append(earlier, runs...), 0)
 			}
 			runs, err := attempt()
+			if !failed && failing == 0 {
+				t.Fatal("no write failed")
+			}
 			if failed != errors.Is(err, cause) {
 				t.Fatalf("write %d: %v", failing, err)
 			}

@@ -57,7 +57,9 @@ func TestRangesAreEven(t *testing.T) {
 	records, size, err := Size(runs, 0)
 	check(t, err)
 	ranges, err := l.Ranges(runs, 0, size/2, 1<<40)
-	check(t, err)
+	if check(t, err); len(ranges) < 2 {
+		t.Fatalf("got the ranges %q", ranges)
+	}
 	for _, r := range ranges {
 		s, err := l.Merge(runs, 0, r)
 		check(t, err)

@@ -28,6 +28,9 @@ func readVectors(t *testing.T, path string) (vectors []vector) {
 		}
 		vectors = append(vectors, v)
 	}
+	if len(vectors) == 0 {
+		t.Fatalf("%s has no vectors", path)
+	}
 	return vectors
 }
 
