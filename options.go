@@ -40,10 +40,14 @@ type Options struct {
 	// Overwrite replaces an earlier job's output, once the new one is whole.
 	Overwrite bool
 	// Resume keeps finished tasks' output until the job succeeds, and reuses
-	// what an earlier run kept if the program, the input, the settings and the
-	// job's parameters are the same. Whatever else the result depends on belongs
-	// in the parameters.
+	// what an earlier run kept if nothing has changed that the result may depend
+	// on: the program, the input, the settings, the job's parameters, the
+	// environment, the files that it ships or names, those in and below the current
+	// directory, and what is installed on PATH. A warning names what has changed.
 	Resume bool
+	// Depends lists more files and folders after a change to which nothing is
+	// reused. A path with no scheme is local.
+	Depends []string
 	// FindBadRecord adds the record that kills a mapper to the job's error. It
 	// runs the mapper again on parts of the split to find it.
 	FindBadRecord bool
@@ -95,7 +99,7 @@ func (o Options) config() engine.Config {
 			Reducers: o.Reducers, FindBadRecord: o.FindBadRecord, SkipBadRecords: o.SkipBadRecords,
 		},
 		Name: o.Name, Storage: o.Storage, Launcher: o.Launcher, Watch: o.Watch,
-		Overwrite: o.Overwrite, Resume: o.Resume, Chain: o.chain,
+		Overwrite: o.Overwrite, Resume: o.Resume, Depends: o.Depends, Chain: o.chain,
 	}
 }
 

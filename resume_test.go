@@ -23,6 +23,7 @@ type flaky struct {
 	fsys    *storage.Memory
 	options tuskless.Options
 	params  any
+	ship    []string
 
 	failAt   string
 	did      []string
@@ -60,6 +61,7 @@ func (f *flaky) step(name string) tuskless.Driver {
 				}
 				return f.do(name + "r" + group.Key())
 			}), output.Text[string, string]{Separator: " "}, paths.Output),
+			Ship: f.ship,
 		}
 		build := func(any) (*textJob, error) { return job, nil }
 		return tuskless.Define("flaky", build).Run(ctx, f.params, options)
@@ -159,14 +161,16 @@ func TestResumeReusesNothingAfterAChange(t *testing.T) {
 		warning string
 	}{
 		"input":     {func(f *flaky) { f.rewrite("/in", strings.Clone) }, "the input has changed"},
-		"setting":   {func(f *flaky) { f.options.Settings = map[string]string{"a": "b"} }, "a setting or script has changed"},
-		"parameter": {func(f *flaky) { f.params = map[string]string{"x": "\xff", "y": "", "z": ""} }, "a setting or script has changed"},
-		"program":   {func(f *flaky) { forge(f, "program: ", "program: 0") }, "the program has changed"},
-		"format":    {func(f *flaky) { forge(f, "resume 1\n", "resume 2\n") }, "another format"},
-		"no resume": {func(f *flaky) { f.options.Resume = false }, ""},
+		"setting":   {func(f *flaky) { f.options.Settings = map[string]string{"a": "b"} }, `the setting "a" is new`},
+		"parameter": {func(f *flaky) { f.params = map[string]string{"x": "\xff", "y": "", "z": ""} }, "parameter of the job has changed"},
+		"variable":  {func(f *flaky) { f.t.Setenv("FLAKY", "1") }, `the variable "FLAKY" is new`},
+		"shipped":   {func(f *flaky) { must(f.t, os.WriteFile(f.ship[0]+"/table", nil, 0o600)) }, `/table" is new`},
+		"depends":   {func(f *flaky) { must(f.t, os.WriteFile(f.options.Depends[0]+"/model", nil, 0o600)) }, `/model" is new`},
+		"format":    {func(f *flaky) { forge(f, "depends 1\n", "resume 1\n") }, "another format"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFlaky(t)
+			f.ship, f.options.Depends = []string{t.TempDir()}, []string{t.TempDir()}
 			f.run(f.step(""), "rb", "ma mb mc ra rc rb")
 			c.change(f)
 			f.run(f.step(""), "", "ma mb mc ra rc rb")
@@ -175,6 +179,13 @@ func TestResumeReusesNothingAfterAChange(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestARunWithoutResumeReusesNothing(t *testing.T) {
+	f := newFlaky(t)
+	f.run(f.step(""), "rb", "ma mb mc ra rc rb")
+	f.options.Resume = false
+	f.run(f.step(""), "", "ma mb mc ra rc rb")
 }
 
 func TestResumeRedoesWhatWasLost(t *testing.T) {

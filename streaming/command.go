@@ -34,11 +34,6 @@ func (c *Command) Run(ctx context.Context, options tuskless.Options) (tuskless.R
 		return tuskless.Result{}, err
 	}
 	taskdir.Sweep(cmp.Or(options.TempDir, storage.TempFolder())) // even if no script is left to run
-	if options.Resume {
-		if p.Scripts.Sources, err = p.digestSources(ctx, options); err != nil {
-			return tuskless.Result{}, err
-		}
-	}
 	result, err := p.job().Run(ctx, p, options)
 	if err == nil && p.sums() && p.Combiner.is(builtin.Identity) {
 		// The user asked for no combiner, so the reducer has seen every record.

@@ -4,11 +4,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
+	"example.com/tuskless/internal/depends"
 	"example.com/tuskless/streaming/internal/taskdir"
 	"example.com/tuskless/streaming/internal/words"
 )
@@ -23,15 +22,6 @@ func (p *plan) commands() (commands [][]string) {
 	return commands
 }
 
-// namesIn returns what may be paths in a word of a command.
-func namesIn(word string) []string {
-	redirection := regexp.MustCompile(`>+\s*[^\s;|&)]+`)
-	parts := strings.FieldsFunc(redirection.ReplaceAllString(word, " "), func(r rune) bool {
-		return unicode.IsSpace(r) || strings.ContainsRune("\"'`;|&()<=,:", r)
-	})
-	return slices.Compact(append([]string{word}, parts...))
-}
-
 // shipNamed adds the files in and below the caller's directory that the commands
 // name, since a cluster's workers may not see that directory.
 func (p *plan) shipNamed() {
@@ -40,7 +30,7 @@ func (p *plan) shipNamed() {
 			if _, err := exec.LookPath(word); i == 0 && err == nil && !strings.Contains(word, "/") {
 				continue // an unshipped file never shadows PATH
 			}
-			for _, name := range namesIn(word) {
+			for _, name := range depends.NamesIn(word) {
 				p.Scripts.shipIfFile(filepath.Clean(name))
 			}
 		}

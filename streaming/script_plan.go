@@ -24,8 +24,6 @@ type scriptPlan struct {
 
 	Files  []taskdir.File
 	Caller string
-	// Sources is a digest of the scripts and shipped files, if the job may resume.
-	Sources string
 }
 
 func (c *Command) planScripts(options tuskless.Options) (*scriptPlan, error) {

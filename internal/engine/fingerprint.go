@@ -1,56 +1,38 @@
 package engine
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"io"
-	"os"
-	"strings"
-	"sync"
+	"context"
+	"slices"
+
+	"example.com/tuskless/internal/depends"
+	"example.com/tuskless/progress"
 )
 
-// keptFormat is the first line of what a run with Resume stores.
-const keptFormat = "tuskless resume 1"
+// A fingerprint is all that the output of a run with Resume depends on.
+type fingerprint = depends.Snapshot
 
-// A fingerprint is keptFormat, and then a line for each thing that the output
-// depends on: its name, a colon and a digest.
-type fingerprint string
-
-func (d *driver) fingerprint(folder string) (fingerprint, error) {
-	program, err := programDigest()
-	if err != nil {
-		return "", fmt.Errorf("--resume must read the program, to see if it has changed: %w", err)
-	}
-	// Threads and memory cannot change the output, so they may differ.
-	settings := digest(d.Recipe.Definition, d.Params, folder, d.Input, d.Output, d.Named, d.plan.Reduces, d.SkipBadRecords)
-	return fingerprint(fmt.Sprintf("%s\nthe program: %s\nthe input: %s\na setting or script: %s\n",
-		keptFormat, program, digest(d.plan.splits), settings)), nil
+// Threads and memory cannot change the output, so they are not in the fingerprint.
+func (d *driver) fingerprint(ctx context.Context, folder string) (fingerprint, error) {
+	return depends.Take(ctx, depends.Job{
+		Values: map[string]any{
+			"the job":                     d.Recipe.Definition,
+			"the input":                   []any{d.plan.splits, d.Input},
+			"the output's format":         d.Output,
+			"the number of reducers":      d.plan.Reduces,
+			"the skipping of bad records": d.SkipBadRecords,
+		},
+		Params: d.Params, Settings: d.Named,
+		Paths: slices.Concat(d.job.Ship, d.Depends), Storage: d.Storage,
+		Inputs: d.plan.inputFiles(), Own: []string{folder},
+		Warn: func(text string) { d.monitor.tell(progress.Warning{Text: text}) },
+	})
 }
 
-// change says why work that was done under an earlier fingerprint is of no use.
-func (f fingerprint) change(earlier fingerprint) string {
-	if !strings.HasPrefix(string(earlier), keptFormat+"\n") {
-		return "it has another format"
+// isUnchanged says why not, if it is not, and returns the fingerprint to store.
+func (d *driver) isUnchanged(now, earlier fingerprint) (next fingerprint, ok bool) {
+	next, change := now.Since(earlier)
+	if change != "" {
+		d.monitor.tell(progress.Warning{Text: "nothing of the earlier run is reused: " + change})
 	}
-	for line := range strings.Lines(string(f)) {
-		if name, _, named := strings.Cut(line, ":"); named && !strings.Contains(string(earlier), line) {
-			return name + " has changed"
-		}
-	}
-	return "it is damaged"
+	return next, change == ""
 }
-
-var programDigest = sync.OnceValues(func() (string, error) {
-	path, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return fmt.Sprintf("%x", hash.Sum(nil)), err
-})

@@ -65,6 +65,7 @@ type Config struct {
 	Launcher          cluster.Launcher
 	Watch             func(progress.Event)
 	Overwrite, Resume bool
+	Depends           []string
 	Params            any // as the Recipe has them encoded
 	Chain             ChainFolder
 }

@@ -37,8 +37,15 @@ func (d *driver) openKeep(ctx context.Context, now fingerprint) (*keep, error) {
 		earlier: map[progress.Stage][]*outcome{},
 	}
 	then, err := storage.ReadFile(ctx, k.storage, k.fingerprintPath())
+	var unchanged bool
+	if err == nil {
+		now, unchanged = d.isUnchanged(now, fingerprint(then))
+	}
 	switch {
-	case err == nil && fingerprint(then) == now:
+	case unchanged:
+		if err := k.update(ctx, now, fingerprint(then)); err != nil {
+			return nil, err
+		}
 		var found bool
 		if found, err = decodeFile(ctx, k.storage, k.cutsPath(), &d.plan.Cuts); found {
 			if err = k.adopt(ctx); err == nil {
@@ -46,10 +53,7 @@ func (d *driver) openKeep(ctx context.Context, now fingerprint) (*keep, error) {
 				err = k.load(ctx, maps, d.plan.Reduces)
 			}
 		}
-	case err == nil:
-		d.monitor.tell(progress.Warning{Text: "nothing of the earlier run is reused: " + now.change(fingerprint(then))})
-		fallthrough
-	case errors.Is(err, fs.ErrNotExist):
+	case err == nil, errors.Is(err, fs.ErrNotExist):
 		err = k.reset(ctx, now)
 	}
 	if err != nil {
@@ -70,6 +74,17 @@ func (k *keep) reset(ctx context.Context, now fingerprint) error {
 		return err
 	}
 	if err := k.storage.Mkdir(ctx, k.folder, 0o777); err != nil {
+		return err
+	}
+	return k.store(ctx, k.fingerprintPath(), []byte(now))
+}
+
+// update stores a fingerprint that knows of more logs. A kill in its midst only loses work.
+func (k *keep) update(ctx context.Context, now, earlier fingerprint) error {
+	if now == earlier {
+		return nil
+	}
+	if err := k.storage.Remove(ctx, k.fingerprintPath()); err != nil {
 		return err
 	}
 	return k.store(ctx, k.fingerprintPath(), []byte(now))

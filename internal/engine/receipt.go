@@ -33,8 +33,11 @@ func (d *driver) isInnerStep(folder string) bool { return d.Resume && d.Chain.Ho
 // over its counters.
 func (d *driver) redeem(ctx context.Context, folder string, now fingerprint) (bool, error) {
 	var found receipt
-	if whole, err := decodeFile(ctx, d.Storage, folder+"/"+receiptName, &found); !whole || found.Fingerprint != now {
+	if whole, err := decodeFile(ctx, d.Storage, folder+"/"+receiptName, &found); !whole {
 		return false, err
+	}
+	if _, unchanged := d.isUnchanged(now, found.Fingerprint); !unchanged {
+		return false, nil
 	}
 	if intact, err := found.Sizes.areIntact(ctx, d.Storage); !intact {
 		return false, err

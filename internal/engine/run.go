@@ -57,7 +57,7 @@ func (d *driver) run(ctx context.Context, result *Result) (err error) {
 	}
 	var now fingerprint
 	if d.Resume {
-		if now, err = d.fingerprint(result.Output); err != nil {
+		if now, err = d.fingerprint(ctx, result.Output); err != nil {
 			return err
 		}
 	}

@@ -71,7 +71,7 @@ func (c *Cluster) Interrupt(t *testing.T) (id string) {
 // orphans, must reuse the maps and give the local result.
 func (c *Cluster) Resume(t *testing.T) {
 	place, dir := c.place(t, "resumed"), t.TempDir()
-	j, flags := streamingJob("sh step.sh map.awk", "sh hold.sh "+dir), slices.Concat(c.Flags, []string{"--resume"})
+	j, flags := streamingJob("sh step.sh map.awk", "sh hold.sh @"+dir), slices.Concat(c.Flags, []string{"--resume"})
 	cmd, _ := c.startHeld(t, j, flags, place, dir)
 	check(t, cmd.Process.Kill())
 	_ = cmd.Wait() // it was killed

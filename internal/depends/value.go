@@ -1,8 +1,9 @@
-package engine
+package depends
 
 import (
 	"crypto/sha256"
 	"encoding"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"reflect"
@@ -10,16 +11,19 @@ import (
 	"strings"
 )
 
-// digest hashes all that the values hold but functions and channels. Gob's bytes
-// will not do: they vary with the order of a map, and leave out unexported fields.
-func digest(values ...any) string {
+// digest hashes all that a value holds but functions and channels, and passes each
+// of its strings to see. Gob's bytes will not do: they vary with the order of a
+// map, and leave out unexported fields.
+func digest(value any, see func(string)) uint64 {
 	hash := sha256.New()
-	describe(hash, reflect.ValueOf(values), nil)
-	return fmt.Sprintf("%x", hash.Sum(nil))
+	describer{see}.describe(hash, reflect.ValueOf([]any{value}), nil)
+	return binary.BigEndian.Uint64(hash.Sum(nil))
 }
 
+type describer struct{ see func(string) }
+
 // describe spells out v, which was reached by way of the values in within.
-func describe(w io.Writer, v reflect.Value, within []reflect.Value) {
+func (d describer) describe(w io.Writer, v reflect.Value, within []reflect.Value) {
 	if !v.IsValid() || v.IsZero() {
 		fmt.Fprint(w, "zero;")
 		return
@@ -39,29 +43,32 @@ func describe(w io.Writer, v reflect.Value, within []reflect.Value) {
 	switch v.Kind() {
 	case reflect.Interface:
 		fmt.Fprint(w, v.Elem().Type())
-		describe(w, v.Elem(), within)
+		d.describe(w, v.Elem(), within)
 	case reflect.Pointer:
 		fmt.Fprint(w, "&")
-		describe(w, v.Elem(), within)
+		d.describe(w, v.Elem(), within)
 	case reflect.Struct:
 		for _, value := range v.Fields() {
-			describe(w, value, within)
+			d.describe(w, value, within)
 		}
 	case reflect.Slice, reflect.Array:
 		fmt.Fprintf(w, "%d[", v.Len())
 		for _, element := range v.Seq2() {
-			describe(w, element, within)
+			d.describe(w, element, within)
 		}
 	case reflect.Map:
 		var entries []string
 		for key, value := range v.Seq2() {
 			var entry strings.Builder
-			describe(&entry, key, within)
-			describe(&entry, value, within)
+			d.describe(&entry, key, within)
+			d.describe(&entry, value, within)
 			entries = append(entries, entry.String())
 		}
 		slices.Sort(entries)
 		fmt.Fprintf(w, "%q", entries)
+	case reflect.String:
+		d.see(v.String())
+		fmt.Fprintf(w, "%q;", v.String())
 	case reflect.Func, reflect.Chan:
 	default:
 		fmt.Fprintf(w, "%#v;", v)
@@ -84,4 +91,20 @@ func encodesItself(v reflect.Value) (encoded []byte, ok bool) {
 		return nil, false
 	}
 	return encoded, true
+}
+
+// sumOf hashes texts.
+func sumOf(texts ...string) uint64 {
+	sum := sha256.Sum256([]byte(strings.Join(texts, "\x00")))
+	return binary.BigEndian.Uint64(sum[:])
+}
+
+// sumOfNumbers allocates nothing for up to three numbers, since it runs for each file.
+func sumOfNumbers(numbers ...int64) uint64 {
+	text := make([]byte, 0, 24)
+	for _, n := range numbers {
+		text = binary.BigEndian.AppendUint64(text, uint64(n))
+	}
+	sum := sha256.Sum256(text)
+	return binary.BigEndian.Uint64(sum[:])
 }
