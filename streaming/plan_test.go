@@ -34,7 +34,7 @@ func TestPlanTravels(t *testing.T) {
 		if err := gob.NewDecoder(&wire).Decode(&got); err != nil {
 			t.Fatal(err)
 		}
-		if got.Scripts = sent.Scripts; !reflect.DeepEqual(&got, sent) {
+		if !reflect.DeepEqual(&got, sent) {
 			t.Errorf("%s:\ngot  %+v\nwant %+v", args, got, *sent)
 		}
 	}
