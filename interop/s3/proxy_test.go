@@ -33,10 +33,10 @@ const latency = 30 * time.Millisecond
 // server has obeyed, and cuts long bodies.
 func roughProxy(t *testing.T) string {
 	t.Helper()
-	var requests, cuts atomic.Int64
+	var requests, cuts, lost atomic.Int64
 	t.Cleanup(func() {
-		if cuts.Load() == 0 {
-			t.Error("the proxy cut no body")
+		if cuts.Load() == 0 || lost.Load() == 0 {
+			t.Errorf("the proxy cut %d bodies and lost %d answers", cuts.Load(), lost.Load())
 		}
 	})
 	return proxy(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
@@ -47,6 +47,7 @@ func roughProxy(t *testing.T) string {
 			return
 		case n%2 == 0 && !r.URL.Query().Has("uploads"): // nobody would learn that upload's ID
 			server.ServeHTTP(httptest.NewRecorder(), r)
+			lost.Add(1)
 		}
 		w.WriteHeader(http.StatusServiceUnavailable)
 	})

@@ -122,6 +122,7 @@ func (s site) killInCommit(job ...string) {
 	select {
 	case <-firstDone:
 	case <-time.After(time.Minute):
+		s.Error("the job completed no upload, and so is not killed in its commit")
 	}
 	_, _ = command.Process.Kill(), command.Wait()
 	close(killed)

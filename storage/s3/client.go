@@ -24,20 +24,25 @@ import (
 // patience is how long a connection may be silent before it counts as broken.
 const patience = time.Minute
 
-// call makes one request, given as a method expression of [sdk.Client].
-func call[In, Out any](
-	ctx context.Context, s *store, method func(*sdk.Client, context.Context, In, ...func(*sdk.Options)) (*Out, error), in In,
-) (*Out, error) {
-	client, err := s.connect(ctx)
-	if err != nil {
-		// Unwrapped, or a missing token file would pass for a missing object, and a cut answer for its end.
-		return nil, cmp.Or[error](ctx.Err(), requestError{message: err.Error()})
+// An operation is a method expression of [sdk.Client].
+type operation[In, Out any] = func(*sdk.Client, context.Context, In, ...func(*sdk.Options)) (*Out, error)
+
+// call makes one request.
+func call[In, Out any](ctx context.Context, s *store, method operation[In, Out], in In) (*Out, error) {
+	for tries := 1; ; tries++ {
+		client, err := s.connect(ctx)
+		if err != nil {
+			// Unwrapped, or a missing token file would pass for a missing object, and a cut answer for its end.
+			return nil, cmp.Or[error](ctx.Err(), requestError{message: err.Error()})
+		}
+		out, err := method(client, ctx, in)
+		if err == nil {
+			return out, nil
+		}
+		if tries > mostAdaptations || !s.adapt(ctx, client, err) {
+			return nil, cmp.Or(ctx.Err(), explain(ctx, client, err))
+		}
 	}
-	out, err := method(client, ctx, in)
-	if err != nil {
-		return nil, cmp.Or(ctx.Err(), explain(ctx, client, err))
-	}
-	return out, nil
 }
 
 func (s *store) connect(ctx context.Context) (_ *sdk.Client, err error) {
@@ -71,14 +76,14 @@ func (s *store) newClient(ctx context.Context) (*sdk.Client, error) {
 	} else if _, err := loaded.Credentials.Retrieve(ctx); err != nil {
 		return nil, fmt.Errorf("no AWS credentials: %w", withoutProcessOutput(err))
 	}
-	options := sdk.NewFromConfig(loaded, s.configure).Options()
-	if options.BaseEndpoint != nil && !isPlainURL(*options.BaseEndpoint) {
-		return nil, errors.New("the AWS endpoint must be a URL, with no user or key in it")
+	client := sdk.NewFromConfig(loaded, s.configure)
+	if endpoint := client.Options().BaseEndpoint; endpoint != nil {
+		if !isPlainURL(*endpoint) {
+			return nil, errors.New("the AWS endpoint must be a URL, with no user or key in it")
+		}
+		s.needsEqualParts.Store(isR2(*endpoint))
 	}
-	if options.BaseEndpoint == nil && s.region == "" {
-		options.Region = cmp.Or(s.findRegion(ctx, sdk.New(options)), options.Region)
-	}
-	return sdk.New(options), nil
+	return client, nil
 }
 
 func (s *store) configure(o *sdk.Options) {
@@ -92,7 +97,8 @@ func (s *store) configure(o *sdk.Options) {
 		ofEndpoint = found[1]
 	}
 	o.Region = cmp.Or(s.region, ofEndpoint, o.Region, "us-east-1")
-	// Many stores lack the newer checksums. TLS or the signature covers the bytes.
+	// Many stores lack the newer checksums. TLS or the signature covers the bytes,
+	// and a bucket that insists gets Content-MD5.
 	o.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired
 	o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
 	o.Retryer = retry.AddWithErrorCodes(retry.NewStandard(func(r *retry.StandardOptions) {
@@ -105,18 +111,6 @@ func (s *store) configure(o *sdk.Options) {
 func pause(failures int) time.Duration {
 	half := 25 * time.Millisecond << min(failures, 8)
 	return half + rand.N(half)
-}
-
-// findRegion relies on Amazon naming a bucket's region even when it refuses the request.
-func (s *store) findRegion(ctx context.Context, client *sdk.Client) string {
-	out, err := client.HeadBucket(ctx, &sdk.HeadBucketInput{Bucket: &s.bucket})
-	if err == nil {
-		return aws.ToString(out.BucketRegion)
-	}
-	if answer, ok := errors.AsType[*awshttp.ResponseError](err); ok && answer.Response.Response != nil {
-		return answer.Response.Header.Get("X-Amz-Bucket-Region")
-	}
-	return ""
 }
 
 // withoutProcessOutput drops the SDK's quotation of what a credential process printed.

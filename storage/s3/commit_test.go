@@ -152,7 +152,7 @@ func TestJobTakenForDeadCannotCommit(t *testing.T) {
 	to := output.Destination{Storage: f.mux()}
 	slow, winners, err := prepare(t, to, "slow")
 	must(t, err)
-	stalled, resume, ended := make(chan bool), make(chan bool), make(chan error)
+	stalled, resume := make(chan bool), make(chan bool)
 	f.intercept(func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasSuffix(r.URL.Path, "_SUCCESS") && r.Header.Get("If-None-Match") != "" {
 			stalled <- true
@@ -160,8 +160,7 @@ func TestJobTakenForDeadCannotCommit(t *testing.T) {
 		}
 		f.serve(w, r)
 	})
-	go func() { ended <- slow.Commit(t.Context(), winners) }()
-	<-stalled
+	ended := commitUntil(t, stalled, slow, winners)
 	f.intercept(nil)
 	defer func() {
 		if close(resume); <-ended == nil {
@@ -182,14 +181,16 @@ func TestJobTakenForDeadKeepsTheEarlierOutput(t *testing.T) {
 	to := output.Destination{Storage: f.mux(), Overwrite: true}
 	slow, winners, err := prepare(t, to, "slow")
 	must(t, err)
-	f.intercept(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodDelete && r.URL.Path == "/b/out/part-00001" {
-			f.intercept(nil)
-			if other, err := output.CommitterFor(to.Storage, "s3://b").Begin(t.Context(), output.Destination{Folder: "s3://b/out", Overwrite: true}); err == nil {
-				_ = other.Abort(t.Context())
-			}
+	f.inject(t, func(w http.ResponseWriter, r *http.Request) bool {
+		if r.Method != http.MethodDelete || r.URL.Path != "/b/out/part-00001" {
+			return false
+		}
+		f.intercept(nil)
+		if other, err := output.CommitterFor(to.Storage, "s3://b").Begin(t.Context(), output.Destination{Folder: "s3://b/out", Overwrite: true}); err == nil {
+			_ = other.Abort(t.Context())
 		}
 		f.serve(w, r)
+		return true
 	})
 	if slow.Commit(t.Context(), winners) == nil {
 		t.Error("the commit was not undone")
@@ -266,15 +267,14 @@ func TestJobTakenForDeadSparesTheWinner(t *testing.T) {
 	to := output.Destination{Storage: f.mux("fs.s3a.retry.limit", "0"), Overwrite: true}
 	slow, winners, err := prepare(t, to, "slow")
 	must(t, err)
-	stalled, resume, ended := make(chan bool), make(chan bool), make(chan error)
+	stalled, resume := make(chan bool), make(chan bool)
 	f.intercept(func(w http.ResponseWriter, r *http.Request) {
 		if f.serve(w, r); r.Method == http.MethodDelete && r.URL.Path == "/b/out/_SUCCESS" {
 			stalled <- true
 			<-resume
 		}
 	})
-	go func() { ended <- slow.Commit(t.Context(), winners) }()
-	<-stalled
+	ended := commitUntil(t, stalled, slow, winners)
 	defer func() {
 		f.intercept(nil)
 		close(resume)
@@ -286,22 +286,40 @@ func TestJobTakenForDeadSparesTheWinner(t *testing.T) {
 		}
 		slow.Suspend()
 	}()
-	f.dieAfter(http.MethodPost, "/b/out/_SUCCESS?uploadId")
+	f.dieAfter(t, http.MethodPost, "/b/out/_SUCCESS?uploadId")
 	quick, own, err := prepare(t, to, "quick")
 	must(t, err)
 	must(t, quick.Commit(t.Context(), own))
 }
 
 // dieAfter refuses all requests that follow one for a path, with a query that holds what follows any "?".
-func (f *fake) dieAfter(method, target string) {
+func (f *fake) dieAfter(t *testing.T, method, target string) {
+	t.Helper()
 	path, query, _ := strings.Cut(target, "?")
-	f.intercept(func(w http.ResponseWriter, r *http.Request) {
-		if f.serve(w, r); r.Method == method && r.URL.Path == path && strings.Contains(r.URL.RawQuery, query) {
-			f.intercept(func(w http.ResponseWriter, _ *http.Request) {
-				refuse(w, http.StatusInternalServerError, "InternalError")
-			})
+	var dead atomic.Bool
+	f.inject(t, func(w http.ResponseWriter, r *http.Request) bool {
+		if dead.Load() {
+			refuse(w, http.StatusInternalServerError, "InternalError")
+			return true
 		}
+		if r.Method == method && r.URL.Path == path && strings.Contains(r.URL.RawQuery, query) {
+			dead.Store(true)
+		}
+		return false
 	})
+}
+
+// commitUntil starts a commit, and returns once it has sent on stalled. The channel gives its outcome.
+func commitUntil(t *testing.T, stalled <-chan bool, draft output.Draft, winners []string) <-chan error {
+	t.Helper()
+	ended := make(chan error)
+	go func() { ended <- draft.Commit(t.Context(), winners) }()
+	select {
+	case <-stalled:
+	case err := <-ended:
+		t.Fatalf("the commit never stalled, and gave %v", err)
+	}
+	return ended
 }
 
 func TestBackupIsNotMixedIntoAReusedFolder(t *testing.T) {
@@ -311,7 +329,7 @@ func TestBackupIsNotMixedIntoAReusedFolder(t *testing.T) {
 		to := output.Destination{Storage: f.mux("fs.s3a.retry.limit", "0"), Overwrite: true}
 		killed, winners, err := prepare(t, to, "new")
 		must(t, err)
-		f.dieAfter(http.MethodDelete, "/b/out/_SUCCESS")
+		f.dieAfter(t, http.MethodDelete, "/b/out/_SUCCESS")
 		if killed.Commit(t.Context(), winners) == nil {
 			t.Fatal("the commit succeeded")
 		}

@@ -18,7 +18,7 @@ func (s *store) copy(ctx context.Context, from object, to string, mode putMode) 
 	case from.size > 0 && from.size <= s.copyPartSize && mode == replacing: // most stores cannot make this exclusive
 		_, err := call(ctx, s, (*sdk.Client).CopyObject, &sdk.CopyObjectInput{
 			Bucket: &s.bucket, Key: &to, CopySource: s.copySource(from), CopySourceIfMatch: &from.etag,
-			ServerSideEncryption: s.encryption, SSEKMSKeyId: s.kmsKey, ACL: s.acl, StorageClass: s.class,
+			ServerSideEncryption: s.encryption, SSEKMSKeyId: s.kmsKey, ACL: s.acl,
 		})
 		return err
 	case from.size <= smallRead:
@@ -31,7 +31,7 @@ func (s *store) copy(ctx context.Context, from object, to string, mode putMode) 
 		return s.put(ctx, to, bytes.NewReader(data), mode)
 	}
 	u := newUpload(to)
-	if err := s.beginUpload(ctx, u); err != nil {
+	if err := s.beginUpload(ctx, u, mode); err != nil {
 		return err
 	}
 	err := s.copyParts(ctx, u, from)

@@ -56,6 +56,9 @@ func (d *draft) begin(ctx context.Context) (err error) {
 	if err := d.checkDestination(ctx); err != nil {
 		return err
 	}
+	if err := d.checkNotArchived(ctx); err != nil {
+		return err
+	}
 	if d.to.Resume {
 		return d.takeOver(ctx)
 	}

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"strings"
 
-	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	sdk "github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go"
 )
@@ -32,8 +31,8 @@ func hasStatus(err error, status int) bool {
 
 func explain(ctx context.Context, client *sdk.Client, err error) error {
 	failed := requestError{message: withoutProcessOutput(err).Error()}
-	if answer, ok := errors.AsType[*awshttp.ResponseError](err); ok && answer.Response.Response != nil {
-		failed.status = answer.HTTPStatusCode()
+	if answer := answerOf(err); answer != nil {
+		failed.status = answer.StatusCode
 	}
 	if refusal, ok := errors.AsType[smithy.APIError](err); ok {
 		switch code := refusal.ErrorCode(); code {

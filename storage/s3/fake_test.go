@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"crypto/md5"
 	"crypto/rand"
+	"encoding/base64"
 	"encoding/xml"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -41,19 +42,31 @@ const testSecret = "not-a-real-secret"
 
 // A fake is a small S3 with one bucket, "b", whose listings have short pages.
 type fake struct {
-	url     string
-	mu      sync.Mutex
-	objects map[string]fakeObject
-	uploads map[string]*fakeUpload
+	url      string
+	mu       sync.Mutex
+	objects  map[string]fakeObject
+	uploads  map[string]*fakeUpload
+	listings int
+	rules
 	// around, if set, takes each request, and may pass it to serve.
 	around func(w http.ResponseWriter, r *http.Request)
 }
 
-type fakeObject struct{ data, etag, stamp string }
+// rules are those that only some buckets have. Set them before the first request.
+type rules struct {
+	region     string // requests signed for another are redirected
+	locked     bool   // Object Lock: bytes need a checksum
+	equalParts bool   // R2
+	directory  bool
+}
+
+type fakeObject struct{ data, etag, stamp, class string }
+
+func (o fakeObject) archived() bool { return o.class == "GLACIER" }
 
 type fakeUpload struct {
-	key, stamp string
-	parts      map[int]string
+	key, stamp, class string
+	parts             map[int]string
 	// What has happened to its key since it began.
 	deleted, written bool
 }
@@ -78,6 +91,24 @@ func (f *fake) intercept(around http.HandlerFunc) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.around = around
+}
+
+// inject lets fault take requests, which it reports by returning true. The test fails if it takes none.
+func (f *fake) inject(t *testing.T, fault func(http.ResponseWriter, *http.Request) bool) {
+	t.Helper()
+	var fired atomic.Bool
+	t.Cleanup(func() {
+		if !fired.Load() {
+			t.Error("the fault never fired")
+		}
+	})
+	f.intercept(func(w http.ResponseWriter, r *http.Request) {
+		if fault(w, r) {
+			fired.Store(true)
+		} else {
+			f.serve(w, r)
+		}
+	})
 }
 
 // mux takes more settings as names and values.
@@ -115,8 +146,10 @@ func (f *fake) contents(prefix string) (files map[string]string, uploads int) {
 	return files, len(f.uploads)
 }
 
-func (f *fake) store(key, data, stamp string) {
-	f.objects[key] = fakeObject{data, fmt.Sprintf(`"%x"`, md5.Sum([]byte(data))), stamp}
+func (f *fake) store(key, data, stamp string) { f.storeIn("", key, data, stamp) }
+
+func (f *fake) storeIn(class, key, data, stamp string) {
+	f.objects[key] = fakeObject{data, fmt.Sprintf(`"%x"`, md5.Sum([]byte(data))), stamp, class}
 	for _, u := range f.uploads {
 		u.written = u.written || u.key == key
 	}
@@ -131,8 +164,19 @@ func (f *fake) serve(w http.ResponseWriter, r *http.Request) {
 	const stampHeader = "X-Amz-Meta-" + stampName
 	body, _ := io.ReadAll(r.Body)
 	key, query := strings.TrimPrefix(strings.TrimPrefix(r.URL.Path, "/b"), "/"), r.URL.Query()
+	if f.breaksRule(w, r, key, body) {
+		return
+	}
+	class := r.Header.Get("X-Amz-Storage-Class")
+	sourceName, _ := url.PathUnescape(r.Header.Get("X-Amz-Copy-Source"))
 	f.mu.Lock()
 	o, exists := f.objects[key]
+	source, hasSource := f.objects[strings.TrimPrefix(sourceName, "b/")]
+	if source.archived() || o.archived() && r.Method == http.MethodGet {
+		f.mu.Unlock()
+		refuse(w, http.StatusForbidden, "InvalidObjectState")
+		return
+	}
 	if key != "" && (r.Method == http.MethodGet || r.Method == http.MethodHead) {
 		f.mu.Unlock()
 		if !exists {
@@ -151,7 +195,7 @@ func (f *fake) serve(w http.ResponseWriter, r *http.Request) {
 		f.list(w, query)
 	case query.Has("uploads"):
 		id = rand.Text()
-		f.uploads[id] = &fakeUpload{key: key, stamp: r.Header.Get(stampHeader), parts: map[int]string{}}
+		f.uploads[id] = &fakeUpload{key: key, stamp: r.Header.Get(stampHeader), class: class, parts: map[int]string{}}
 		fmt.Fprintf(w, "<R><UploadId>%s</UploadId></R>", id)
 	case id != "" && u == nil:
 		refuse(w, http.StatusNotFound, "NoSuchUpload")
@@ -165,8 +209,8 @@ func (f *fake) serve(w http.ResponseWriter, r *http.Request) {
 		number, _ := strconv.Atoi(query.Get("partNumber"))
 		u.parts[number] = string(body)
 		w.Header().Set("ETag", strconv.Itoa(number))
-		if source, _ := url.PathUnescape(r.Header.Get("X-Amz-Copy-Source")); source != "" {
-			data := f.objects[strings.TrimPrefix(source, "b/")].data
+		if sourceName != "" {
+			data := source.data
 			first, last := 0, len(data)-1
 			_, _ = fmt.Sscanf(r.Header.Get("X-Amz-Copy-Source-Range"), "bytes=%d-%d", &first, &last)
 			u.parts[number] = data[first : last+1]
@@ -176,27 +220,30 @@ func (f *fake) serve(w http.ResponseWriter, r *http.Request) {
 		var asked struct{ Part []struct{ ETag int } }
 		_ = xml.Unmarshal(body, &asked)
 		var data strings.Builder
-		for _, part := range asked.Part {
+		for i, part := range asked.Part {
+			if more := len(u.parts[part.ETag]) - len(u.parts[1]); f.equalParts && (more > 0 || more < 0 && i < len(asked.Part)-1) {
+				refuse(w, http.StatusBadRequest, "InvalidPart")
+				return
+			}
 			data.WriteString(u.parts[part.ETag])
 		}
-		f.store(key, data.String(), u.stamp)
+		f.storeIn(u.class, key, data.String(), u.stamp)
 		delete(f.uploads, id)
 		fmt.Fprint(w, "<R></R>")
 	case id != "":
 		delete(f.uploads, id)
-	case r.Header.Get("X-Amz-Copy-Source") != "":
-		name, _ := url.PathUnescape(r.Header.Get("X-Amz-Copy-Source"))
-		switch source, found := f.objects[strings.TrimPrefix(name, "b/")]; {
-		case !found:
+	case sourceName != "":
+		switch {
+		case !hasSource:
 			refuse(w, http.StatusNotFound, "NoSuchKey")
 		case source.etag != r.Header.Get("X-Amz-Copy-Source-If-Match"):
 			refuse(w, http.StatusPreconditionFailed, "PreconditionFailed")
 		default:
-			f.store(key, source.data, source.stamp)
+			f.storeIn(class, key, source.data, source.stamp)
 			fmt.Fprint(w, "<R></R>")
 		}
 	case r.Method == http.MethodPut:
-		f.store(key, string(body), r.Header.Get(stampHeader))
+		f.storeIn(class, key, string(body), r.Header.Get(stampHeader))
 	default:
 		delete(f.objects, key)
 		for _, u := range f.uploads {
@@ -205,29 +252,73 @@ func (f *fake) serve(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// breaksRule refuses a request that the bucket's rules do not allow.
+func (f *fake) breaksRule(w http.ResponseWriter, r *http.Request, key string, body []byte) bool {
+	sum, given, prefix := md5.Sum(body), r.Header.Get("Content-MD5"), r.URL.Query().Get("prefix")
+	switch {
+	case f.region != "" && !strings.Contains(r.Header.Get("Authorization"), "/"+f.region+"/"):
+		if r.Method != http.MethodHead || key == "" { // the name is certain only when the bucket is asked
+			w.Header().Set(regionHeader, f.region)
+		}
+		refuse(w, http.StatusMovedPermanently, "PermanentRedirect")
+	case given != "" && f.directory:
+		refuse(w, http.StatusNotImplemented, "NotImplemented")
+	case given != "" && given != base64.StdEncoding.EncodeToString(sum[:]):
+		refuse(w, http.StatusBadRequest, "BadDigest")
+	case given == "" && f.locked && r.Method == http.MethodPut && r.Header.Get("X-Amz-Copy-Source") == "":
+		w.WriteHeader(http.StatusBadRequest)
+		fmt.Fprint(w, "<Error><Code>InvalidRequest</Code><Message>Content-MD5 OR x-amz-checksum- HTTP header is required</Message></Error>")
+	case f.directory && prefix != "" && !strings.HasSuffix(prefix, "/"):
+		refuse(w, http.StatusBadRequest, "InvalidRequest")
+	default:
+		return false
+	}
+	return true
+}
+
+// listed returns the keys to list, in order. A directory bucket also shows
+// the folders of open uploads.
+func (f *fake) listed(prefix string, delimited bool) (keys []string) {
+	add := func(key string, isObject bool) {
+		rest, matches := strings.CutPrefix(key, prefix)
+		if name, _, isFolder := strings.Cut(rest, "/"); matches && isFolder && delimited {
+			keys = append(keys, prefix+name+"/")
+		} else if matches && isObject {
+			keys = append(keys, key)
+		}
+	}
+	for key := range f.objects {
+		add(key, true)
+	}
+	for _, u := range f.uploads {
+		if f.directory {
+			add(u.key, false)
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
 func (f *fake) list(w io.Writer, query url.Values) {
-	prefix, last := query.Get("prefix"), query.Get("continuation-token")
+	prefix := query.Get("prefix")
+	last, _ := url.QueryUnescape(query.Get("continuation-token"))
 	room, _ := strconv.Atoi(cmp.Or(query.Get("max-keys"), "5"))
 	fmt.Fprint(w, "<R><EncodingType>url</EncodingType>")
 	defer fmt.Fprint(w, "</R>")
-	for _, key := range slices.Sorted(maps.Keys(f.objects)) {
-		rest, matches := strings.CutPrefix(key, prefix)
-		name, _, isFolder := strings.Cut(rest, "/")
-		if isFolder = isFolder && query.Has("delimiter"); isFolder {
-			key = prefix + name + "/"
-		}
-		switch o := f.objects[key]; {
-		case !matches || key <= last:
-			continue
-		case room == 0:
-			fmt.Fprintf(w, "<IsTruncated>true</IsTruncated><NextContinuationToken><![CDATA[%s]]></NextContinuationToken>", last)
-			return
-		case isFolder:
+	keys := slices.DeleteFunc(f.listed(prefix, query.Has("delimiter")), func(key string) bool { return key <= last })
+	if len(keys) > room {
+		keys = keys[:room]
+		fmt.Fprintf(w, "<IsTruncated>true</IsTruncated><NextContinuationToken>%s</NextContinuationToken>", url.QueryEscape(keys[room-1]))
+	}
+	if f.listings++; f.directory && f.listings%2 == 0 { // it promises no order
+		slices.Reverse(keys)
+	}
+	for _, key := range keys {
+		if o := f.objects[key]; query.Has("delimiter") && strings.Contains(key[len(prefix):], "/") {
 			fmt.Fprintf(w, "<CommonPrefixes><Prefix>%s</Prefix></CommonPrefixes>", url.QueryEscape(key))
-		default:
-			fmt.Fprintf(w, "<Contents><Key>%s</Key><Size>%d</Size><ETag>%s</ETag><LastModified>2001-09-09T01:46:40.5Z</LastModified></Contents>",
-				url.QueryEscape(key), len(o.data), o.etag)
+		} else {
+			fmt.Fprintf(w, "<Contents><Key>%s</Key><Size>%d</Size><ETag>%s</ETag><StorageClass>%s</StorageClass>"+
+				"<LastModified>2001-09-09T01:46:40.5Z</LastModified></Contents>", url.QueryEscape(key), len(o.data), o.etag, o.class)
 		}
-		last, room = key, room-1
 	}
 }

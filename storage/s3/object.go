@@ -24,6 +24,7 @@ type object struct {
 	size      int64
 	modified  time.Time
 	pending   bool
+	archived  bool // only a listing says so
 }
 
 func newObject(key string, etag *string, size *int64, modified *time.Time) object {
@@ -86,10 +87,10 @@ func (s *store) put(ctx context.Context, key string, body io.ReadSeeker, mode pu
 	stamp := rand.Text()
 	in := &sdk.PutObjectInput{
 		Bucket: &s.bucket, Key: &key, Body: body, Metadata: map[string]string{stampName: stamp},
-		ServerSideEncryption: s.encryption, SSEKMSKeyId: s.kmsKey, ACL: s.acl, StorageClass: s.class,
+		ServerSideEncryption: s.encryption, SSEKMSKeyId: s.kmsKey, ACL: s.acl, StorageClass: s.classOf(key, mode),
 	}
 	in.IfNoneMatch, in.IfMatch = mode.conditions()
-	_, err := call(ctx, s, (*sdk.Client).PutObject, in)
+	_, err := callWithBody(ctx, s, (*sdk.Client).PutObject, in, body, &in.ContentMD5)
 	return s.confirm(ctx, key, stamp, err)
 }
 

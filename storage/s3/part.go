@@ -2,7 +2,9 @@ package s3
 
 import (
 	"bytes"
+	"errors"
 	"io"
+	"strings"
 
 	"example.com/tuskless/internal/fileio"
 	"example.com/tuskless/storage"
@@ -10,8 +12,24 @@ import (
 
 const writeBuffer = 128 << 10
 
-// partSize doubles as a file grows, so that 10,000 parts hold 8 TB.
-func partSize(index int) int64 { return 8 << 20 << min(index/1000, 9) }
+// The limits of S3.
+const (
+	mostParts                 = 10_000
+	smallestPart, largestPart = 5 << 20, 5 << 30
+)
+
+var errTooManyParts = errors.New("a file can have at most 10,000 parts: raise fs.s3a.multipart.size")
+
+// partSize doubles as a file grows, so that parts of 8 MiB at first hold 8 TB.
+func (s *store) partSize(index int) int64 {
+	if s.needsEqualParts.Load() {
+		return s.firstPartSize
+	}
+	return min(s.firstPartSize<<(index/1000), largestPart)
+}
+
+// isR2 knows the endpoints of Cloudflare R2, where all parts but the last must be of one size.
+func isR2(endpoint string) bool { return strings.Contains(endpoint, ".r2.cloudflarestorage.com") }
 
 // A part is bytes on their way to the store: in a scratch file, unless they are few.
 type part struct {

@@ -16,14 +16,15 @@ import (
 const (
 	workName     = ".tuskless"
 	recordSuffix = ".tuskless-pending"
+	shellDraft   = "._COPYING_" // marks what the shell writes and then renames
 )
 
 var errPending = errors.New("a task's output on S3 cannot be read or renamed before the job commits")
 
 // finalKey returns the key in the output of a file that would be pending.
 func finalKey(key string) (final string, pending bool) {
-	// The shell writes a draft and renames it, which only a plain object allows.
-	if !strings.Contains(key, workName+"/") || strings.Contains(key, "._COPYING_") {
+	// Only a plain object can be renamed.
+	if !strings.Contains(key, workName+"/") || strings.Contains(key, shellDraft) {
 		return "", false
 	}
 	names := strings.Split(key, "/")
@@ -45,7 +46,7 @@ func recorded(key string) (file string, ok bool) {
 
 // beginPending records the upload at once, so that it can be aborted if this process dies.
 func (s *store) beginPending(ctx context.Context, file string, u *upload) error {
-	if err := s.beginUpload(ctx, u); err != nil {
+	if err := s.beginUpload(ctx, u, exclusive); err != nil {
 		return err
 	}
 	err := s.putJSON(context.WithoutCancel(ctx), file+recordSuffix, u, exclusive)

@@ -18,6 +18,7 @@ import (
 	"path"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	sdk "github.com/aws/aws-sdk-go-v2/service/s3"
 	"golang.org/x/sync/errgroup"
@@ -40,6 +41,10 @@ type store struct {
 	mu     sync.Mutex
 	client *sdk.Client // nil until first use
 
+	isDirectoryBucket bool
+	needsMD5          atomic.Bool // the bucket has refused bytes without a checksum
+	needsEqualParts   atomic.Bool // known once there is a client
+
 	heads heads
 	ahead lookahead
 }
@@ -55,7 +60,8 @@ func open(root string, all map[string]string) (storage.FS, error) {
 	}
 	return &store{
 		root: root, bucket: bucket, settings: chosen, copyPartSize: 1 << 30,
-		ahead: lookahead{reading: map[place]bool{}, early: map[place]*earlyRequest{}},
+		isDirectoryBucket: strings.HasSuffix(bucket, "--x-s3") || strings.HasSuffix(bucket, "--xa-s3"), // or an access point of one
+		ahead:             lookahead{reading: map[place]bool{}, early: map[place]*earlyRequest{}},
 	}, nil
 }
 

@@ -10,15 +10,19 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+
+	hadoop "example.com/tuskless/internal/settings"
 )
 
 // settings are what Hadoop's settings say about one bucket.
 type settings struct {
 	endpoint, region string
+	regionIsFixed    bool
 	pathStyle        *bool
 	keys             aws.Credentials
 	anonymous        bool
 	attempts         int
+	firstPartSize    int64
 
 	encryption types.ServerSideEncryption
 	kmsKey     *string
@@ -50,6 +54,16 @@ func (s *source) refuse(name, reason string) {
 	s.err = errors.Join(s.err, fmt.Errorf("fs.s3a.%s %s", name, reason))
 }
 
+// refuseCredentialStore is for a secret that is not set, which Hadoop would look
+// up in a credential store. To go on would mean to act as someone else, or to
+// encrypt with another key.
+func (s *source) refuseCredentialStore(secret, otherwise string) {
+	const name = "hadoop.security.credential.provider.path"
+	if strings.TrimSpace(s.all[name]) != "" {
+		s.err = errors.Join(s.err, fmt.Errorf("%s is not supported, and may hold fs.s3a.%s: set that, or %s", name, secret, otherwise))
+	}
+}
+
 func (s *source) flag(name string) *bool {
 	switch value := strings.ToLower(s.get(name)); value {
 	case "true", "false":
@@ -70,11 +84,21 @@ func readSettings(all map[string]string, bucket string) (settings, error) {
 	}
 	s.keys, s.anonymous = from.credentials()
 	s.encryption, s.kmsKey = from.encryption()
+	if s.kmsKey == nil && s.encryption != "" && s.encryption != types.ServerSideEncryptionAes256 {
+		from.refuseCredentialStore("encryption.key", "set the path to nothing to use the default key")
+	}
 	retries, err := strconv.ParseUint(cmp.Or(from.get("retry.limit"), "7"), 10, 16)
 	if err != nil {
 		from.refuse("retry.limit", "must be a number of retries")
 	}
 	s.attempts = int(retries) + 1
+	if s.firstPartSize, err = hadoop.ParseSize(cmp.Or(from.get("multipart.size"), "8M")); err != nil {
+		from.refuse("multipart.size", "must be a size, such as 64M")
+	}
+	s.firstPartSize = min(max(s.firstPartSize, smallestPart), largestPart)
+	if follow := from.flag("cross.region.access.enabled"); follow != nil {
+		s.regionIsFixed = !*follow
+	}
 	for _, unsupported := range [][2]string{
 		{"assumed.role.arn", ": use an AWS profile with role_arn"},
 		{"proxy.host", ": set HTTPS_PROXY"},
@@ -134,6 +158,9 @@ func (s *source) credentials() (keys aws.Credentials, anonymous bool) {
 	if useKeys {
 		keys = aws.Credentials{
 			AccessKeyID: s.get("access.key"), SecretAccessKey: s.get("secret.key"), SessionToken: s.get("session.token"),
+		}
+		if keys.AccessKeyID == "" && !anonymous {
+			s.refuseCredentialStore("access.key", "give -D fs.s3a."+name+"=DefaultCredentialsProvider to use an AWS profile or role")
 		}
 	}
 	if (keys.AccessKeyID == "") != (keys.SecretAccessKey == "") {

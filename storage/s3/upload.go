@@ -33,14 +33,14 @@ const notBegun = "none"
 
 func newUpload(key string) *upload { return &upload{Key: key, ID: notBegun, Stamp: rand.Text()} }
 
-func (s *store) beginUpload(ctx context.Context, u *upload) error {
+func (s *store) beginUpload(ctx context.Context, u *upload, mode putMode) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	// Without the answer, nobody could abort the upload.
 	out, err := call(context.WithoutCancel(ctx), s, (*sdk.Client).CreateMultipartUpload, &sdk.CreateMultipartUploadInput{
 		Bucket: &s.bucket, Key: &u.Key, Metadata: map[string]string{stampName: u.Stamp},
-		ServerSideEncryption: s.encryption, SSEKMSKeyId: s.kmsKey, ACL: s.acl, StorageClass: s.class,
+		ServerSideEncryption: s.encryption, SSEKMSKeyId: s.kmsKey, ACL: s.acl, StorageClass: s.classOf(u.Key, mode),
 	})
 	if err == nil {
 		u.ID = aws.ToString(out.UploadId)
@@ -50,9 +50,8 @@ func (s *store) beginUpload(ctx context.Context, u *upload) error {
 
 // sendPart counts parts from 0.
 func (s *store) sendPart(ctx context.Context, u *upload, index int, body io.ReadSeeker) (etag string, err error) {
-	out, err := call(ctx, s, (*sdk.Client).UploadPart, &sdk.UploadPartInput{
-		Bucket: &s.bucket, Key: &u.Key, UploadId: &u.ID, PartNumber: new(int32(index + 1)), Body: body,
-	})
+	in := &sdk.UploadPartInput{Bucket: &s.bucket, Key: &u.Key, UploadId: &u.ID, PartNumber: new(int32(index + 1)), Body: body}
+	out, err := callWithBody(ctx, s, (*sdk.Client).UploadPart, in, body, &in.ContentMD5)
 	if hasStatus(err, http.StatusNotFound) {
 		return "", errUploadGone
 	} else if err != nil {

@@ -46,7 +46,7 @@ func (s *store) Create(ctx context.Context, path string) (io.WriteCloser, error)
 
 func (w *writer) Write(p []byte) (n int, err error) {
 	for n < len(p) && w.err == nil {
-		room := partSize(len(w.sent)) - w.filling.size
+		room := w.store.partSize(len(w.sent)) - w.filling.size
 		if room == 0 {
 			w.err = w.sendPart()
 			continue
@@ -63,9 +63,12 @@ func (w *writer) sendPart() error {
 	if w.sending.Err() != nil {
 		return context.Cause(w.sending)
 	}
+	if len(w.sent) == mostParts {
+		return errTooManyParts
+	}
 	if w.upload == nil {
 		w.upload = newUpload(w.key)
-		if err := w.store.beginUpload(w.ctx, w.upload); err != nil {
+		if err := w.store.beginUpload(w.ctx, w.upload, exclusive); err != nil {
 			return err
 		}
 	}
