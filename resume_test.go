@@ -6,9 +6,12 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"example.com/tuskless"
 	"example.com/tuskless/input"
@@ -118,6 +121,20 @@ func TestResumeSkipsAChainsFinishedSteps(t *testing.T) {
 	f.run(chain, "2mc", "1mc 1ra 1rc 1rb 2ma 2mc")
 	if counters := f.run(chain, "", "2mc 2mb 2ra 2rc 2rb").Counters; counters.Get("lines", "1") != 3 {
 		t.Errorf("the first step's counters are lost: %v", counters)
+	}
+}
+
+func TestResumeOfAChainWithANewLogForEachRun(t *testing.T) {
+	t.Chdir(t.TempDir())
+	stderr, err := unix.Dup(2)
+	must(t, err)
+	defer func() { must(t, errors.Join(unix.Dup2(stderr, 2), unix.Close(stderr))) }()
+	f := newFlaky(t)
+	for run, steps := range []string{"1ma 1mb 1mc 1ra 1rc 1rb 2ma 2mc", "2mc", "2mc"} {
+		log, err := os.Create(strconv.Itoa(run) + ".log")
+		must(t, err)
+		must(t, errors.Join(unix.Dup2(int(log.Fd()), 2), log.Close()))
+		f.run(tuskless.Chain(f.step("1"), f.step("2")), "2mc", steps)
 	}
 }
 

@@ -157,7 +157,7 @@ func TestVariablesSettingsAndValues(t *testing.T) {
 	t.Setenv("PATH", root+"/usr/bin:"+root+"/other")
 	t.Setenv("TOKEN", "hunter1")
 	before := snapshot(t, Job{})
-	for _, name := range strings.Fields("TERM SSH_AUTH_SOCK TMUX_PANE SHLVL OLDPWD XDG_SESSION_ID AWS_SESSION_TOKEN") {
+	for name := range strings.FieldsSeq("TERM SSH_AUTH_SOCK TMUX_PANE SHLVL OLDPWD XDG_SESSION_ID AWS_SESSION_TOKEN") {
 		t.Setenv(name, "new")
 	}
 	t.Setenv("PATH", root+"/usr/bin:/absent:"+root+"/other:"+root+"/usr/bin")

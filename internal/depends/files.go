@@ -239,7 +239,7 @@ type status unix.Stat_t
 // stat follows links.
 func stat(path string) (info status, ok bool) {
 	for {
-		if err := unix.Stat(path, (*unix.Stat_t)(&info)); err != unix.EINTR { //nolint:errorlint // a bare errno
+		if err := unix.Stat(path, (*unix.Stat_t)(&info)); err != unix.EINTR {
 			return info, err == nil
 		}
 	}

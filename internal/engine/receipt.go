@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -36,11 +37,19 @@ func (d *driver) redeem(ctx context.Context, folder string, now fingerprint) (bo
 	if whole, err := decodeFile(ctx, d.Storage, folder+"/"+receiptName, &found); !whole {
 		return false, err
 	}
-	if _, unchanged := d.isUnchanged(now, found.Fingerprint); !unchanged {
+	next, unchanged := d.isUnchanged(now, found.Fingerprint)
+	if !unchanged {
 		return false, nil
 	}
 	if intact, err := found.Sizes.areIntact(ctx, d.Storage); !intact {
 		return false, err
+	}
+	if next != found.Fingerprint { // it knows of this run's log
+		encoded, err := encodeFile(receipt{next, found.Counters, found.Sizes})
+		path := folder + "/" + receiptName
+		if err := cmp.Or(err, d.Storage.Remove(ctx, path), storage.WriteFile(ctx, d.Storage, path, encoded)); err != nil {
+			return false, err
+		}
 	}
 	for _, name := range found.Counters.Names() {
 		if name.Group == progress.JobGroup || name == progress.ReusedTasks {
