@@ -17,7 +17,8 @@ import (
 //
 // An output path that exists is an error that matches [fs.ErrExist]. With
 // Overwrite, a folder is replaced, once the new one is complete, if it holds no
-// input and is a job's output: it has _SUCCESS, only part files, or nothing.
+// input and nothing but what one job wrote: files named as parts, and those
+// that the job listed in a hidden manifest. The folder keeps its mode and group.
 //
 // Begin removes the work folders that dead jobs left beside the same output. On
 // a [storage.Locker], and without Resume, that includes a suspended job's. On
@@ -30,6 +31,7 @@ type Rename struct{}
 const (
 	stageName    = ".commit-stage"    // the output, before it is published
 	replacedName = ".commit-replaced" // the earlier output, where there is no Swap
+	probeName    = ".commit-probe"
 	journalName  = ".commit-journal"
 )
 
@@ -81,13 +83,20 @@ func (d *draft) begin(ctx context.Context) (err error) {
 	if err := d.checkDestination(ctx, siblings); err != nil {
 		return err
 	}
-	if d.work != "" {
+	isResumed := d.work != ""
+	if !isResumed {
+		if err := d.makeWorkFolder(ctx); err != nil {
+			return fmt.Errorf("cannot write beside %s: %w", storage.URI(d.Folder), err)
+		}
+	}
+	if d.earlier == nil {
 		return nil
 	}
-	if err := d.makeWorkFolder(ctx); err != nil {
-		return fmt.Errorf("cannot write beside %s: %w", storage.URI(d.Folder), err)
+	d.inheritGroup(ctx)
+	if err = d.checkMovable(ctx); err != nil && !isResumed {
+		_ = d.discard(ctx, d.work)
 	}
-	return nil
+	return err
 }
 
 func (d *draft) WorkFolder() string { return d.work }

@@ -29,7 +29,10 @@ func (d *draft) checkDestination(ctx context.Context, siblings []string) error {
 	if err := d.checkHoldsNoInput(ctx); err != nil {
 		return err
 	}
-	return d.checkIsOutput(ctx)
+	if err := d.checkIsOutput(ctx); err != nil {
+		return err
+	}
+	return d.checkIsNotCurrent(ctx)
 }
 
 // checkHoldsNoInput looks for the output above each input, both as the input is
@@ -57,22 +60,31 @@ func (d *draft) checkHoldsNoInput(ctx context.Context) error {
 	return nil
 }
 
+// checkIsOutput refuses a folder that holds anything but one job's output.
 func (d *draft) checkIsOutput(ctx context.Context) error {
-	entries, err := d.Storage.List(ctx, d.Folder)
-	if err != nil {
-		return err
+	return outdir.CheckReplaceable(ctx, d.Storage, d.Folder, func(yield func(string, error) bool) {
+		d.walkEarlier(ctx, d.Folder, "", yield)
+	})
+}
+
+// walkEarlier yields the files, links and empty folders below folder, with prefix before each name.
+func (d *draft) walkEarlier(ctx context.Context, folder, prefix string, yield func(string, error) bool) bool {
+	entries, err := d.Storage.List(ctx, folder)
+	if err == nil {
+		err = d.checkWritable(folder)
 	}
-	var foreign string
+	if err != nil || len(entries) == 0 && prefix != "" {
+		return yield(prefix, err)
+	}
 	for _, entry := range entries {
-		switch _, name := split(entry.Path); {
-		case name == outdir.SuccessName && entry.Mode.IsRegular():
-			return nil
-		case foreign == "" && (entry.Mode.IsDir() || !outdir.IsPartName(name)):
-			foreign = name
+		_, name := split(entry.Path)
+		if isFolder, err := isOwnFolder(ctx, d.Storage, entry); isFolder {
+			if !d.walkEarlier(ctx, entry.Path, prefix+name+"/", yield) {
+				return false
+			}
+		} else if !yield(prefix+name, err) {
+			return false
 		}
 	}
-	if foreign != "" {
-		return outdir.HoldsForeign(d.Folder, foreign)
-	}
-	return nil
+	return true
 }

@@ -60,12 +60,29 @@ func (d *draft) gather(ctx context.Context, winners []string) error {
 			return err
 		}
 	}
+	if err := d.writeManifest(ctx, plan.names.Manifest()); err != nil {
+		return err
+	}
+	if err := d.keepAccess(ctx); err != nil {
+		return err
+	}
 	for _, folder := range folders {
 		if err := d.Storage.Sync(ctx, folder); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (d *draft) writeManifest(ctx context.Context, text string) error {
+	if text == "" {
+		return nil
+	}
+	manifest := join(d.stage(), outdir.ManifestName)
+	if err := fileio.Write(ctx, d.Storage, manifest, strings.NewReader(text)); err != nil {
+		return err
+	}
+	return d.Storage.Sync(ctx, manifest)
 }
 
 // layOut adds what is in a winner's folder to the plan, with prefix before each name.

@@ -116,12 +116,16 @@ func TestLinks(t *testing.T) {
 	_, err := output.Rename{}.Begin(ctx, output.Destination{Storage: local, Folder: root + "/nowhere"})
 	wantMessage(t, err, "already exists")
 
+	wantMessage(t, committertest.Run(ctx, output.Destination{Storage: local, Folder: root + "/out", Overwrite: true}), `it holds "away"`)
+	must(t, os.Remove(root+"/out/away"))
+
 	// The link to the output stays, and so do the files behind a task's link.
 	draft := committertest.Begin(t, output.Destination{Storage: local, Folder: root + "/alias", Overwrite: true})
 	must(t, os.Mkdir(committertest.Winner(draft, 0), 0o777))
 	must(t, os.Symlink(root+"/data", committertest.Winner(draft, 0)+"/linked"))
 	must(t, committertest.Commit(ctx, local, draft, committertest.Tree{}))
-	committertest.WantTree(t, local, root+"/out", committertest.Tree{"_SUCCESS": "", "linked/a": "kept"})
+	committertest.WantTree(t, local, root+"/out/linked", committertest.Tree{"a": "kept"})
+	must(t, committertest.Run(ctx, output.Destination{Storage: local, Folder: root + "/alias", Overwrite: true}))
 	committertest.WantTree(t, local, root+"/data", committertest.Tree{"a": "kept"})
 }
 
@@ -144,7 +148,7 @@ func TestCommitSyncsTwice(t *testing.T) {
 		var winners []string
 		for i := range count {
 			winners = append(winners, committertest.Winner(draft, i))
-			must(t, committertest.WriteTree(t.Context(), memory, winners[i], committertest.Tree{fmt.Sprint(i): ""}))
+			must(t, committertest.WriteTree(t.Context(), memory, winners[i], committertest.Tree{fmt.Sprintf("part-%05d", i): ""}))
 		}
 		must(t, draft.Commit(t.Context(), winners))
 		// Each winner's folder is listed, emptied and removed.

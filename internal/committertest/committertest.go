@@ -14,6 +14,7 @@ import (
 	"sync"
 	"testing"
 
+	"example.com/tuskless/internal/outdir"
 	"example.com/tuskless/output"
 	"example.com/tuskless/storage"
 )
@@ -24,7 +25,7 @@ func Test(t *testing.T, fsys storage.FS, root string) {
 	defer checks.Wait()
 	for name, run := range map[string]func(suite){
 		"Commit": suite.commit, "Nothing": suite.nothing, "Exists": suite.exists, "Fails": suite.fails, "Race": suite.race,
-		"Overwrite": suite.overwrite, "Refused": suite.refused, "Meanwhile": suite.meanwhile,
+		"Overwrite": suite.overwrite, "Manifest": suite.manifest, "KeepsMode": suite.keepsMode, "Refused": suite.refused, "Meanwhile": suite.meanwhile,
 		"Resume": suite.resume, "Leftovers": suite.leftovers, "TakenForDead": suite.takenForDead,
 	} {
 		checks.Go(func() {
@@ -161,7 +162,10 @@ func (s suite) race() {
 
 func (s suite) overwrite() {
 	s.to.Overwrite, s.to.Inputs = true, []string{s.root + "/out2/a"}
-	for _, earlier := range []Tree{{}, OldOutput(), {"part-00000": "", "part-r-00001.gz": "", ".part-00000.crc": ""}} {
+	for _, earlier := range []Tree{
+		{}, OldOutput(), {"part-00000": "", "part-r-00001.gz": "", ".part-00000.crc": ""},
+		{"_SUCCESS": "", "us/part-00000.own": "", "2024/errors-00003.gz": "", "errors-00000": "", "_logs/skip/part-m-00001": ""},
+	} {
 		must(s.T, s.to.Storage.Remove(s.Context(), s.to.Folder))
 		s.write(s.to.Folder, earlier)
 		must(s.T, Run(s.Context(), s.to, Tree{"part-00000": "new"}))
@@ -169,12 +173,53 @@ func (s suite) overwrite() {
 	}
 }
 
+// manifest checks that whatever a job writes, the next job can replace.
+func (s suite) manifest() {
+	s.to.Overwrite = true
+	for _, s.to.NoSuccessFile = range []bool{false, true} {
+		must(s.T, Run(s.Context(), s.to, Tree{"a b.md": "", "part-00000": "", "part-00000.idx": "", "us/part-00000": "", "us/_SUCCESS": ""}))
+	}
+	s.to.NoSuccessFile = false
+	must(s.T, Run(s.Context(), s.to, Tree{"us/part-00000": "", "errors-00000": ""}))
+	s.wantOnly(Tree{"_SUCCESS": "", "us/part-00000": "", "errors-00000": ""})
+}
+
+func (s suite) keepsMode() {
+	changer, ok := storage.For(s.to.Storage, s.root).(storage.Changer)
+	if !ok {
+		s.Skip("the store has no modes")
+	}
+	s.to.Overwrite = true
+	s.write(s.to.Folder, OldOutput())
+	for _, mode := range []fs.FileMode{0o700, 0o777 | fs.ModeSticky} {
+		if err := changer.Chmod(s.Context(), s.to.Folder, mode); errors.Is(err, errors.ErrUnsupported) {
+			s.Skip("the store has no modes")
+		}
+		must(s.T, Run(s.Context(), s.to, Tasks()...))
+		if now, err := s.to.Storage.Stat(s.Context(), s.to.Folder); err != nil || now.Mode.Perm() != mode.Perm() {
+			s.Errorf("mode %v became %v: %v", mode, now.Mode, err)
+		}
+	}
+}
+
 func (s suite) refused() {
 	s.to.Overwrite = true
-	for _, foreign := range []string{"thesis.tex", "part-one.txt", "part-00000/a", "2026/_SUCCESS"} {
-		earlier := Tree{"part-00001": "", foreign: ""}
+	for foreign, earlier := range map[string]Tree{
+		"thesis.tex":        {"part-00001": ""},
+		"data-00001":        {},
+		"2026/part-00000":   {},
+		"notes.md":          {"_SUCCESS": "", "part-00001": ""},
+		"part-one.txt":      {"_SUCCESS": ""},
+		"scan-00001.jpg":    {"_SUCCESS": ""},
+		"part-00000/a":      {"_SUCCESS": ""},
+		"part-00001.bak":    {"_SUCCESS": "", "part-00001": ""},
+		"other/_SUCCESS":    {"_SUCCESS": "", "other/part-00000": ""},
+		"side/x/mine":       OldOutput(),
+		outdir.ManifestName: {"_SUCCESS": ""},
+	} {
+		earlier[foreign] = "mine"
 		s.write(s.to.Folder, earlier)
-		s.wantRefusal(`not a job's output (it holds "` + strings.Split(foreign, "/")[0])
+		s.wantRefusal(fmt.Sprintf("it holds %q", foreign))
 		s.wantOnly(earlier)
 		must(s.T, s.to.Storage.Remove(s.Context(), s.to.Folder))
 	}
@@ -185,14 +230,14 @@ func (s suite) refused() {
 
 func (s suite) meanwhile() {
 	s.to.Overwrite = true
-	s.write(s.to.Folder, Tree{})
+	s.write(s.to.Folder, Tree{"_SUCCESS": ""})
 	draft := Begin(s.T, s.to)
 	s.write(s.to.Folder, Tree{"notes": "mine"})
 	s.wantError(Commit(s.Context(), s.to.Storage, draft, Tree{"part-00000": ""}), "cannot be replaced")
 	must(s.T, draft.Abort(s.Context()))
-	s.wantOnly(Tree{"notes": "mine"})
+	s.wantOnly(Tree{"_SUCCESS": "", "notes": "mine"})
 
-	s.write(s.to.Folder, Tree{"_SUCCESS": ""})
+	must(s.T, s.to.Storage.Remove(s.Context(), s.to.Folder+"/notes"))
 	draft = Begin(s.T, s.to)
 	must(s.T, s.to.Storage.Remove(s.Context(), s.to.Folder))
 	must(s.T, draft.Commit(s.Context(), nil))

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
+	"example.com/tuskless/internal/outdir"
 	"example.com/tuskless/output"
 	"example.com/tuskless/storage"
 )
@@ -17,12 +19,20 @@ func Tasks() []Tree {
 
 // NewOutput is the output of [Tasks].
 func NewOutput() Tree {
-	return Tree{"_SUCCESS": "", "part-00000": "new 0", "part-00001": "new 1", "side/x/a": "a", "side/x/b": "b"}
+	return Tree{
+		"_SUCCESS": "", "part-00000": "new 0", "part-00001": "new 1", "side/x/a": "a", "side/x/b": "b",
+		outdir.ManifestName: manifestOf("side/x/a", "side/x/b"),
+	}
 }
 
 // OldOutput shares some of its names with [NewOutput].
 func OldOutput() Tree {
-	return Tree{"_SUCCESS": "", "part-00000": "old 0", "part-00002": "old 2", "side/x/a": "old"}
+	return Tree{"_SUCCESS": "", "part-00000": "old 0", "part-00002": "old 2", "side/x/a": "old", outdir.ManifestName: manifestOf("side/x/a")}
+}
+
+// manifestOf spells out the stored format, which later releases must read.
+func manifestOf(names ...string) string {
+	return "tuskless manifest 1\x00" + strings.Join(names, "\x00") + "\x00"
 }
 
 // Winner returns the folder of a task's winning attempt.

@@ -21,7 +21,7 @@ func NewLayout(folder string, withSuccess bool) *Layout {
 func (l *Layout) Take(name string, isFolder bool) (isNew bool, err error) {
 	wasFolder, taken := l.isFolder[name]
 	switch {
-	case name == SuccessName && l.withSuccess:
+	case name == SuccessName && l.withSuccess, name == ManifestName:
 		return false, fmt.Errorf("a task wrote %s/%s, which only the job may write", l.folder, name)
 	case taken && (!wasFolder || !isFolder):
 		return false, fmt.Errorf("two tasks wrote %s/%s: put the task's number in the name", l.folder, name)

@@ -1,0 +1,69 @@
+package output
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"golang.org/x/sys/unix"
+
+	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/storage"
+)
+
+// inheritGroup gives the tasks' files the group that they would get in the
+// earlier output, if that is a setgid folder and the user is in its group.
+func (d *draft) inheritGroup(ctx context.Context) {
+	changer, ok := d.Storage.(storage.Changer)
+	if ok && d.earlier.Mode&fs.ModeSetgid != 0 && changer.Chown(ctx, d.work, "", d.earlier.Group) == nil {
+		_ = changer.Chmod(ctx, d.work, fs.ModeSetgid|0o700)
+	}
+}
+
+// keepAccess gives the stage the mode, group and owner that the earlier output has now.
+func (d *draft) keepAccess(ctx context.Context) error {
+	changer, ok := d.Storage.(storage.Changer)
+	if !ok || d.earlier == nil {
+		return nil
+	}
+	earlier, err := d.Storage.Stat(ctx, d.Folder)
+	if err != nil {
+		return fileio.UnlessAbsent(err)
+	}
+	stage, err := d.Storage.Stat(ctx, d.stage())
+	if err != nil {
+		return err
+	}
+	mode := earlier.Mode
+	if stage.Group != earlier.Group && changer.Chown(ctx, d.stage(), "", earlier.Group) != nil {
+		// The user is not in that group, and the user's own must gain nothing.
+		mode = mode&^(fs.ModeSetgid|0o070) | mode&0o007<<3
+	} else if d.isLocal() {
+		if err := copyACLs(d.Folder, d.stage()); err != nil {
+			return err
+		}
+	}
+	if mode != stage.Mode {
+		if err := changer.Chmod(ctx, d.stage(), mode); err != nil && !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
+	}
+	if stage.Owner != earlier.Owner {
+		_ = changer.Chown(ctx, d.stage(), earlier.Owner, "") // only a superuser may
+	}
+	return nil
+}
+
+// copyACLs copies Linux's access control lists, if there are any. With one, a
+// mode's group bits are a mask, which alone would give the group too much.
+func copyACLs(from, to string) error {
+	list := make([]byte, 64<<10) // the most that an attribute holds
+	for _, name := range []string{"system.posix_acl_access", "system.posix_acl_default"} {
+		if size, err := unix.Getxattr(from, name, list); err == nil {
+			if err := unix.Setxattr(to, name, list[:size], 0); err != nil {
+				return &fs.PathError{Op: "set the ACL of", Path: to, Err: err}
+			}
+		}
+	}
+	return nil
+}
