@@ -26,6 +26,7 @@ const minOverrun = 4 << 10
 // still the one that was planned, or that one with more at its end.
 type plannedFile struct {
 	ctx     context.Context
+	fsys    storage.FS
 	file    storage.File
 	planned storage.Info
 	headSum uint32
@@ -67,7 +68,7 @@ func openHead(ctx context.Context, fsys storage.FS, split Split) (*plannedFile, 
 		return nil, asRemoved(split.File.Path, err)
 	}
 	f := &plannedFile{
-		ctx: ctx, file: file, planned: split.File, headSum: split.HeadSum,
+		ctx: ctx, fsys: fsys, file: file, planned: split.File, headSum: split.HeadSum,
 		offset: split.Start, end: split.Start + split.Length,
 	}
 	head := make([]byte, min(codec.HeadSize, split.File.Size))
@@ -83,7 +84,7 @@ func (f *plannedFile) verify() error {
 	switch now, err := f.file.Stat(); {
 	case err != nil:
 		return err
-	case withinVolume(now.ID) != withinVolume(f.planned.ID):
+	case f.isAnother(now):
 		return f.changed("replaced")
 	case now.Size < f.planned.Size:
 		return f.changed("cut short")
@@ -94,6 +95,15 @@ func (f *plannedFile) verify() error {
 		f.grew = now.Size > f.planned.Size
 		return nil
 	}
+}
+
+// isAnother reports whether another file has taken the planned one's path. FUSE
+// may number a file anew on each host, so on a shared mount its size and time count too.
+func (f *plannedFile) isAnother(now storage.Info) bool {
+	if withinVolume(now.ID) == withinVolume(f.planned.ID) {
+		return false
+	}
+	return now.Size != f.planned.Size || !now.ModTime.Equal(f.planned.ModTime) || !storage.IsShared(f.fsys, f.planned.Path)
 }
 
 func withinVolume(id string) string { return id[strings.IndexByte(id, ':')+1:] }

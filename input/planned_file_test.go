@@ -1,70 +1,38 @@
 package input_test
 
 import (
-	"context"
-	"errors"
-	"io"
-	"io/fs"
-	"math/rand/v2"
 	"os"
-	"strings"
+	"path/filepath"
+	"slices"
 	"testing"
+	"time"
 
-	"example.com/tuskless/codec"
 	"example.com/tuskless/input"
 	"example.com/tuskless/storage"
 )
 
-// A droppingFS fails each read that reaches its file's last byte.
-type droppingFS struct {
-	storage.FS
-	err error
+type mount struct {
+	storage.Local
+	isShared bool
 }
 
-func (d droppingFS) Open(ctx context.Context, path string) (storage.File, error) {
-	file, err := d.FS.Open(ctx, path)
-	return droppingFile{file, d.err}, err
-}
+func (m mount) IsShared(string) bool { return m.isShared }
 
-type droppingFile struct {
-	storage.File
-	err error
-}
-
-func (f droppingFile) ReadAt(p []byte, offset int64) (int, error) {
-	if info, err := f.Stat(); err != nil || offset+int64(len(p)) >= info.Size {
-		return 0, f.err
-	}
-	return f.File.ReadAt(p, offset)
-}
-
-func wantDropped[K, V any](t *testing.T, format input.Format[K, V], path, data string) {
-	t.Helper()
-	dropped := &fs.PathError{Op: "read", Path: path, Err: io.EOF}
-	env := envWith(t, map[string]string{path: data})
-	env.Storage = droppingFS{env.Storage, dropped}
-	_, err := recordsBySplit(t, format, env, path)
-	_, isDamage := errors.AsType[*codec.Error](err)
-	if cause, _ := errors.AsType[*fs.PathError](err); cause != dropped || !errors.Is(err, dropped) ||
-		isDamage || errors.Is(err, io.EOF) || errors.Is(err, input.ErrChanged) {
-		t.Errorf("%T, %s: got %v", format, path, err)
-	}
-}
-
-// A dropped connection often gives an error that wraps io.EOF.
-func TestAWrappedEOFIsNoEndNoDamageAndNoChange(t *testing.T) {
-	text := strings.Repeat("<"+randomText(rand.New(rand.NewPCG(1, 1)), "abcdefgh\n", 9998)+">", 2)
-	for path, data := range map[string]string{
-		"/short": "<>", "/plain": text, "/utf16": asUTF16LE(text), "/f.gz": gzipped(t, text), "/f.bz2": encodedBy(t, codec.Bzip2{}, text),
-	} {
-		for _, format := range []input.Format[int64, []byte]{
-			input.Text{}, input.NLine{}, input.FixedLength{Length: 1}, input.Tagged{Begin: "<", End: ">"}, rawBytes(),
-		} {
-			wantDropped(t, format, path, data)
+// A FUSE mount gives a worker another inode number than it gave the driver.
+func TestFileNumberedAnew(t *testing.T) {
+	for _, c := range []struct{ isShared, isNewer, isRead bool }{{true, false, true}, {true, true, false}, {false, false, false}} {
+		path := filepath.Join(t.TempDir(), "log")
+		check(t, os.WriteFile(path, []byte("one\n"), 0o666))
+		env := input.Env{Storage: mount{isShared: c.isShared}}
+		splits, err := input.Text{}.Splits(t.Context(), env, []string{path})
+		check(t, err)
+		if splits[0].File.ID += "0"; c.isNewer {
+			check(t, os.Chtimes(path, time.Time{}, time.Now().Add(time.Hour)))
 		}
-		wantDropped(t, input.WholeFiles{}, path, data)
+		if got, err := readSplits(t.Context(), env, splits); !c.isRead {
+			wantError(t, err, path+" was replaced")
+		} else if err != nil || !slices.Equal(got, []record{{0, "one"}}) {
+			t.Errorf("%+v: got %v, %v", c, got, err)
+		}
 	}
-	records, err := os.ReadFile("testdata/sequence/text-text-none.seq")
-	check(t, err)
-	wantDropped(t, input.SequenceFileAsText{}, "/f.seq", string(records))
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"example.com/tuskless/internal/committertest"
+	"example.com/tuskless/internal/outdir"
 	"example.com/tuskless/output"
 	"example.com/tuskless/storage"
 )
@@ -86,6 +87,7 @@ func TestCompressedParts(t *testing.T) {
 		to := output.Destination{Storage: storage.NewMemory(), Folder: "/out", Settings: output.Settings{Codec: "GzipCodec", NoSuccessFile: true}}
 		must(t, writeTasks(t, to, c.format, nil, []string{"k/", "v"}))
 		got := committertest.ReadTree(t, to.Storage, to.Folder)
+		delete(got, outdir.ManifestName)
 		for name, data := range got {
 			reader, err := gzip.NewReader(strings.NewReader(data))
 			must(t, err)

@@ -24,7 +24,8 @@ import (
 // a [storage.Locker], and without Resume, that includes a suspended job's. On
 // another store a job is dead once its process on this machine has ended, or
 // after 15 minutes with no heartbeat, and nothing stops two jobs with Resume
-// from sharing one work folder.
+// from sharing one work folder. On a [storage.Sharer]'s shared paths, the lock
+// tells for this machine's jobs and the heartbeat for the others'.
 type Rename struct{}
 
 // Names in a work folder. The rest belong to the job.

@@ -11,8 +11,12 @@ import (
 
 // hold makes work this job's folder.
 func (d *draft) hold(ctx context.Context, work string) error {
-	unlock, err := tryLock(ctx, d.Storage, work)
+	unlock, err := d.lockWork(ctx, work)
 	switch {
+	case err == nil && storage.IsShared(d.Storage, work):
+		if err := d.beatWhileLocked(ctx, work, unlock); err != nil {
+			return err
+		}
 	case err == nil:
 		d.release = sync.OnceFunc(unlock)
 	case !errors.Is(err, errors.ErrUnsupported):
@@ -23,6 +27,36 @@ func (d *draft) hold(ctx context.Context, work string) error {
 		}
 	}
 	d.work = work
+	return nil
+}
+
+// lockWork is tryLock that also heeds the jobs of hosts which the lock does not reach.
+func (d *draft) lockWork(ctx context.Context, work string) (unlock func(), err error) {
+	if unlock, err = tryLock(ctx, d.Storage, work); err != nil || !storage.IsShared(d.Storage, work) {
+		return unlock, err
+	}
+	if err := outdir.CheckOtherHosts(ctx, d.Storage, work); err != nil {
+		unlock()
+		return nil, err
+	}
+	return unlock, nil
+}
+
+// beatWhileLocked shows the other hosts that the job lives.
+func (d *draft) beatWhileLocked(ctx context.Context, work string, unlock func()) error {
+	outdir.RemoveBeats(ctx, d.Storage, work)
+	if err := d.beat(ctx, work); err != nil {
+		unlock()
+		return err
+	}
+	stop := d.release
+	d.release = sync.OnceFunc(func() {
+		defer unlock()
+		stop()
+		if d.Resume && d.checkHeld(context.WithoutCancel(ctx)) == nil { // so that any host can resume at once
+			outdir.RemoveBeats(context.WithoutCancel(ctx), d.Storage, work)
+		}
+	})
 	return nil
 }
 

@@ -74,7 +74,8 @@ func (d *draft) publishByRename(ctx context.Context) error {
 }
 
 func (d *draft) replace(ctx context.Context) error {
-	if swapper, ok := d.Storage.(storage.Swapper); ok {
+	// A swap cannot tell that a job on another host, which the lock does not reach, has come first.
+	if swapper, ok := d.Storage.(storage.Swapper); ok && !storage.IsShared(d.Storage, d.Folder) {
 		switch err := swapper.Swap(ctx, d.stage(), d.Folder); {
 		case err == nil:
 			if err := d.syncParents(ctx); err != nil {

@@ -72,7 +72,9 @@ func (d *draft) sweep(ctx context.Context, siblings []string) error {
 			continue
 		}
 		// What stays may be a live job's, or another user's, and is no obstacle to this job.
-		switch unlock, err := tryLock(ctx, d.Storage, work); {
+		switch unlock, err := d.lockWork(ctx, work); {
+		case err == nil && work != d.resumePath() && storage.IsShared(d.Storage, work) && outdir.MayBeStarting(ctx, d.Storage, work):
+			unlock()
 		case err == nil:
 			_ = d.clear(ctx, work)
 			unlock()
@@ -107,7 +109,7 @@ func (d *draft) takeOver(ctx context.Context) error {
 	}
 	err := d.discard(ctx, d.work)
 	d.release()
-	d.work = ""
+	d.work, d.workID = "", ""
 	return err
 }
 

@@ -23,6 +23,19 @@ type Locker interface {
 // ErrLocked is the error of [Locker.TryLock] when another holds the lock.
 var ErrLocked = errors.New("locked by a running job")
 
+// A Sharer is an FS on which some paths are mounts that other hosts may have too,
+// such as NFS, Lustre and FUSE. There a lock may hold on this host only, and a
+// file may have another [Info.ID] on each host.
+type Sharer interface {
+	IsShared(path string) bool
+}
+
+// IsShared reports whether path is in a [Sharer], and shared.
+func IsShared(fsys FS, path string) bool {
+	sharer, ok := For(fsys, path).(Sharer)
+	return ok && sharer.IsShared(path)
+}
+
 // A Pruner is an FS that can remove a folder with no risk to files that
 // another job is putting in it.
 type Pruner interface {

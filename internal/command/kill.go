@@ -27,7 +27,11 @@ func newKillSwitch(ctx context.Context) (context.Context, *killSwitch) {
 	return ctx, &killSwitch{cancel, map[string]*os.File{}}
 }
 
-func killPipe(jobID string) string { return filepath.Join(os.TempDir(), ".tuskless-"+jobID) }
+// killPipe names the host, since in a shared folder another host's pipe seems to have no reader.
+func killPipe(jobID string) string {
+	host, _ := os.Hostname()
+	return filepath.Join(os.TempDir(), ".tuskless-"+host+"@"+jobID)
+}
 
 func (k *killSwitch) listen(jobID string) error {
 	removeDeadPipes()

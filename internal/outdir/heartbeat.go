@@ -18,7 +18,7 @@ import (
 	"example.com/tuskless/storage"
 )
 
-// Where a store has no locks, a job shows that it lives by an empty file in its
+// Where no lock reaches all hosts, a job shows that it lives by an empty file in its
 // work folder, which it replaces at intervals. The name tells the machine, the
 // process and the number of the beat.
 const (
@@ -57,32 +57,77 @@ func touch(ctx context.Context, fsys storage.FS, file string) error {
 	return fileio.Write(ctx, fsys, file, strings.NewReader(""))
 }
 
-// Abandoned reports whether the job that made the work folder [Beat] is dead: its
-// process on this machine has ended, or it has long been silent. In doubt it is not.
-func Abandoned(ctx context.Context, fsys storage.FS, work string) bool {
+// A heartbeat is one of the files that [Beat] writes.
+type heartbeat struct {
+	storage.Info
+	isHere bool // on this machine
+	pid    int
+}
+
+func heartbeats(ctx context.Context, fsys storage.FS, work string) (beats []heartbeat, err error) {
 	entries, err := fsys.List(ctx, work)
-	if err != nil {
-		return false
-	}
-	var latest time.Time
 	here := thisMachine()
 	for _, entry := range entries {
 		var (
 			on     machine
 			pid, n int
 		)
-		if _, err := fmt.Sscanf(path.Base(entry.Path), beatFormat, &on, &pid, &n); err != nil {
-			continue
-		}
-		if on != unknownMachine && on == here && errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) {
-			return true
-		}
-		if entry.ModTime.After(latest) {
-			latest = entry.ModTime
+		if _, err := fmt.Sscanf(path.Base(entry.Path), beatFormat, &on, &pid, &n); err == nil {
+			beats = append(beats, heartbeat{entry, on != unknownMachine && on == here, pid})
 		}
 	}
-	// This machine's clock may be wrong, so the store's has the last word.
-	return !latest.IsZero() && time.Since(latest) > longestSilence && storeTime(ctx, fsys, work).Sub(latest) > longestSilence
+	return beats, err
+}
+
+// Abandoned reports whether the job that made the work folder [Beat] is dead: its
+// process on this machine has ended, or it has long been silent. In doubt it is not.
+func Abandoned(ctx context.Context, fsys storage.FS, work string) bool {
+	beats, _ := heartbeats(ctx, fsys, work)
+	var latest time.Time
+	for _, beat := range beats {
+		if beat.isHere && errors.Is(syscall.Kill(beat.pid, 0), syscall.ESRCH) {
+			return true
+		}
+		if beat.ModTime.After(latest) {
+			latest = beat.ModTime
+		}
+	}
+	return !latest.IsZero() && isLongAgo(ctx, fsys, work, latest)
+}
+
+// CheckOtherHosts is for a work folder whose lock was free, but holds on this host
+// only. Its error matches [storage.ErrLocked] if a job elsewhere may be using it.
+func CheckOtherHosts(ctx context.Context, fsys storage.FS, work string) error {
+	beats, err := heartbeats(ctx, fsys, work)
+	for _, beat := range beats {
+		if !beat.isHere && !isLongAgo(ctx, fsys, work, beat.ModTime) {
+			return fmt.Errorf("%s is %w on another host; if that job is dead, remove %s, or wait %.0f minutes",
+				work, storage.ErrLocked, path.Base(beat.Path), longestSilence.Minutes())
+		}
+	}
+	return err
+}
+
+// RemoveBeats is for a work folder that the caller has locked, and in which no job beats.
+func RemoveBeats(ctx context.Context, fsys storage.FS, work string) {
+	beats, _ := heartbeats(ctx, fsys, work)
+	for _, beat := range beats {
+		_ = fsys.Remove(ctx, beat.Path) // one that stays only delays another host
+	}
+}
+
+// MayBeStarting reports whether a work folder is new and has no heartbeat yet.
+func MayBeStarting(ctx context.Context, fsys storage.FS, work string) bool {
+	if beats, _ := heartbeats(ctx, fsys, work); len(beats) > 0 {
+		return false
+	}
+	info, err := fsys.Stat(ctx, work)
+	return err != nil || time.Since(info.ModTime) <= longestSilence
+}
+
+// isLongAgo gives the store's clock the last word, since this machine's may be wrong.
+func isLongAgo(ctx context.Context, fsys storage.FS, work string, when time.Time) bool {
+	return time.Since(when) > longestSilence && storeTime(ctx, fsys, work).Sub(when) > longestSilence
 }
 
 // storeTime returns the zero time if it fails.
