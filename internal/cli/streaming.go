@@ -6,7 +6,9 @@ import (
 	"flag"
 	"strings"
 
+	"example.com/tuskless"
 	"example.com/tuskless/internal/command"
+	"example.com/tuskless/internal/console"
 	"example.com/tuskless/internal/settings"
 	"example.com/tuskless/streaming"
 )
@@ -27,7 +29,13 @@ func streamingCommand(as identity) command.Command {
 			} else if err != nil {
 				return command.Usagef("%w", err)
 			}
-			return runner.Run(ctx, job.Run)
+			if job.Verbose && job.Output == console.StandardOutput {
+				return command.Usagef("-verbose and the output - would both use standard output")
+			}
+			return runner.Run(ctx, job.Output, func(ctx context.Context, folder string, options tuskless.Options) (tuskless.Result, error) {
+				job.Output = folder
+				return job.Run(ctx, options)
+			})
 		},
 		Status: streamingStatus, Epitaph: "Streaming Command Failed!",
 	}

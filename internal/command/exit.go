@@ -32,6 +32,9 @@ func (c Command) exit(program, path string, err error) int {
 	if err == nil {
 		return 0
 	}
+	if errors.Is(err, errReaderLeft) {
+		return errReaderLeft.status()
+	}
 	if !Is[*JobError](err) {
 		fmt.Fprintf(os.Stderr, "%s: %s\n", program, secret.HideLogin(err.Error()))
 	}

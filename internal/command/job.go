@@ -9,11 +9,12 @@ import (
 	"sync"
 
 	"example.com/tuskless"
+	"example.com/tuskless/internal/console"
 	"example.com/tuskless/progress"
 )
 
-// A Job is ready to run but for its options.
-type Job func(ctx context.Context, options tuskless.Options) (tuskless.Result, error)
+// A Job is ready to run but for its output folder and its options.
+type Job func(ctx context.Context, folder string, options tuskless.Options) (tuskless.Result, error)
 
 // A Runner runs a job as the flags that every job takes say.
 type Runner struct {
@@ -51,15 +52,22 @@ func (r *Runner) Drive(ctx context.Context, driver tuskless.Driver, operands []s
 	}
 	defer release()
 	last := len(operands) - 1
-	paths := tuskless.Paths{Inputs: operands[:last:last], Output: operands[last]}
-	return r.Run(ctx, func(ctx context.Context, options tuskless.Options) (tuskless.Result, error) {
-		return driver(ctx, paths, options)
+	return r.Run(ctx, operands[last], func(ctx context.Context, folder string, options tuskless.Options) (tuskless.Result, error) {
+		return driver(ctx, tuskless.Paths{Inputs: operands[:last:last], Output: folder}, options)
 	})
 }
 
-// Run runs job and tells of it on standard error. Its error is a [*JobError].
-func (r *Runner) Run(ctx context.Context, job Job) error {
+// Run runs job and tells of it on standard error. output is a folder, or "-" for
+// standard output. If the job fails, the error is a [*JobError].
+func (r *Runner) Run(ctx context.Context, output string, job Job) error {
 	defer SurviveClosedPipes()()
+	if output == console.StandardOutput {
+		return r.runAndPrint(ctx, job)
+	}
+	return r.run(ctx, output, job)
+}
+
+func (r *Runner) run(ctx context.Context, folder string, job Job) error {
 	ctx, kill := newKillSwitch(ctx)
 	defer kill.close()
 	printer, options, started := r.printer(&impatientWriter{ctx: ctx, to: os.Stderr}), r.Options, false
@@ -80,23 +88,26 @@ func (r *Runner) Run(ctx context.Context, job Job) error {
 		}
 		if starts && r.AsHadoop { // before the log gives the id away
 			if err := kill.listen(job.JobID); err != nil {
-				printer.Event(progress.Warning{Text: "job -kill will not find this job: " + err.Error()})
+				printer.event(progress.Warning{Text: "job -kill will not find this job: " + err.Error()})
 			}
 		}
-		printer.Event(event)
+		printer.event(event)
 	}
 
 	var result tuskless.Result
 	err := errors.Join(r.Values.Apply(&options), r.Values.RefuseFormats())
 	if err == nil {
-		result, err = job(ctx, options)
+		result, err = job(ctx, folder, options)
 	}
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
-	printer.Finish(result, err)
-	if err != nil {
-		return &JobError{err, started}
+	unwritten := printer.finish(result, err)
+	if err == nil {
+		return unwritten
 	}
-	return nil
+	if unwritten != nil {
+		printer.Event(progress.Warning{Text: unwritten.Error()})
+	}
+	return &JobError{err, started}
 }

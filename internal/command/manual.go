@@ -20,7 +20,10 @@ func consult(manual *cli.Command, args ...string) error {
 	manual.ExitErrHandler = func(context.Context, *cli.Command, error) {} // the default one exits
 	var noTopic error
 	manual.CommandNotFound = func(_ context.Context, in *cli.Command, name string) { noTopic = unknownCommand(in, name) }
-	return cmp.Or(manual.Run(context.Background(), append([]string{manual.Name}, args...)), noTopic)
+	out := &checkedWriter{to: os.Stdout} // the library drops its errors
+	manual.Writer = out
+	err := manual.Run(context.Background(), append([]string{manual.Name}, args...))
+	return cmp.Or(err, noTopic, out.err)
 }
 
 // manualOf returns the manual of a program that has these commands.

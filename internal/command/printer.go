@@ -10,8 +10,10 @@ import (
 
 	"golang.org/x/term"
 
+	"example.com/tuskless"
 	"example.com/tuskless/internal/console"
 	"example.com/tuskless/internal/report"
+	"example.com/tuskless/progress"
 )
 
 // A display is the flags that say how a job is shown.
@@ -29,12 +31,32 @@ func (d *display) addFlags(flags *flag.FlagSet) {
 			return errors.New("want a name that ends in .html")
 		}
 		d.report = path
-		_, err := os.Stat(filepath.Dir(path))
-		return err
+		return report.CheckFile(path)
 	})
 }
 
-func (r *Runner) printer(log io.Writer) console.Printer {
+// A printer shows a run in all the ways that the flags ask for.
+type printer struct {
+	console.All
+	json   checkedWriter
+	report *report.Recorder // or nil
+}
+
+func (p *printer) event(event progress.Event) {
+	if p.Event(event); p.report != nil {
+		p.report.Event(event)
+	}
+}
+
+// finish shows how the run ended. It fails if the JSON or the report cannot be written.
+func (p *printer) finish(result tuskless.Result, failure error) error {
+	if p.Finish(result, failure); p.report == nil {
+		return p.json.err
+	}
+	return errors.Join(p.json.err, p.report.Write(result, failure))
+}
+
+func (r *Runner) printer(log io.Writer) *printer {
 	var main console.Printer
 	switch stderr := int(os.Stderr.Fd()); {
 	case r.AsHadoop: // wrappers parse it on a terminal too
@@ -53,12 +75,12 @@ func (r *Runner) printer(log io.Writer) console.Printer {
 	if r.display.quiet {
 		main = console.Quiet(main)
 	}
-	all := console.All{main}
+	p := &printer{All: console.All{main}, json: checkedWriter{to: os.Stdout}}
 	if r.display.json {
-		all = append(all, console.JSON(os.Stdout))
+		p.All = append(p.All, console.JSON(&p.json))
 	}
 	if r.display.report != "" {
-		all = append(all, report.New(r.display.report, log))
+		p.report = report.New(r.display.report)
 	}
-	return all
+	return p
 }

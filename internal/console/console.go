@@ -6,6 +6,9 @@ import (
 	"example.com/tuskless/progress"
 )
 
+// StandardOutput is the output of a job whose records are printed.
+const StandardOutput = "-"
+
 // A Printer shows one run: a job, or several in turn. Its methods are called
 // one at a time.
 type Printer interface {

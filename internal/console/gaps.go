@@ -19,7 +19,9 @@ func warnOfGaps(printer Printer, result tuskless.Result) {
 			warn("the output lacks the records of %s (%s), which failed", failure.Attempt.Task, failure.Split)
 		}
 	}
-	if skipped := result.Counters[progress.MapSkippedRecords]; skipped > 0 {
+	if skipped := result.Counters[progress.MapSkippedRecords]; skipped > 0 && result.Output == StandardOutput {
+		warn("skipped %s; write to a folder to keep them", count(skipped, "bad record"))
+	} else if skipped > 0 {
 		warn("skipped %s; see %s/_logs/skip", count(skipped, "bad record"), result.Output)
 	}
 }

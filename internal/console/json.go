@@ -50,5 +50,5 @@ func (p jsonPrinter) Finish(result tuskless.Result, err error) {
 	for _, failure := range result.Omitted {
 		out.Omitted = append(out.Omitted, failure.Error())
 	}
-	_ = json.NewEncoder(p.w).Encode(out) // the exit status tells the outcome too
+	_ = json.NewEncoder(p.w).Encode(out) // the caller watches w for errors
 }

@@ -3,6 +3,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"fmt"
 	"html/template"
@@ -25,14 +26,13 @@ var pageTemplate string
 // A Recorder takes in a run's events, and writes its page at the end.
 type Recorder struct {
 	path  string
-	log   io.Writer
 	began time.Time
 	jobs  []*job
 }
 
-// New returns a recorder for the file at path. It tells log if that cannot be written.
-func New(path string, log io.Writer) *Recorder {
-	return &Recorder{path: path, log: log, began: time.Now()}
+// New returns a recorder for the file at path.
+func New(path string) *Recorder {
+	return &Recorder{path: path, began: time.Now()}
 }
 
 // A job is the events of one job of the run.
@@ -68,16 +68,17 @@ func (r *Recorder) jobOf(attempt progress.Attempt) *job {
 	return r.jobs[len(r.jobs)-1]
 }
 
-// Finish writes the page.
-func (r *Recorder) Finish(result tuskless.Result, failure error) {
+// Write writes the page, unless [CheckFile] now refuses its place.
+func (r *Recorder) Write(result tuskless.Result, failure error) error {
 	var page bytes.Buffer
-	err := r.render(&page, result, failure)
+	err := cmp.Or(r.render(&page, result, failure), CheckFile(r.path))
 	if err == nil {
 		err = os.WriteFile(r.path, page.Bytes(), 0o666)
 	}
 	if err != nil {
-		fmt.Fprintf(r.log, "warning: the report is not written: %v\n", err)
+		return fmt.Errorf("the report is not written: %w", err)
 	}
+	return nil
 }
 
 type counter struct {

@@ -12,7 +12,7 @@ import (
 
 func TestTenThousandTasksAndHostileText(t *testing.T) {
 	const tasks, hostile = 10_000, "</title></pre><script src=//x>\xff"
-	r := New("", nil)
+	r := New("")
 	r.Event(progress.Started{Name: hostile, Maps: tasks, Reduces: tasks, Files: 3})
 	for i := range tasks {
 		attempt := progress.Attempt{Task: progress.Task{Stage: progress.Reduce, Number: i}}
@@ -42,7 +42,7 @@ func TestTenThousandTasksAndHostileText(t *testing.T) {
 }
 
 func TestAFailedJobShowsHowFarItGot(t *testing.T) {
-	r := New("", nil)
+	r := New("")
 	r.Event(progress.Started{Files: 1, Maps: 4, Reduces: 1})
 	attempt := progress.Attempt{Task: progress.Task{Stage: progress.Map}}
 	r.Event(progress.Finished{Attempt: attempt, Tasks: 3})
