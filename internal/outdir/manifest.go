@@ -65,7 +65,7 @@ func CheckReplaceable(ctx context.Context, fsys storage.FS, folder string, names
 			return err
 		}
 		if !written[name] && !parts.accept(name) {
-			return Irreplaceable(folder, fmt.Sprintf("it holds %q, which is no part of that job's output", name))
+			return Irreplaceable(folder, fmt.Sprintf("it holds %q, which is not part of the earlier output", name))
 		}
 	}
 	return nil

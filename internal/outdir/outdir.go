@@ -1,29 +1,15 @@
 // Package outdir is what all committers agree on: what a job's output folder
-// holds, how one is refused, and how a live job is told from a dead one without locks.
+// holds, when one may be replaced, and how a live job is told from a dead one without locks.
 package outdir
 
 import (
-	"fmt"
 	"io/fs"
-	"path"
-	"strings"
 
 	"example.com/tuskless/storage"
 )
 
 // SuccessName is the empty file that marks a job's output as whole.
 const SuccessName = "_SUCCESS"
-
-// IsPartName also accepts the hidden checksum that Hadoop puts beside a part.
-func IsPartName(name string) bool {
-	if strings.HasSuffix(name, ".crc") {
-		name = strings.TrimPrefix(name, ".")
-	}
-	const number = "[0-9][0-9][0-9][0-9][0-9]*"
-	plain, _ := path.Match("part-"+number, name)
-	typed, _ := path.Match("part-[mr]-"+number, name)
-	return plain || typed
-}
 
 // An ExistsError refuses an output folder in Hadoop's words, which scripts look for.
 type ExistsError struct{ folder, reason string }
@@ -50,11 +36,6 @@ func NotFolder(path string) error { return Irreplaceable(path, "it is not a fold
 // HoldsInput refuses to replace what the job reads.
 func HoldsInput(folder, input string) error {
 	return Irreplaceable(folder, "it holds the input "+input)
-}
-
-// HoldsForeign refuses to replace a folder with a name in it that no job gives.
-func HoldsForeign(folder, name string) error {
-	return Irreplaceable(folder, fmt.Sprintf("it is not a job's output (it holds %q and no %s)", name, SuccessName))
 }
 
 // WrittenMeanwhile refuses to replace the output of a job that has won a race.

@@ -25,15 +25,20 @@ func (d *draft) checkDestination(ctx context.Context) error {
 			return outdir.HoldsInput(d.to.Folder, input)
 		}
 	}
-	if slices.ContainsFunc(d.earlier, d.isSuccess) {
-		return nil
-	}
-	for _, o := range d.earlier {
-		if name := strings.TrimPrefix(o.key, inside(d.folder)); name != "" && !outdir.IsPartName(name) && !isOldMarker(o) {
-			return outdir.HoldsForeign(d.to.Folder, name)
+	return d.checkIsOutput(ctx)
+}
+
+// checkIsOutput passes over folder markers, which hold nothing, and a seal that was left.
+func (d *draft) checkIsOutput(ctx context.Context) error {
+	return outdir.CheckReplaceable(ctx, d.store, d.to.Folder, func(yield func(string, error) bool) {
+		for _, o := range d.earlier {
+			name := strings.TrimPrefix(o.key, inside(d.folder))
+			isMarker := o.size == 0 && strings.HasSuffix(o.key, "/") || isOldMarker(o)
+			if !isMarker && name != sealName && !yield(name, nil) {
+				return
+			}
 		}
-	}
-	return nil
+	})
 }
 
 func (d *draft) isSuccess(o object) bool { return o.key == inside(d.folder)+outdir.SuccessName }

@@ -23,7 +23,7 @@ const stageName = "attempt_commit"
 func (d *draft) stage() string { return d.work + "/" + stageName }
 
 // layOut finds the winners' files, and refuses two of one name.
-func (d *draft) layOut(ctx context.Context, winners []string) ([]entry, error) {
+func (d *draft) layOut(ctx context.Context, winners []string, names *outdir.Layout) ([]entry, error) {
 	found := make([][]entry, len(winners))
 	err := each(winners, func(i int, winner string) error {
 		if _, err := outdir.WithinWork(d.WorkFolder(), winner); err != nil {
@@ -45,7 +45,7 @@ func (d *draft) layOut(ctx context.Context, winners []string) ([]entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, names := slices.Concat(found...), outdir.NewLayout(d.to.Folder, !d.to.NoSuccessFile)
+	entries := slices.Concat(found...)
 	for _, e := range entries {
 		for name := e.name; name != "." && name != "/"; name = path.Dir(name) {
 			if _, err := names.Take(name, name != e.name); err != nil {
@@ -61,7 +61,8 @@ func (d *draft) gather(ctx context.Context, m *manifest, winners []string) error
 	if err := d.removeBelow(ctx, d.stage()); err != nil {
 		return err
 	}
-	entries, err := d.layOut(ctx, winners)
+	names := outdir.NewLayout(d.to.Folder, !d.to.NoSuccessFile)
+	entries, err := d.layOut(ctx, winners, names)
 	if err != nil {
 		return err
 	}
@@ -78,7 +79,22 @@ func (d *draft) gather(ctx context.Context, m *manifest, winners []string) error
 			m.Records = append(m.Records, strings.TrimPrefix(e.source.key, d.work))
 		}
 	}
-	return nil
+	return d.addOutputManifest(ctx, m, names.Manifest())
+}
+
+// addOutputManifest adds the output's list of its own files, if it needs one.
+func (d *draft) addOutputManifest(ctx context.Context, m *manifest, text string) error {
+	if text == "" {
+		return nil
+	}
+	u := newUpload(inside(d.folder) + outdir.ManifestName)
+	if err := d.beginPending(ctx, d.stage()+"/"+outdir.ManifestName, u); err != nil {
+		return err
+	}
+	etag, err := d.sendPart(ctx, u, 0, strings.NewReader(text))
+	u.Parts, u.Size = []string{etag}, int64(len(text))
+	m.Files = append(m.Files, u)
+	return err
 }
 
 func (d *draft) uploadOf(ctx context.Context, e entry) (*upload, error) {
