@@ -66,7 +66,7 @@ func TestOnlyTheWinningAttemptCounts(t *testing.T) {
 	result, err := run(t, job, tuskless.Options{Storage: fsys})
 	must(t, err)
 	wantOutput(t, fsys, "try2\t\n")
-	wantEntries(t, fsys, "/out", "_SUCCESS part-00000 try2")
+	wantEntries(t, fsys, "/out", ".tuskless-manifest _SUCCESS part-00000 try2")
 	if result.Counters.Get("tries", "all") != 1 || result.Counters[progress.FailedMaps] != 2 || result.Counters[progress.BytesRead] != 2 {
 		t.Errorf("the counters are %v", result.Counters)
 	}
