@@ -39,7 +39,7 @@ func prepare(t *testing.T, to output.Destination, text string) (output.Draft, []
 }
 
 func outputOf(text string) files {
-	return files{"out/part-00000": text, "out/side/file": text, "out/_SUCCESS": ""}
+	return files{"out/part-00000": text, "out/side/file": text, "out/_SUCCESS": "", "out/.tuskless-manifest": "tuskless manifest 1\x00side/file\x00"}
 }
 
 func (f *fake) wantOnly(t *testing.T, want files, strayUploads int) {
