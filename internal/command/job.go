@@ -32,6 +32,13 @@ func NewRunner(program string, flags *flag.FlagSet) *Runner {
 	flags.Lookup("threads").Usage = "run at most `N` tasks at once (default: the CPUs; without --memory, up to half as many again if a job's last maps would idle them)"
 	flags.BoolVar(&r.Options.Overwrite, "overwrite", false, "replace an earlier job's output, once the new one is whole")
 	flags.BoolVar(&r.Options.Resume, "resume", false, "keep finished tasks if the job fails, and reuse those kept")
+	flags.Func("depends", "reuse no earlier work after a change to the file or folder `PATH`; may be repeated", func(path string) error {
+		if path == "" {
+			return errors.New("the path is empty")
+		}
+		r.Options.Depends = append(r.Options.Depends, path)
+		return nil
+	})
 	flags.BoolVar(&r.Options.FindBadRecord, "find-bad-record", false, "if a mapper dies, find the record that kills it")
 	r.display.addFlags(flags)
 	r.placement.addFlags(flags)
