@@ -51,7 +51,10 @@ func forEachFault(t *testing.T, prepare func(output.Destination), test func(*tes
 				if !t.Run(fmt.Sprintf("%s/%s/%d", mode, fault, n), func(t *testing.T) { test(t, try) }) {
 					return
 				}
-				fired = try.Fired()
+				// A commit may write no bytes, and makes no scratch file.
+				if fired = try.Fired(); !fired && n == 1 && fault != storagetest.ShortWrite && fault != storagetest.FlippedBit {
+					t.Errorf("%s: %s hits no operation", mode, fault)
+				}
 			}
 		}
 	}

@@ -139,7 +139,7 @@ func TestKillInMidCommit(t *testing.T) {
 			if left, open := s.read("out"), s.openUploads(); len(left) != 1 || len(open) != 3 {
 				t.Fatalf("the kill left %d files and the uploads %q", len(left), open)
 			}
-			if said := s.run(job...); flags != nil && !strings.Contains(strings.ToLower(said), "reused") {
+			if said := s.run(job...); flags != nil && !strings.Contains(said, "Tasks reused = ") {
 				t.Errorf("no task was reused:\n%s", said)
 			}
 			s.wantSame(here, "out")
