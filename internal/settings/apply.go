@@ -57,12 +57,20 @@ func (a *applier) check(name string, watch func(progress.Event)) string {
 	if known && setting.Kind == Refused && setting.matters(value) {
 		a.errs = append(a.errs, &Error{name, value, fmt.Errorf("not supported (%s)", setting.About)})
 	}
+	if known && watch != nil && isSeparator(name) && len(value) > 1 && value[0] == '\\' {
+		watch(progress.Warning{Text: fmt.Sprintf("%s is the %d characters %s, since a backslash escapes nothing there, as in Hadoop; "+
+			"in bash, write $'%[3]s'", name, len(value), value)})
+	}
 	if !known && watch != nil {
 		if likely := nearest(name); likely != "" {
 			watch(progress.Warning{Text: fmt.Sprintf("setting %q is unknown; did you mean %s?", name, likely)})
 		}
 	}
 	return value
+}
+
+func isSeparator(name string) bool {
+	return strings.HasSuffix(name, ".separator") || strings.HasSuffix(name, ".delimiter")
 }
 
 // RefuseFormats returns an error for each [StreamingOnly] among the values.
