@@ -33,6 +33,8 @@ type plan struct {
 	Output       string
 
 	Scripts *scriptPlan
+	// OneProcess tells that one process runs all tasks, and keeps none for a later run.
+	OneProcess bool
 }
 
 // plan applies the command's settings to options, and follows a record from the
@@ -43,6 +45,7 @@ func (c *Command) plan(ctx context.Context, options *tuskless.Options) (p *plan,
 		return nil, err
 	}
 	p.MapOnly = options.Reducers == tuskless.MapOnly
+	p.OneProcess = options.Launcher == nil && !options.Resume
 	if p.Scripts, err = c.planScripts(*options); err != nil {
 		return nil, err
 	}
@@ -84,6 +87,7 @@ func (p *plan) planStages(c *Command) (err error) {
 		return &UsageError{"-mapper", errors.New(
 			"without it the keys are the records' offsets, which a reducer cannot take; to pass lines on, give -mapper cat")}
 	}
+	p.InputFormat.WholeTables = p.InputFormat.WholeTables && p.Mapper.isScript()
 	p.Mapper.In = p.InputFormat.Shape()
 	if p.Shuffled, err = p.shuffledShape(); err != nil {
 		return &UsageError{"-combiner", err}

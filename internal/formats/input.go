@@ -20,6 +20,9 @@ type Input struct {
 	Combine bool
 	// PathInKey puts each record's file, and a tab, before its key.
 	PathInKey bool
+	// WholeTables gives each .csv and .tsv file of Text a split of its own, unless
+	// a largest split size is set.
+	WholeTables bool
 
 	Separator     string // of KeyValue
 	Lines, Length int    // of NLine and FixedLength
@@ -100,6 +103,7 @@ func ChooseInput(values settings.Values, options *tuskless.Options) (Input, erro
 	s := &options.Input
 	// A script may treat its first line as the file's, as it can in Hadoop.
 	s.WholeGzip = s.WholeGzip || s.MinSplit == 0 && s.MaxSplit == 0 && s.BlockSize == 0
+	in.WholeTables = in.Kind == Text
 	if s.Delimiter != "" && in.Kind != Text && in.Kind != Auto {
 		s.Delimiter = ""
 		warn("as in Hadoop, textinputformat.record.delimiter has no effect with %s", format.Name)
@@ -207,7 +211,11 @@ func (in Input) view() view {
 	case Auto:
 		return viewOf(autoFormat{wrap(input.Text{}, mixedLines), wrap(stored{}, decoded)}, sameRecords, Shape{Mixed, Mixed})
 	default:
-		return viewOf(packed(in, input.Text{}), offsetsAsKeys, Shape{Longs, Texts})
+		lines := packed(in, input.Text{})
+		if in.WholeTables {
+			lines = wholeTables{lines}
+		}
+		return viewOf(lines, offsetsAsKeys, Shape{Longs, Texts})
 	}
 }
 

@@ -1,0 +1,57 @@
+package formats
+
+import (
+	"context"
+	"path"
+	"strings"
+
+	"example.com/tuskless/input"
+)
+
+// wholeTables gives each CSV or TSV file one split of its own, so that a script
+// sees the file's header once, first, and no quoted field is cut.
+type wholeTables struct{ input.Format[int64, []byte] }
+
+const cutAdvice = "if the script needs neither, -D mapreduce.input.fileinputformat.split.maxsize=32m cuts it"
+
+func (f wholeTables) Splits(ctx context.Context, env input.Env, paths []string) ([]input.Split, error) {
+	cut, err := f.Format.Splits(ctx, env, paths)
+	if err != nil || env.MaxSplit > 0 {
+		return cut, err
+	}
+	splits := make([]input.Split, 0, len(cut))
+	for _, split := range cut {
+		rest := split.Rest
+		split.Rest = nil
+		splits = appendPiece(splits, env, split, false)
+		for _, piece := range rest {
+			splits = appendPiece(splits, env, piece, true)
+		}
+	}
+	return splits, nil
+}
+
+// appendPiece joins the pieces of a table again. A piece that was combined with
+// the one before stays so, unless either is of a table.
+func appendPiece(splits []input.Split, env input.Env, piece input.Split, combined bool) []input.Split {
+	last := len(splits) - 1
+	switch table := isTable(env, piece.File.Path); {
+	case table && piece.Start > 0:
+		splits[last].Length += piece.Length
+		splits[last].Note = "a script gets its header and whole quoted fields; " + cutAdvice
+	case combined && !table && !isTable(env, splits[last].File.Path):
+		splits[last].Rest, splits[last].Memory = append(splits[last].Rest, piece), max(splits[last].Memory, piece.Memory)
+	default:
+		return append(splits, piece)
+	}
+	return splits
+}
+
+// isTable goes by the file's suffix, under that of any compression.
+func isTable(env input.Env, name string) bool {
+	name = strings.ToLower(name)
+	if suffix := path.Ext(name); env.Codecs.BySuffix(name) != nil || suffix == ".bgz" || suffix == ".gzip" || suffix == ".zstd" {
+		name = strings.TrimSuffix(name, suffix)
+	}
+	return strings.HasSuffix(name, ".csv") || strings.HasSuffix(name, ".tsv")
+}
