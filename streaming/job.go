@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"example.com/tuskless"
+	"example.com/tuskless/progress"
 	"example.com/tuskless/streaming/internal/aggregate"
 	"example.com/tuskless/streaming/internal/builtin"
 	"example.com/tuskless/streaming/internal/keys"
@@ -84,6 +85,10 @@ func complete[V any](p *plan, r *runner, job *tuskless.Job[[]byte, V], take inta
 		return take(c, func(emit emitter) error { return run(c.Task, in, emit) })
 	})
 	job.KeepSplits, job.Ship, job.Cleanup = true, r.localFiles(), r.close
+	if p.OneProcess {
+		r.awaitLast(progress.Map, p.Mapper)
+		r.awaitLast(progress.Reduce, p.Reducer)
+	}
 	if !p.MapOnly {
 		keys.Apply(&p.Keys, job)
 	}

@@ -177,7 +177,7 @@ func TestTasksSeeNothingOfEarlierOnes(t *testing.T) {
 		j := trial{input: "1\n2\n3\n", options: tuskless.Options{Threads: 1}}
 		j.run(t.Context(), t, "-files", "shipped", "-Dmapreduce.job.maps=3",
 			"-mapper", sh("echo * $(cat linked shipped; ls $TMPDIR); "+mess))
-		j.want(t, strings.Repeat("linked shipped l s\t\n", 3)).wantWarning(t, "discarded: left;")
+		j.want(t, strings.Repeat("linked shipped l s\t\n", 3)).wantWarning(t, "discarded: left")
 	}
 	if found, _ := os.ReadDir("."); len(found) != 2 || read(t, "shipped") != "s\n" {
 		t.Errorf("the caller's directory changed: %v", found)

@@ -20,6 +20,8 @@ type runner struct {
 	dirs   *taskdir.Pool
 	groups child.Groups
 	warned sync.Map // by topic
+	// awaited holds the stages whose last task is sure to run a script here, until it has.
+	awaited sync.Map
 }
 
 func newRunner(p *scriptPlan) *runner {
@@ -29,6 +31,28 @@ func newRunner(p *scriptPlan) *runner {
 func (r *runner) close() {
 	r.groups.Close()
 	r.dirs.Close()
+}
+
+// awaitLast lets the tasks of a scripted stage leave the check of links to its last.
+func (r *runner) awaitLast(name progress.Stage, s stage) {
+	if s.isScript() {
+		r.awaited.Store(name, true)
+	}
+}
+
+// checkLinks fails if a script may have written to a file that all tasks share.
+// The stage's last task checks thoroughly, and so does each that ends after it.
+func (r *runner) checkLinks(task *tuskless.Task) error {
+	this := task.Attempt().Task
+	tasks, reduces := task.Tasks()
+	if this.Stage == progress.Reduce {
+		tasks = reduces
+	}
+	if this.Number == tasks-1 {
+		r.awaited.Delete(this.Stage)
+	}
+	_, awaited := r.awaited.Load(this.Stage)
+	return r.dirs.Check(!awaited)
 }
 
 // warnOnce keeps a thousand tasks from giving the same warning.
@@ -88,13 +112,18 @@ const backgroundAdvice = "end the script with `wait`, or start what has nothing 
 
 // run runs the script once, on the records that fill adds. Its records and
 // reports are kept if heeded says so.
-func (s *script) run(task *tuskless.Task, fill func(*feeder), heeded func() bool, emit emitter) error {
+func (s *script) run(task *tuskless.Task, fill func(*feeder), heeded func() bool, emit emitter) (err error) {
 	s.groups.Prepare()
 	dir, err := s.dirs.Get(task, task.Attempt().ID())
 	if err != nil {
 		return cannotPrepare(task, err)
 	}
-	defer func() { s.nameDiscarded(task, s.dirs.Put(dir)) }()
+	defer func() {
+		s.nameDiscarded(task, s.dirs.Put(dir))
+		if changed := s.checkLinks(task); changed != nil {
+			err = tuskless.Permanent(scriptFault{changed})
+		}
+	}()
 	command, err := s.prepare(task, dir)
 	if err != nil {
 		return err

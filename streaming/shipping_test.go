@@ -49,7 +49,7 @@ func TestArchivesAndURIs(t *testing.T) {
 
 func TestAnArchiveIsUnpackedOnce(t *testing.T) {
 	packEnvironment(t)
-	run(t, "1\n2\n3\n", "-Dmapreduce.job.maps=3", "-archives", "env.tgz#e", "-mapper", "readlink e",
+	run(t, "1\n2\n3\n", "-Dmapreduce.job.maps=3", "-archives", "env.tgz#e", "-mapper", "readlink e/bin/python",
 		"-reducer", `awk '!seen[$0]++ { n++ } END { print NR, n }'`).want(t, "3 1\t\n")
 }
 

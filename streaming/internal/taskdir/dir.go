@@ -1,12 +1,15 @@
 package taskdir
 
 import (
+	"cmp"
 	"errors"
-	"io"
+	"hash/crc32"
 	"os"
 	"path/filepath"
-	"syscall"
-	"time"
+	"slices"
+	"sync"
+
+	"golang.org/x/sys/unix"
 )
 
 // A Dir is the working directory of one attempt at a time.
@@ -14,128 +17,183 @@ type Dir struct {
 	Path string
 	Temp string // an empty folder for the child's TMPDIR
 
-	caller  string
-	entries map[string]entry
-	copies  []string
+	caller string
+	top    *entry
+	links  *sharedLinks
 	loan
+
+	mu     sync.Mutex
+	stamps map[*entry]stamp // of the copies and folders, as they were made
+	damage []damage         // as the last review found it
 }
 
-// An entry is a link to its source, or a copy of it.
-type entry struct {
-	source          string
-	shipped, copied bool
+// A damage is a name that a child has added, changed or removed.
+type damage struct {
+	name  string
+	entry *entry // what belongs there, or nil
+	// inside means that only the folder's list of names has changed.
+	inside bool
 }
 
-// untouched is the time, in 2001, that we give a directory and its copies. Any
-// later change shows, without a look at each of what may be thousands of links.
-const untouched = 1_000_000_000
+// A stamp differs once a file's content or permissions have changed, or a folder's names.
+type stamp struct {
+	inode             uint64
+	size              int64
+	mode              uint32
+	modified, changed unix.Timespec
+}
 
-func markUntouched(path string) error { return os.Chtimes(path, time.Time{}, time.Unix(untouched, 0)) }
+// stampOf returns the zero stamp for a missing file.
+func stampOf(path string) stamp {
+	var s unix.Stat_t
+	if unix.Lstat(path, &s) != nil {
+		return stamp{}
+	}
+	return stamp{s.Ino, s.Size, uint32(s.Mode), s.Mtim, s.Ctim} //nolint:unconvert // Mode is narrower on macOS
+}
 
-func isUntouched(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.ModTime().Unix() == untouched
+// mark is the time, between 2001 and 2010, that we give the entry's folder or
+// link. A later change to the folder shows without a look at each of its names.
+// A link's use shows too, and so does another link that is moved to its place.
+func (e *entry) mark() int64 {
+	const earliest, span = 1_000_000_000, 1 << 28
+	return earliest + int64(crc32.ChecksumIEEE([]byte(e.source))%span)
+}
+
+func (e *entry) setMark(path string) error {
+	then := unix.Timespec{Sec: e.mark()}
+	return unix.UtimesNanoAt(unix.AT_FDCWD, path, []unix.Timespec{then, then}, unix.AT_SYMLINK_NOFOLLOW)
 }
 
 func (d *Dir) fill() error {
-	if err := errors.Join(os.Mkdir(d.Path, 0o700), os.Mkdir(d.Temp, 0o700)); err != nil {
+	d.stamps = map[*entry]stamp{}
+	return errors.Join(os.Mkdir(d.Temp, 0o700), d.place(d.top, d.Path))
+}
+
+// place makes an entry, with all that is below it.
+func (d *Dir) place(e *entry, path string) (err error) {
+	delete(d.stamps, e)
+	switch e.kind {
+	case link, alias:
+		return e.placeLink(path)
+	case folder:
+		return d.placeFolder(e, path)
+	case cloned:
+		if !d.links.clone(e, path) {
+			return e.placeLink(path)
+		}
+	case copied:
+		if copyFile(e.source, path, false) != nil { // it may be unreadable, or the disk full
+			_ = os.Remove(path)
+			return e.placeLink(path)
+		}
+	case program:
+		err = copyFile(e.source, path, true)
+	}
+	d.stamps[e] = stampOf(path)
+	return err
+}
+
+func (e *entry) placeLink(path string) error {
+	e.shared.Store(e.kind != alias)
+	if err := os.Symlink(cmp.Or(e.target, e.source), path); err != nil {
 		return err
 	}
-	for name, entry := range d.entries {
-		place, path := os.Symlink, filepath.Join(d.Path, name)
-		if entry.copied {
-			place, d.copies = copyExecutable, append(d.copies, name)
-		}
-		if err := place(entry.source, path); err != nil {
+	return e.setMark(path)
+}
+
+func (d *Dir) placeFolder(e *entry, path string) error {
+	if err := os.Mkdir(path, 0o700); err != nil {
+		return err
+	}
+	for name, child := range e.children {
+		if err := d.place(child, filepath.Join(path, name)); err != nil {
 			return err
 		}
 	}
-	return markUntouched(d.Path)
+	return d.stampFolder(e, path)
 }
 
-// worthCopying picks the shipped files that may be code. A copy can be made
-// executable, and an interpreter looks for imports beside it. Data is linked.
-func worthCopying(path string) bool {
-	const largestScript = 1 << 20
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	return info.Size() <= largestScript || info.Mode()&0o111 == 0 && isProgram(path)
+func (d *Dir) stampFolder(e *entry, path string) error {
+	err := e.setMark(path)
+	d.stamps[e] = stampOf(path)
+	return err
 }
 
-func isProgram(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	var magic [4]byte
-	_, _ = io.ReadFull(file, magic[:])
-	const elf, machO = "\x7fELF", "\xcf\xfa\xed\xfe"
-	return string(magic[:]) == elf || string(magic[:]) == machO || string(magic[:2]) == "#!"
-}
-
-func copyExecutable(from, to string) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	return errors.Join(writeProgram(os.OpenFile, to, 0o700, source), markUntouched(to))
-}
-
-// writeProgram makes a file that may be run.
-func writeProgram(open func(string, int, os.FileMode) (*os.File, error), name string, mode os.FileMode, content io.Reader) error {
-	// A child that started now would hold the file open for writing, and it could not run.
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	file, err := open(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, content)
-	return errors.Join(err, file.Close())
-}
-
-// strangers returns the names that children added, and whether all ours remain.
-func (d *Dir) strangers() (names []string, complete bool) {
-	if isUntouched(d.Path) {
-		return nil, true
-	}
-	found, _ := os.ReadDir(d.Path)
-	for _, file := range found {
-		target, _ := os.Readlink(filepath.Join(d.Path, file.Name()))
-		if entry, ours := d.entries[file.Name()]; !ours || !entry.copied && target != entry.source {
-			names = append(names, file.Name())
+// review notes what children have done, and returns the names that they wrote.
+func (d *Dir) review() (written []string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.damage = nil
+	d.compare(d.top, ".")
+	for _, found := range d.damage {
+		if found.inside {
+			continue
+		}
+		if found.entry != nil {
+			d.links.lose(found.entry)
+		}
+		if stampOf(filepath.Join(d.Path, found.name)) != (stamp{}) {
+			written = append(written, found.name)
 		}
 	}
-	return names, len(found)-len(names) == len(d.entries)
+	slices.Sort(written)
+	return written
+}
+
+// compare notes the damage to a copy or a folder. A folder's comes after its children's.
+func (d *Dir) compare(e *entry, name string) {
+	path := filepath.Join(d.Path, name)
+	then, now := d.stamps[e], stampOf(path)
+	if now != then && (e.kind != folder || now.inode != then.inode || now.mode != then.mode) {
+		d.damage = append(d.damage, damage{name: name, entry: e})
+		return
+	}
+	for _, child := range e.owned {
+		if _, made := d.stamps[e.children[child]]; made {
+			d.compare(e.children[child], filepath.Join(name, child))
+		}
+	}
+	if now == then {
+		return
+	}
+	found, _ := firstEntries(path, -1)
+	for _, child := range found {
+		if e.children[child] == nil {
+			d.damage = append(d.damage, damage{name: filepath.Join(name, child)})
+		}
+	}
+	for child, entry := range e.children {
+		if _, made := d.stamps[entry]; !made && stampOf(filepath.Join(path, child)).modified.Sec != entry.mark() {
+			d.damage = append(d.damage, damage{name: filepath.Join(name, child), entry: entry})
+		}
+	}
+	d.damage = append(d.damage, damage{name: name, entry: e, inside: true})
 }
 
 // restore undoes what an earlier attempt did.
 func (d *Dir) restore() error {
-	if d.sweep() {
-		return nil
+	if left, err := firstEntries(d.Temp, 1); err != nil || len(left) > 0 {
+		if err := errors.Join(removeAll(d.Temp), os.Mkdir(d.Temp, 0o700)); err != nil {
+			return err
+		}
 	}
-	if err := errors.Join(removeAll(d.Path), removeAll(d.Temp)); err != nil {
-		return err
+	for _, found := range d.damage {
+		if err := d.repair(found); err != nil {
+			return err
+		}
 	}
-	d.copies = nil
-	return d.fill()
+	d.damage = nil
+	return nil
 }
 
-// sweep removes what children left, and reports whether the rest is as it was.
-func (d *Dir) sweep() bool {
-	names, intact := d.strangers()
-	if temporary, err := os.ReadDir(d.Temp); err != nil || len(temporary) > 0 {
-		intact = intact && removeAll(d.Temp) == nil && os.Mkdir(d.Temp, 0o700) == nil
+func (d *Dir) repair(found damage) error {
+	path := filepath.Join(d.Path, found.name)
+	if found.inside {
+		return d.stampFolder(found.entry, path)
 	}
-	for _, name := range names {
-		intact = intact && removeAll(filepath.Join(d.Path, name)) == nil
+	if err := removeAll(path); err != nil || found.entry == nil {
+		return err
 	}
-	for _, name := range d.copies {
-		intact = intact && isUntouched(filepath.Join(d.Path, name))
-	}
-	return intact && markUntouched(d.Path) == nil
+	return d.place(found.entry, path)
 }

@@ -1,5 +1,8 @@
 // Package taskdir gives each attempt a private working directory, with the
-// shipped files and links to what is in the caller's directory.
+// shipped files and what is in the caller's directory.
+//
+// Small files and folders are copied, so that what a task writes is its own.
+// Large ones are linked, and [Pool.Check] finds out if a task wrote through a link.
 package taskdir
 
 import (
@@ -13,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"example.com/tuskless/storage"
 )
@@ -20,14 +24,15 @@ import (
 // A Pool lends directories, and reuses them so that a job of many tasks fills
 // only as many as run at once. It is safe for concurrent use.
 type Pool struct {
-	Caller  string // the directory whose entries they link, or ""
+	Caller  string // the directory whose entries they hold, or ""
 	Shipped []File
 
-	mu      sync.Mutex
-	root    *root
-	entries map[string]entry
-	broken  error // of an archive, which no other attempt would unpack either
-	dirs    []*Dir
+	mu     sync.Mutex
+	root   *root
+	top    *entry
+	links  *sharedLinks
+	broken error // of an archive, which no other attempt would unpack either
+	dirs   []*Dir
 }
 
 // A Task is what a pool needs of an attempt.
@@ -75,7 +80,7 @@ func (p *Pool) lend(attempt Task, id string) (*Dir, error) {
 		return p.dirs[i], nil
 	}
 	path := filepath.Join(p.root.path, strconv.Itoa(len(p.dirs)+1))
-	dir := &Dir{Path: path, Temp: path + ".tmp", caller: p.Caller, entries: p.entries}
+	dir := &Dir{Path: path, Temp: path + ".tmp", caller: p.Caller, top: p.top, links: p.links}
 	dir.loan, p.dirs = loan{id, attempt, 1, sync.OnceValue(dir.fill)}, append(p.dirs, dir)
 	return dir, nil
 }
@@ -89,10 +94,11 @@ func (p *Pool) open(task Task) error {
 	if err != nil {
 		return fmt.Errorf("cannot make the task's directory in the temporary folder (TMPDIR): %w", err)
 	}
-	p.entries = map[string]entry{}
+	p.top = &entry{kind: folder, children: map[string]*entry{}}
 	found, _ := os.ReadDir(p.Caller) // a worker elsewhere may not see it, and needs only what is shipped
-	for _, file := range found {
-		p.entries[file.Name()] = entry{source: filepath.Join(p.Caller, file.Name())}
+	callers := make([]string, len(found))
+	for i, file := range found {
+		callers[i], p.top.children[file.Name()] = file.Name(), &entry{source: filepath.Join(p.Caller, file.Name())}
 	}
 	for _, file := range p.Shipped {
 		source, err := file.localize(task, root.path)
@@ -106,7 +112,8 @@ func (p *Pool) open(task Task) error {
 			return err
 		}
 	}
-	p.root = root
+	p.root, p.links = root, &sharedLinks{since: time.Now()}
+	chooseKinds(p.top, callers)
 	return nil
 }
 
@@ -115,12 +122,12 @@ func (p *Pool) open(task Task) error {
 func (p *Pool) enter(name, source, root string) error {
 	top, _, nested := strings.Cut(name, "/")
 	if !nested {
-		p.entries[name] = entry{source: source, shipped: true, copied: worthCopying(source)}
+		p.top.children[name] = &entry{source: source, shipped: true}
 		return nil
 	}
 	path := filepath.Join(root, "named", name)
-	if _, visible := p.entries[top]; !visible {
-		p.entries[top] = entry{source: filepath.Join(root, "named", top), shipped: true}
+	if _, visible := p.top.children[top]; !visible {
+		p.top.children[top] = &entry{source: filepath.Join(root, "named", top), shipped: true}
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
@@ -129,15 +136,25 @@ func (p *Pool) enter(name, source, root string) error {
 }
 
 // Put ends one use of dir. After the last it lists the files that children have
-// left there, which will be discarded.
+// written there, which will be discarded.
 func (p *Pool) Put(dir *Dir) (left string) {
-	names, _ := dir.strangers()
+	names := dir.review()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if dir.users--; dir.users > 0 {
 		return ""
 	}
-	return list(slices.DeleteFunc(names, func(name string) bool { return name == "__pycache__" }))
+	return list(slices.DeleteFunc(names, func(name string) bool { return strings.Contains(name, pythonCache) }))
+}
+
+// Check returns an error if a file that is linked has changed, and a task used
+// its link. Among many files that takes long, so unless it is told to be
+// thorough, it skips checks to keep their share of the time small.
+func (p *Pool) Check(thorough bool) error {
+	p.mu.Lock()
+	dirs, top, links := p.dirs, p.top, p.links
+	p.mu.Unlock()
+	return links.check(top, dirs, thorough)
 }
 
 // Close removes all directories.
