@@ -9,7 +9,7 @@ import (
 	"example.com/tuskless/progress"
 )
 
-// warnOfGaps tells what a job that succeeded has left out by request.
+// warnOfGaps tells what a job that succeeded has left out.
 func warnOfGaps(printer Printer, result tuskless.Result) {
 	warn := func(format string, args ...any) { printer.Event(progress.Warning{Text: fmt.Sprintf(format, args...)}) }
 	for _, failure := range slices.SortedStableFunc(slices.Values(result.Omitted), byTask) {
@@ -18,6 +18,9 @@ func warnOfGaps(printer Printer, result tuskless.Result) {
 		} else {
 			warn("the output lacks the records of %s (%s), which failed", failure.Attempt.Task, failure.Split)
 		}
+	}
+	if unread := result.Counters[progress.UnreadRecords]; unread > 0 {
+		warn("scripts exited with %s unread, which the output does not reflect", count(unread, "input record"))
 	}
 	if skipped := result.Counters[progress.MapSkippedRecords]; skipped > 0 && result.Output == StandardOutput {
 		warn("skipped %s; write to a folder to keep them", count(skipped, "bad record"))
