@@ -10,8 +10,8 @@ func join(folder, name string) string { return strings.TrimSuffix(folder, "/") +
 func split(path string) (folder, name string) {
 	i := strings.LastIndexByte(path, '/')
 	switch {
-	case i == 0:
-		return "/", path[1:]
+	case i == 0 || i > 0 && strings.HasSuffix(path[:i], "://"): // /a, or hdfs:///a
+		return path[:i+1], path[i+1:]
 	case i < 0 || path[i-1] == '/':
 		return path, ""
 	}
