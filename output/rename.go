@@ -66,6 +66,7 @@ func (d *draft) begin(ctx context.Context) (err error) {
 		if d.Folder, err = resolve(ctx, d.Storage, d.Folder); err != nil {
 			return err
 		}
+		d.Storage = storage.For(d.allStores, d.Folder) // a store that is kept on the disk resolves to a local path
 	}
 	siblings, err := storage.Names(ctx, d.Storage, parentOf(d.Folder))
 	switch {

@@ -28,6 +28,7 @@ import (
 
 	gohdfs "github.com/colinmarc/hdfs/v2"
 
+	"example.com/tuskless/internal/linked"
 	"example.com/tuskless/storage"
 )
 
@@ -47,6 +48,9 @@ type store struct {
 }
 
 func open(root string, settings map[string]string) (storage.FS, error) {
+	if folder := settings[linked.Setting]; folder != "" && root == linked.Root {
+		return linked.Open(folder)
+	}
 	site, err := readSite(root, settings)
 	if err != nil {
 		return nil, pathError("open", root, err)
