@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"syscall"
 
 	"example.com/tuskless/codec"
@@ -23,6 +24,9 @@ var errNotRegular = errors.New("is not a regular file")
 func onFiles(show func(*call, item, *io.SectionReader) error) func(*call, []string) error {
 	return func(c *call, patterns []string) error {
 		c.each(c.expand(patterns), func(it item) error {
+			if it.isManifest() && !slices.Contains(patterns, it.shown) {
+				return nil
+			}
 			return c.read(it, func(file *io.SectionReader) error { return show(c, it, file) })
 		})
 		return nil
@@ -31,9 +35,12 @@ func onFiles(show func(*call, item, *io.SectionReader) error) func(*call, []stri
 
 // read calls use with the file's bytes, up to wherever they end.
 func (c *call) read(it item, use func(*io.SectionReader) error) error {
-	if it.isDir() {
+	switch {
+	case it.isDir():
 		return at(it.shown, syscall.EISDIR)
-	} else if !it.Mode.IsRegular() {
+	case it.isDeadLink():
+		return at(it.shown, syscall.ENOENT)
+	case !it.Mode.IsRegular():
 		return at(it.shown, errNotRegular)
 	}
 	file, err := it.fsys.Open(c.ctx, it.Path)

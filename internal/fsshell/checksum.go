@@ -3,6 +3,7 @@ package fsshell
 import (
 	"path"
 
+	"example.com/tuskless/internal/outdir"
 	"example.com/tuskless/storage"
 )
 
@@ -12,6 +13,10 @@ func isChecksum(info storage.Info) bool {
 	name := path.Base(info.Path)
 	return path.IsAbs(info.Path) && info.Mode.IsRegular() && len(name) > len("..crc") && name[0] == '.' && path.Ext(name) == ".crc"
 }
+
+// isManifest reports whether it is the list of an output's files. That is copied
+// and removed with the output, but is no part of its data.
+func (it item) isManifest() bool { return it.base() == outdir.ManifestName }
 
 // dropChecksum follows a change to a file, after which Hadoop would call it corrupt.
 func (c *call) dropChecksum(it item) error {

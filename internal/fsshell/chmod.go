@@ -56,7 +56,7 @@ func (c *call) ifChangeable(it item, do func(storage.Changer, item) error) error
 // change goes down folders under -R, but through no link that it finds there.
 func (c *call) change(items []item, do func(storage.Changer, item) error) {
 	c.each(items, func(it item) error {
-		if it.parent != nil && (it.Mode&fs.ModeSymlink != 0 || c.resolved(it) != join(c.resolved(*it.parent), it.base())) {
+		if it.parent != nil && (it.isDeadLink() || c.resolved(it) != join(c.resolved(*it.parent), it.base())) {
 			return nil
 		}
 		if err := c.ifChangeable(it, do); err != nil || !it.isDir() || !c.flags["R"] {

@@ -18,6 +18,7 @@ const many = 1 << 30
 
 func commands() []command {
 	return []command{
+		{"appendToFile", "", "LOCAL...|- PATH", 2, many, (*call).appendToFile},
 		{"cat", "ignoreCrc", "PATH...", 1, many, onFiles((*call).cat)},
 		{"chgrp", "R", "GROUP PATH...", 2, many, (*call).chgrp},
 		{"chmod", "R", "MODE[,MODE]... PATH...", 2, many, (*call).chmod},
@@ -27,16 +28,20 @@ func commands() []command {
 		{"count", "h v", "PATH...", 1, many, (*call).count},
 		{"cp", "f p d", "PATH... PATH", 2, many, (*call).cp},
 		{"du", "s h v x", "[PATH...]", 0, many, (*call).du},
+		{"expunge", "immediate", "", 0, 0, (*call).expunge},
+		{"find", "", "[PATH...] [-name|-iname PATTERN]... [-print|-print0]", 0, many, (*call).find},
 		{"get", "f p ignoreCrc", "PATH... LOCAL", 1, many, (*call).get},
 		{"getmerge", "nl skip-empty-file", "PATH... LOCAL", 2, many, (*call).getmerge},
 		{"head", "", "PATH", 1, 1, onFiles((*call).head)},
 		{"ls", "C d h R t S r", "[PATH...]", 0, many, (*call).ls},
 		{"mkdir", "p", "PATH...", 1, many, (*call).mkdir},
+		{"moveFromLocal", "f p l d", "LOCAL... PATH", 1, many, (*call).moveFromLocal},
 		{"mv", "", "PATH... PATH", 2, many, (*call).mv},
 		{"put", "f p l d", "LOCAL...|- PATH", 1, many, (*call).put},
 		{"rm", "f r R skipTrash", "PATH...", 1, many, (*call).rm},
 		{"rmdir", "-ignore-fail-on-non-empty", "PATH...", 1, many, (*call).rmdir},
 		{"rmr", "skipTrash", "PATH...", 1, many, (*call).rmr},
+		{"setrep", "R w", "COPIES PATH...", 2, many, (*call).setrep},
 		{"stat", "", "[FORMAT] PATH...", 1, many, (*call).stat},
 		{"tail", "", "PATH", 1, 1, onFiles((*call).tail)},
 		{"test", "d e f s z", "PATH", 1, 1, (*call).test},
@@ -50,7 +55,7 @@ func (c command) String() string {
 	for flag := range strings.FieldsSeq(c.flags) {
 		words = append(words, "[-"+flag+"]")
 	}
-	return strings.Join(append(words, c.operands), " ")
+	return strings.TrimSpace(strings.Join(append(words, c.operands), " "))
 }
 
 // parse sets the flags, which come first, and returns the operands.
@@ -58,7 +63,7 @@ func (c command) parse(args []string, flags map[string]bool) ([]string, error) {
 	for len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' {
 		flag := args[0][1:]
 		known := slices.Contains(strings.Fields(c.flags), flag)
-		if !known && flag != "-" && c.name == "chmod" { // a mode such as -w
+		if !known && flag != "-" && (c.name == "chmod" || c.name == "find") { // a mode such as -w, or an expression
 			break
 		}
 		if args = args[1:]; flag == "-" {

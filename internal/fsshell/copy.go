@@ -27,9 +27,13 @@ func (c *call) put(operands []string) error {
 	if slices.Equal(names, []string{"-"}) {
 		return c.putStdin(target)
 	}
-	var sources []item
+	return c.transfer(c.localSources(names), c.matchOne, target, c.copy)
+}
+
+// localSources takes names that are no patterns, and reports those that are missing.
+func (c *call) localSources(names []string) (sources []item) {
 	for _, name := range names {
-		source, err := c.look(storage.Local{}, name)
+		source, err := c.lookLocally(name)
 		if err == nil && !source.exists {
 			err = at(name, fs.ErrNotExist)
 		}
@@ -37,7 +41,7 @@ func (c *call) put(operands []string) error {
 			sources = append(sources, source)
 		}
 	}
-	return c.transfer(sources, c.matchOne, target, c.copy)
+	return sources
 }
 
 func (c *call) putStdin(pattern string) error {
@@ -45,17 +49,19 @@ func (c *call) putStdin(pattern string) error {
 	if err != nil {
 		return err
 	}
-	return c.write(target, c.flags["f"], nil, func(w io.Writer) error {
-		// Nothing can interrupt a read of standard input, so a signal leaves it behind.
-		stdin, feed := io.Pipe()
-		defer stdin.Close()
-		defer context.AfterFunc(c.ctx, func() { feed.CloseWithError(c.ctx.Err()) })()
-		go func() {
-			_, err := io.Copy(feed, c.Stdin)
-			feed.CloseWithError(err)
-		}()
-		return at("-", c.pour(w, target.shown, stdin))
-	})
+	return c.write(target, c.flags["f"], nil, func(w io.Writer) error { return c.sendStdin(w, target) })
+}
+
+func (c *call) sendStdin(w io.Writer, target item) error {
+	// Nothing can interrupt a read of standard input, so a signal leaves it behind.
+	stdin, feed := io.Pipe()
+	defer stdin.Close()
+	defer context.AfterFunc(c.ctx, func() { feed.CloseWithError(c.ctx.Err()) })()
+	go func() {
+		_, err := io.Copy(feed, c.Stdin)
+		feed.CloseWithError(err)
+	}()
+	return at("-", c.pour(w, target.shown, stdin))
 }
 
 func (c *call) get(operands []string) error {
@@ -148,20 +154,35 @@ func (c *call) send(w io.Writer, target, source item) error {
 	return c.read(source, func(file *io.SectionReader) error { return c.pour(w, target.shown, file) })
 }
 
-// getmerge writes nothing unless it can read everything.
+// sendAll sends files one after another, each with a line end under -nl.
+func (c *call) sendAll(w io.Writer, target item, files []item) (err error) {
+	for i := 0; err == nil && i < len(files); i++ {
+		if err = c.send(w, target, files[i]); err == nil && c.flags["nl"] {
+			_, err = io.WriteString(w, "\n")
+		}
+	}
+	return cmp.Or(err, c.ctx.Err())
+}
+
+// getmerge reads folders to any depth, for named outputs, but not the hidden ones
+// inside, such as _logs. It writes nothing unless it can read everything.
 func (c *call) getmerge(operands []string) error {
 	patterns, name := cutTarget(operands)
 	var files []item
-	c.each(c.expand(patterns), func(it item) (err error) {
-		entries := []item{it}
-		if it.isDir() {
-			entries, err = c.list(it)
+	var add func(item) error
+	add = func(it item) error {
+		switch {
+		case it.isManifest():
+		case !it.isDir() && (it.Size > 0 || !c.flags["skip-empty-file"]):
+			files = append(files, it)
+		case it.isDir() && (it.parent == nil || !strings.ContainsAny(it.base()[:1], "_.")):
+			entries, err := c.list(it)
+			c.each(entries, add)
+			return err
 		}
-		files = append(files, slices.DeleteFunc(entries, func(entry item) bool {
-			return entry.isDir() || entry.Size == 0 && c.flags["skip-empty-file"]
-		})...)
-		return err
-	})
+		return nil
+	}
+	c.each(c.expand(patterns), add)
 	target, err := c.lookLocally(name)
 	if err != nil || c.status != 0 {
 		return err
@@ -169,12 +190,5 @@ func (c *call) getmerge(operands []string) error {
 	if err := target.fsys.Mkdir(c.ctx, join(target.Path, ".."), 0o777); err != nil {
 		return at(name, err)
 	}
-	return c.write(target, true, nil, func(w io.Writer) (err error) {
-		for i := 0; err == nil && i < len(files); i++ {
-			if err = c.send(w, target, files[i]); err == nil && c.flags["nl"] {
-				_, err = io.WriteString(w, "\n")
-			}
-		}
-		return cmp.Or(err, c.ctx.Err())
-	})
+	return c.write(target, true, nil, func(w io.Writer) error { return c.sendAll(w, target, files) })
 }

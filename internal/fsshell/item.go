@@ -56,7 +56,7 @@ func (c *call) look(fsys storage.FS, name string) (item, error) {
 
 // lookAt is look for a path that is absolute already.
 func (c *call) lookAt(store storage.FS, abs, shown string) (item, error) {
-	info, err := store.Stat(c.ctx, abs)
+	info, err := withDeadLinks{store}.Stat(c.ctx, abs)
 	it := item{Info: c.asHadoopSees(info), fsys: store, shown: shown, exists: err == nil}
 	if it.Path = abs; errors.Is(err, fs.ErrNotExist) {
 		return it, nil
@@ -74,7 +74,7 @@ func (c *call) lookIn(folder item, name string) (item, error) {
 
 // match returns what a pattern matches, which may be nothing.
 func (c *call) match(pattern string) ([]item, error) {
-	found, err := glob.Find(c.ctx, c.FS, pattern)
+	found, err := glob.Find(c.ctx, withDeadLinks{c.FS}, pattern)
 	if err != nil {
 		return nil, at(pattern, err)
 	}
@@ -152,19 +152,6 @@ func (c *call) needParent(it item) error {
 		err = fs.ErrNotExist
 	}
 	return at(it.shown, err)
-}
-
-// resolved returns the item's path without links, as far as it exists.
-func (c *call) resolved(it item) string {
-	if resolver, ok := it.fsys.(storage.Resolver); ok {
-		if whole, err := resolver.Resolve(c.ctx, it.Path); err == nil {
-			return whole
-		}
-		if folder, err := resolver.Resolve(c.ctx, join(it.Path, "..")); err == nil {
-			return join(folder, it.base())
-		}
-	}
-	return it.Path
 }
 
 func orHere(patterns []string) []string {

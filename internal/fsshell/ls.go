@@ -81,6 +81,8 @@ func (l *listing) line(it item) {
 	kind, copies := "-", strconv.Itoa(it.copies())
 	if it.isDir() {
 		kind, copies = "d", "-"
+	} else if it.isDeadLink() {
+		kind = "l"
 	}
 	l.printf("%s%s %3s %-*s %-*s %*s %s %s\n", kind, permissions(it.Mode), copies, l.ownerWidth, it.Owner,
 		l.groupWidth, it.Group, l.sizeWidth, l.size(it.Size), it.ModTime.Local().Format("2006-01-02 15:04"), it.shown)

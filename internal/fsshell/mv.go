@@ -6,13 +6,14 @@ import (
 	"io/fs"
 	"syscall"
 
+	"example.com/tuskless/internal/glob"
 	"example.com/tuskless/storage"
 )
 
 func (c *call) mv(operands []string) error {
 	c.delayExit()
 	patterns, target := cutTarget(operands)
-	return c.transfer(c.expand(patterns), c.matchOne, target, func(source, target item) error {
+	return c.transfer(c.expand(c.withoutDots(patterns)), c.matchOne, target, func(source, target item) error {
 		from, _ := cutStore(source.Path)
 		if to, _ := cutStore(target.Path); from != to { // two spellings may be one store, so a copy is not safe
 			return errors.New("does not match target filesystem")
@@ -39,21 +40,7 @@ func (c *call) moveByCopy(source, target item) error {
 	}
 	defer func() { _ = c.FS.Remove(context.WithoutCancel(c.ctx), draft.Path) }()
 	c.flags["p"] = true
-	before := c.errors
-	if c.report(c.copy(source, draft)); c.errors > before || c.ctx.Err() != nil {
-		return errors.New("not moved")
-	}
-	if source.isDir() {
-		for info, err := range storage.Walk(c.ctx, c.FS, draft.Path) {
-			if err == nil {
-				err = c.FS.Sync(c.ctx, info.Path)
-			}
-			if err != nil {
-				return err
-			}
-		}
-	}
-	if err := c.FS.Sync(c.ctx, draft.Path); err != nil {
+	if err := c.copyDurably(source, draft); err != nil {
 		return err
 	}
 	if err := c.FS.Rename(c.ctx, draft.Path, target.Path); err != nil {
@@ -63,4 +50,51 @@ func (c *call) moveByCopy(source, target item) error {
 		return err
 	}
 	return c.FS.Remove(c.ctx, source.Path)
+}
+
+func (c *call) moveFromLocal(operands []string) error {
+	c.delayExit()
+	names, target := cutTarget(operands)
+	for _, name := range names {
+		if glob.EndsInDots(glob.Escape(name)) {
+			return at(name, errDots)
+		}
+	}
+	return c.transfer(c.localSources(names), c.matchOne, target, func(source, target item) error {
+		switch {
+		case c.isSame(source, target):
+			return errSameFile
+		case source.isDir() && target.exists: // a move does not merge folders
+			return at(target.shown, fs.ErrExist)
+		}
+		if err := c.copyDurably(source, target); err != nil {
+			return err
+		}
+		if err := c.FS.Sync(c.ctx, join(target.Path, "..")); err != nil {
+			return err
+		}
+		if err := source.fsys.Remove(c.ctx, source.Path); err != nil {
+			return err
+		}
+		return c.dropChecksum(source)
+	})
+}
+
+// copyDurably fails unless all of source is copied and synced.
+func (c *call) copyDurably(source, target item) error {
+	before := c.errors
+	if c.report(at(source.shown, c.copy(source, target))); c.errors > before || c.ctx.Err() != nil {
+		return errors.New("not moved")
+	}
+	if source.isDir() {
+		for info, err := range storage.Walk(c.ctx, c.FS, target.Path) {
+			if err == nil {
+				err = c.FS.Sync(c.ctx, info.Path)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return c.FS.Sync(c.ctx, target.Path)
 }

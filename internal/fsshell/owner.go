@@ -21,7 +21,7 @@ type account struct {
 // and the mode that S3A makes up for it.
 func (c *call) asHadoopSees(info storage.Info) storage.Info {
 	switch {
-	case path.IsAbs(info.Path) && info.Owner != "":
+	case info.Owner != "" && c.hasLocalOwners(info.Path):
 		info.Owner, info.Group = c.nameOf(account{info.Owner, false}), c.nameOf(account{info.Group, true})
 	case isObject(info.Path):
 		info.Owner = cmp.Or(os.Getenv("HADOOP_USER_NAME"), c.nameOf(account{strconv.Itoa(os.Getuid()), false}))
@@ -31,6 +31,10 @@ func (c *call) asHadoopSees(info storage.Info) storage.Info {
 		}
 	}
 	return info
+}
+
+func (c *call) hasLocalOwners(file string) bool {
+	return path.IsAbs(file) || isOnDisk(storage.For(c.FS, file))
 }
 
 // nameOf spares a listing a look-up for each file.
@@ -54,7 +58,7 @@ func (a account) name() string {
 
 // setOwner takes names, where the local store takes numbers.
 func (c *call) setOwner(changer storage.Changer, file, owner, group string) error {
-	if path.IsAbs(file) {
+	if c.hasLocalOwners(file) {
 		if found, err := user.Lookup(owner); owner != "" && err == nil {
 			owner = found.Uid
 		}

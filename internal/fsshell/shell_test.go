@@ -61,7 +61,7 @@ func TestNothingIsLost(t *testing.T) {
 		args, says        string
 		onlyFile, itsText string
 	}{
-		{memory, nil, "-rm -r /x/..", "rm: `/': Refusing to remove the root directory\n", "f", "old"},
+		{memory, nil, "-rm -r //", "rm: `/': Refusing to remove the root directory\n", "f", "old"},
 		{memory, broken, "-put -f - /f", "put: `-': Cut off\n", "f", "old"},
 		{plainStore{memory}, strings.NewReader("new"), "-put -f - /f", "", "f", "new"},
 		{trashStore{memory}, nil, "-rm /f", "Moved: '/f' to trash at: /f.trashed\n", "f.trashed", "new"},

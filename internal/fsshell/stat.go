@@ -42,6 +42,8 @@ func (it item) field(letter rune) any {
 	case 'F':
 		if it.isDir() {
 			return "directory"
+		} else if it.isDeadLink() {
+			return "symlink"
 		}
 		return "regular file"
 	case 'g':
@@ -70,7 +72,7 @@ func (c *call) test(operands []string) error {
 	}
 	items, err := c.match(operands[0])
 	if len(items) == 0 || slices.ContainsFunc(items, func(it item) bool {
-		return c.flags["d"] && !it.isDir() || c.flags["f"] && it.isDir() || c.flags["s"] && it.Size == 0 || c.flags["z"] && it.Size != 0
+		return it.isDeadLink() || c.flags["d"] && !it.isDir() || c.flags["f"] && it.isDir() || c.flags["s"] && it.Size == 0 || c.flags["z"] && it.Size != 0
 	}) {
 		c.status = StatusFailed
 	}

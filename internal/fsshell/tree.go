@@ -5,8 +5,11 @@ import (
 	"io/fs"
 	"syscall"
 
+	"example.com/tuskless/internal/glob"
 	"example.com/tuskless/storage"
 )
+
+var errDots = errors.New("refusing to remove or move '.' or '..'")
 
 // places returns what patterns match, and the places spelled by those that match nothing.
 func (c *call) places(patterns []string) (all []item) {
@@ -46,6 +49,8 @@ func (c *call) touchz(patterns []string) error {
 		switch {
 		case it.isDir():
 			return syscall.EISDIR
+		case it.isDeadLink():
+			return errNotRegular
 		case it.Size > 0:
 			return errors.New("not a zero-length file")
 		case it.exists:
@@ -62,13 +67,25 @@ func (c *call) touchz(patterns []string) error {
 	return nil
 }
 
+// withoutDots reports and leaves out the patterns that end in . or .., as rm and mv do.
+func (c *call) withoutDots(patterns []string) (rest []string) {
+	for _, pattern := range patterns {
+		if glob.EndsInDots(pattern) {
+			c.report(at(pattern, errDots))
+		} else {
+			rest = append(rest, pattern)
+		}
+	}
+	return rest
+}
+
 func (c *call) rmr(patterns []string) error {
 	c.flags["r"] = true
 	return c.rm(patterns)
 }
 
 func (c *call) rm(patterns []string) error {
-	for _, pattern := range patterns {
+	for _, pattern := range c.withoutDots(patterns) {
 		items, err := c.match(pattern)
 		if err == nil && len(items) == 0 && !c.flags["f"] {
 			err = at(pattern, fs.ErrNotExist)
@@ -103,7 +120,7 @@ func (c *call) remove(it item) error {
 }
 
 func (c *call) rmdir(patterns []string) error {
-	c.each(c.expand(patterns), func(it item) error {
+	c.each(c.expand(c.withoutDots(patterns)), func(it item) error {
 		if !it.isDir() {
 			return syscall.ENOTDIR
 		}

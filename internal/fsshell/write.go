@@ -31,22 +31,40 @@ func (c *call) write(target item, overwrite bool, like *item, fill func(io.Write
 	}
 	fsys, draft := target.fsys, draftFor(target)
 	defer func() { _ = fsys.Remove(context.WithoutCancel(c.ctx), draft) }()
-	if err := c.create(target, draft, fill); err != nil {
-		return err
-	}
-	err := c.preserve(fsys, draft, like)
-	if err != nil {
-		return at(target.shown, err)
-	}
-	if target.exists {
-		err = c.replace(fsys, draft, target.Path)
-	} else {
-		err = fsys.Rename(c.ctx, draft, target.Path)
+	err := c.create(target, draft, func(w io.Writer) error {
+		if like != nil || target.exists { // whose mode may keep others out
+			if err := c.setMode(fsys, draft, 0o600); err != nil {
+				return err
+			}
+		}
+		return fill(w)
+	})
+	if err == nil {
+		err = c.publish(draft, target, like)
 	}
 	if err != nil {
 		return at(target.shown, err)
 	}
 	return c.dropChecksum(target)
+}
+
+// publish puts a whole draft at target. A file that it replaces keeps its mode
+// and owner, unless there is another to be like.
+func (c *call) publish(draft string, target item, like *item) error {
+	fsys := target.fsys
+	if !target.exists {
+		if err := c.preserve(fsys, draft, like); err != nil {
+			return err
+		}
+		return fsys.Rename(c.ctx, draft, target.Path)
+	}
+	if like == nil {
+		like, target.ModTime = &target, time.Now()
+	}
+	if err := cmp.Or(fsys.Sync(c.ctx, draft), c.preserve(fsys, draft, like)); err != nil {
+		return err
+	}
+	return c.replace(fsys, draft, target.Path)
 }
 
 // create writes target's bytes to path. An object is not made unless all goes well.
@@ -77,9 +95,6 @@ func draftFor(target item) string { return join(target.Path, "../."+rand.Text()+
 
 // replace puts draft in the place of old, which it keeps if it fails.
 func (c *call) replace(fsys storage.FS, draft, old string) error {
-	if err := fsys.Sync(c.ctx, draft); err != nil {
-		return err
-	}
 	ctx, aside := context.WithoutCancel(c.ctx), draft+".old"
 	if swapper, ok := fsys.(storage.Swapper); ok {
 		if err := swapper.Swap(ctx, draft, old); !errors.Is(err, errors.ErrUnsupported) {
@@ -102,7 +117,20 @@ func (c *call) preserve(fsys storage.FS, path string, like *item) error {
 		return nil
 	}
 	err := cmp.Or(changer.SetModTime(c.ctx, path, like.ModTime), changer.Chmod(c.ctx, path, like.Mode&modeBits))
-	_ = c.setOwner(changer, path, like.Owner, like.Group) // as with cp -p, few users may
+	if c.setOwner(changer, path, like.Owner, like.Group) != nil { // as with cp -p, few users may
+		_ = c.setOwner(changer, path, "", like.Group)
+	}
+	return unlessUnsupported(err)
+}
+
+func (c *call) setMode(fsys storage.FS, path string, mode fs.FileMode) error {
+	if changer, ok := fsys.(storage.Changer); ok {
+		return unlessUnsupported(changer.Chmod(c.ctx, path, mode))
+	}
+	return nil
+}
+
+func unlessUnsupported(err error) error {
 	if errors.Is(err, errors.ErrUnsupported) {
 		return nil
 	}
