@@ -5,6 +5,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"example.com/tuskless/internal/command"
 	"example.com/tuskless/internal/fsshell"
@@ -15,17 +16,16 @@ const programName = "tuskless"
 // An identity is a name that the binary answers to.
 type identity string
 
-const (
-	asTuskless identity = programName
-	asHadoop   identity = "hadoop"
-	asMapred   identity = "mapred"
-)
+const asTuskless identity = programName
+
+// hadoopNames returns the names under which the binary stands in for Hadoop's scripts.
+func hadoopNames() []string { return []string{"hadoop", "hdfs", "mapred", "yarn"} }
 
 // Main runs the command line, or a worker's task, and exits.
 func Main() {
 	command.ServeTask(nil)
 	as := identity(filepath.Base(os.Args[0]))
-	if as == asHadoop || as == asMapred {
+	if slices.Contains(hadoopNames(), string(as)) {
 		os.Exit(as.hadoopMain(os.Args[1:]))
 	}
 	as = asTuskless

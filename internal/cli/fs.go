@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 )
 
 func (as identity) fs(args []string) int {
-	stores, args, err := cutGenericOptions(args)
+	stores, args, err := as.cutGenericOptions(args)
 	if err != nil {
 		as.refuse("%v", err)
 		return fsshell.StatusUsage
@@ -33,7 +34,7 @@ func (as identity) fs(args []string) int {
 }
 
 // cutGenericOptions returns the stores as the site, -conf, -fs and -D set them up.
-func cutGenericOptions(args []string) (stores *storage.Mux, rest []string, err error) {
+func (as identity) cutGenericOptions(args []string) (stores *storage.Mux, rest []string, err error) {
 	values := settings.Values{}
 	var files []string
 	for len(args) > 0 && err == nil {
@@ -52,7 +53,7 @@ func cutGenericOptions(args []string) (stores *storage.Mux, rest []string, err e
 		case "-D":
 			err = values.Assign(args[1])
 		case "-fs":
-			values.Set("fs.defaultFS", args[1])
+			values.Set(defaultFS, args[1])
 		case "-conf":
 			files = append(files, args[1])
 		}
@@ -65,5 +66,6 @@ func cutGenericOptions(args []string) (stores *storage.Mux, rest []string, err e
 	if err != nil {
 		return nil, nil, err
 	}
+	maps.Copy(values, as.storeSettings(site.Under(values)))
 	return site.Storage(values), args, nil
 }

@@ -20,11 +20,11 @@ This is Tuskless, which runs no Java. Its commands under this name:
   jar hadoop-streaming.jar OPTION...   run a Streaming job
   streaming OPTION...                  the same
   job -kill JOB_ID                     stop a running job
-  fs COMMAND                           work with files
+  fs|dfs COMMAND                       work with files
   version
 `
 
-// hadoopMain stands in for the scripts hadoop and mapred.
+// hadoopMain stands in for the scripts hadoop, hdfs, mapred and yarn.
 func (as identity) hadoopMain(args []string) int {
 	args, err := cutScriptOptions(args)
 	if err != nil {

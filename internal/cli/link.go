@@ -2,79 +2,87 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"example.com/tuskless/internal/command"
+	"example.com/tuskless/internal/glob"
+	"example.com/tuskless/internal/linked"
+	"example.com/tuskless/internal/settings"
+	"example.com/tuskless/storage"
 )
 
-// streamingJar is where Hadoop keeps the jar, which wrappers look for and never open.
-const streamingJar = "share/hadoop/tools/lib/hadoop-streaming-" + hadoopVersion + ".jar"
+const defaultFS = "fs.defaultFS"
 
 func linkCommand() command.Command {
+	flags := new(flag.FlagSet)
+	local := flags.Bool("local", false, "take paths with no scheme as local, not as in the folder's own store")
 	return command.Command{
-		Name: "link", Summary: "set up a folder that stands in for Hadoop", Usage: "DIR", Flags: new(flag.FlagSet),
+		Name: "link", Summary: "set up a folder that stands in for Hadoop", Usage: "DIR", Flags: flags,
 		Example: "tuskless link hadoop\nhadoop/bin/hadoop version",
-		Details: "Links DIR/bin/hadoop and DIR/bin/mapred to this binary, makes an empty Streaming jar,\n" +
-			`and prints what to export: eval "$(tuskless link DIR)"`,
+		Details: "Links hadoop, hdfs, mapred and yarn in DIR/bin to this binary, makes an empty Streaming jar,\n" +
+			`and prints what to export: eval "$(tuskless link DIR)"` + "\n" +
+			"Under those names, DIR/tuskless-store stands in for HDFS.",
 		Run: func(_ context.Context, operands []string) error {
 			if len(operands) != 1 || operands[0] == "" {
 				return command.Usagef("one folder is needed")
 			}
-			home, err := filepath.Abs(operands[0])
+			home, err := storage.Local{}.Abs(operands[0])
 			if err != nil {
 				return err
 			}
 			if strings.Contains(home, ":") {
 				return command.Usagef("%s cannot go on PATH: it has a colon", home)
 			}
-			if err := link(home); err != nil {
+			folder := linked.Folder(home)
+			if err := folder.Link(hadoopNames(), "hadoop-streaming-"+hadoopVersion+".jar"); err != nil {
 				return err
 			}
-			quoted := "'" + strings.ReplaceAll(home, "'", `'\''`) + "'"
-			_, err = fmt.Printf("export HADOOP_HOME=%s\nexport PATH=\"$HADOOP_HOME/bin:$PATH\"\n", quoted)
+			if err := folder.SetLocal(*local); err != nil {
+				return err
+			}
+			_, err = fmt.Printf("export HADOOP_HOME=%s\nexport PATH=\"$HADOOP_HOME/bin:$PATH\"\n", shellQuote(home))
 			return err
 		},
 	}
 }
 
-// link replaces nothing, so it cannot harm a real Hadoop.
-func link(home string) error {
-	binary, err := os.Executable()
-	if err != nil {
-		return err
+func shellQuote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+
+// storeSettings returns what makes the linked folder's store the default one.
+// That is nothing if values name another, or if there is no such store.
+func (as identity) storeSettings(values settings.Values) settings.Values {
+	if as == asTuskless || values.String(defaultFS, "") != "" {
+		return nil
 	}
-	self, err := os.Stat(binary)
-	if err != nil {
-		return err
-	}
-	var missing []string
-	for _, as := range []identity{asHadoop, asMapred} {
-		name := filepath.Join(home, "bin", string(as))
-		if _, err := os.Lstat(name); err != nil {
-			missing = append(missing, name)
-		} else if found, err := os.Stat(name); err != nil || !os.SameFile(found, self) {
-			return fmt.Errorf("%s exists and is not this binary: remove it, or choose another folder", name)
+	if folder, found := linked.Find(os.Args[0]); found {
+		if store, used := folder.Store(); used {
+			return settings.Values{defaultFS: linked.Root + "/", linked.Setting: store}
 		}
 	}
-	jar := filepath.Join(home, streamingJar)
-	for _, folder := range []string{filepath.Join(home, "bin"), filepath.Dir(jar)} {
-		if err := os.MkdirAll(folder, 0o777); err != nil {
-			return err
+	return nil
+}
+
+// hintAtLocalInput adds advice to the error of a job that missed an input in the
+// linked folder's store, if the local disk has one of that name.
+func hintAtLocalInput(ctx context.Context, err error, inputs []string, values settings.Values) error {
+	stores := storage.NewMux(values)
+	defer stores.Close()
+	matches := func(fsys storage.FS, pattern string) bool {
+		matched, _ := glob.Find(ctx, fsys, pattern)
+		return len(matched) > 0
+	}
+	for _, list := range inputs {
+		patterns := glob.SplitList(list)
+		if i := slices.IndexFunc(patterns, func(p string) bool { return matches(storage.Local{}, p) && !matches(stores, p) }); i >= 0 {
+			return fmt.Errorf("%w\n%s is on the local disk, but a path with no scheme is in the linked folder's store. "+
+				"Copy it there with hadoop fs -put, or make such paths local: tuskless link --local %s",
+				err, patterns[i], shellQuote(filepath.Dir(values[linked.Setting])))
 		}
 	}
-	for _, name := range missing {
-		if err := os.Symlink(binary, name); err != nil {
-			return err
-		}
-	}
-	if _, err := os.Lstat(jar); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return os.WriteFile(jar, nil, 0o666)
+	return err
 }

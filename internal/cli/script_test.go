@@ -12,7 +12,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"tuskless": cli.Main, "hadoop": cli.Main, "mapred": cli.Main})
+	testscript.Main(m, map[string]func(){"tuskless": cli.Main, "hadoop": cli.Main, "hdfs": cli.Main, "mapred": cli.Main, "yarn": cli.Main})
 }
 
 func TestScripts(t *testing.T) {

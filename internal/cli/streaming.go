@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"io/fs"
+	"maps"
 	"strings"
 
 	"example.com/tuskless"
@@ -32,12 +34,23 @@ func streamingCommand(as identity) command.Command {
 			if job.Verbose && job.Output == console.StandardOutput {
 				return command.Usagef("-verbose and the output - would both use standard output")
 			}
-			return runner.Run(ctx, job.Output, func(ctx context.Context, folder string, options tuskless.Options) (tuskless.Result, error) {
-				job.Output = folder
-				return job.Run(ctx, options)
-			})
+			return runner.Run(ctx, job.Output, as.runnable(job))
 		},
 		Status: streamingStatus, Epitaph: "Streaming Command Failed!",
+	}
+}
+
+// runnable returns the job, on the linked folder's store where that applies.
+func (as identity) runnable(job *streaming.Command) command.Job {
+	store := as.storeSettings(job.Settings)
+	maps.Copy(job.Settings, store)
+	return func(ctx context.Context, folder string, options tuskless.Options) (tuskless.Result, error) {
+		job.Output = folder
+		result, err := job.Run(ctx, options)
+		if store != nil && errors.Is(err, fs.ErrNotExist) {
+			err = hintAtLocalInput(ctx, err, job.Inputs, store)
+		}
+		return result, err
 	}
 }
 

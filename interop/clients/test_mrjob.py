@@ -1,4 +1,4 @@
-"""mrjob with `-r hadoop`.
+"""mrjob with `-r hadoop`, which needs no other flag.
 
 CLIENTS_SCRATCH may name a URI, such as hdfs:///tmp, for mrjob's own files.
 """
@@ -18,13 +18,13 @@ def run(job: str, *options: str) -> subprocess.CompletedProcess[str]:
     with tempfile.TemporaryDirectory() as folder:
         for name, text in FILES.items():
             Path(folder, name).write_text(text)
-        scratch = os.environ.get("CLIENTS_SCRATCH", f"file://{folder}/scratch")
+        if scratch := os.environ.get("CLIENTS_SCRATCH"):
+            options += ("--hadoop-tmp-dir", scratch)
         return subprocess.run(
             [sys.executable, str(Path(__file__).with_name("mr_jobs.py"))]
-            + ["-r", "hadoop", "--no-conf", "--hadoop-tmp-dir", scratch]
-            + ["--cmdenv", f"JOB={job}", *options, *FILES],
+            + ["-r", "hadoop", *options, *FILES],
             cwd=folder,
-            env={**os.environ, "JOB": job},
+            env={**os.environ, "JOB": job, "MRJOB_CONF": os.devnull},
             capture_output=True,
             text=True,
             timeout=80,
@@ -49,6 +49,13 @@ class MRJobTest(unittest.TestCase):
         self.assertIn("\ttext\n\t\tlines=4\n", done.stderr)
         self.assertIn("\t\tCombine input records=10\n", done.stderr)
         self.assertEqual(done.stderr.count("Running job: job_"), 2)
+
+    def test_no_flags(self) -> None:
+        done = run("WordsByCount")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertEqual(records(done.stdout)[-1], [3, ["pear"]])
+        if "CLIENTS_SCRATCH" not in os.environ:
+            self.assertIn("job output is in hdfs:///user/", done.stderr)
 
     def test_mapper_raw(self) -> None:
         done = run("FileSizes")
