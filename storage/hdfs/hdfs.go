@@ -7,7 +7,7 @@
 // The user is the owner of this cluster's delegation token in the file that
 // HADOOP_TOKEN_FILE_LOCATION names; or else, if hadoop.security.authentication
 // is kerberos, of the ticket cache (KRB5CCNAME, KRB5_CONFIG); or else
-// HADOOP_USER_NAME, or the local user.
+// HADOOP_USER_NAME, SPARK_USER or the local user.
 //
 // Calls outlast a failover and the loss of a datanode. A new file takes its
 // name when it is closed, and is always replicated. An erasure-coded file
