@@ -59,10 +59,10 @@ func (d *draft) keepAccess(ctx context.Context) error {
 func copyACLs(from, to string) error {
 	list := make([]byte, 64<<10) // the most that an attribute holds
 	for _, name := range []string{"system.posix_acl_access", "system.posix_acl_default"} {
-		if size, err := unix.Getxattr(from, name, list); err == nil {
-			if err := unix.Setxattr(to, name, list[:size], 0); err != nil {
-				return &fs.PathError{Op: "set the ACL of", Path: to, Err: err}
-			}
+		if size, err := unix.Getxattr(from, name, list); err != nil {
+			_ = unix.Removexattr(to, name) // it may have inherited one
+		} else if err := unix.Setxattr(to, name, list[:size], 0); err != nil {
+			return &fs.PathError{Op: "set the ACL of", Path: to, Err: err}
 		}
 	}
 	return nil

@@ -4,7 +4,10 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"runtime"
 	"testing"
+
+	"golang.org/x/sys/unix"
 
 	"example.com/tuskless/internal/committertest"
 	"example.com/tuskless/output"
@@ -81,4 +84,30 @@ func TestOverwriteKeepsGroup(t *testing.T) {
 			t.Errorf("out%s has group %s and mode %v (%v); the folder had %s and %v", name, now.Group, now.Mode, err, before.Group, before.Mode)
 		}
 	}
+}
+
+func TestOverwriteKeepsACL(t *testing.T) {
+	const (
+		access, inherited = "system.posix_acl_access", "system.posix_acl_default"
+		nobody            = "\xff\xff\xff\xff"
+		// The owner and the user 0 may do all, and the group and others nothing.
+		list = "\x02\x00\x00\x00" + "\x01\x00\x07\x00" + nobody + "\x02\x00\x07\x00\x00\x00\x00\x00" +
+			"\x04\x00\x00\x00" + nobody + "\x10\x00\x07\x00" + nobody + "\x20\x00\x00\x00" + nobody
+	)
+	to, parent := earlierOnDisk(t)
+	if err := unix.Setxattr(parent, inherited, []byte(list), 0); err != nil || runtime.GOOS != "linux" {
+		t.Skipf("this file system has no POSIX ACLs: %v", err)
+	}
+	wantAfterOverwrite := func(want string) {
+		t.Helper()
+		must(t, committertest.Run(t.Context(), to))
+		got := make([]byte, len(list))
+		if size, _ := unix.Getxattr(to.Folder, access, got); string(got[:max(size, 0)]) != want {
+			t.Errorf("the ACL is %q, want %q", got[:max(size, 0)], want)
+		}
+	}
+	wantAfterOverwrite("")
+	must(t, unix.Removexattr(parent, inherited))
+	must(t, unix.Setxattr(to.Folder, access, []byte(list), 0))
+	wantAfterOverwrite(list)
 }

@@ -22,7 +22,8 @@ import (
 // Flags may stand anywhere, with one dash or two. -D takes Hadoop's settings,
 // and the job's own for [tuskless.Task.Setting].
 //
-// Paths may be local, or start with hdfs://, s3:// or s3a://.
+// Paths may be local, or start with hdfs://, s3:// or s3a://. If DIR is "-", the
+// driver gets a temporary folder, whose parts are printed once it has succeeded.
 //
 // The program's own flags on [flag.CommandLine] are parsed too, so do not call
 // [flag.Parse]. A cluster's workers get the same values. A flag of the program's
