@@ -44,11 +44,9 @@ func (as identity) hadoopMain(args []string) int {
 	case "job":
 		return as.job(args)
 	case "version":
-		fmt.Printf("Hadoop %s\nThis is Tuskless %s, which answers for it with no JVM.\n", hadoopVersion, command.Version())
-		return 0
+		return as.answer("Hadoop %s\nThis is Tuskless %s, which answers for it with no JVM.\n", hadoopVersion, command.Version())
 	case "help", "-help", "--help", "-h":
-		fmt.Printf(hadoopUsage, as)
-		return 0
+		return as.answer(hadoopUsage, as)
 	case "distcp":
 		return as.refuse("distcp is not supported: use '%s fs -cp'", as)
 	default:
@@ -124,7 +122,14 @@ func (as identity) job(args []string) int {
 		as.refuse("%v", err)
 		return statusJobFailed
 	}
-	fmt.Println("Killed job", args[1])
+	return as.answer("Killed job %s\n", args[1])
+}
+
+// answer prints a command's result, and returns its exit status.
+func (as identity) answer(format string, args ...any) int {
+	if _, err := fmt.Printf(format, args...); err != nil {
+		return as.refuse("%v", err)
+	}
 	return 0
 }
 
