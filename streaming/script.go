@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"example.com/tuskless"
+	"example.com/tuskless/internal/formats"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/streaming/internal/child"
 	"example.com/tuskless/streaming/internal/taskdir"
@@ -85,6 +86,9 @@ func (r *runner) script(role string, step Step, protocol protocol) *script {
 func (s *script) String() string { return fmt.Sprintf("%s `%s`", s.role, s.command) }
 
 func (s *script) mapRecords(task *tuskless.Task, in records, emit emitter) error {
+	if hint := formats.TableHint(task.Split()); hint != "" {
+		s.warnOnce(task, "table", hint)
+	}
 	return s.run(task, func(f *feeder) { in(f.add) }, func() bool { return true }, emit)
 }
 

@@ -1,6 +1,7 @@
 package streaming_test
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -38,4 +39,13 @@ func TestAScriptGetsEachTableWhole(t *testing.T) {
 	run(t, "", append(job, "-Dmapreduce.input.fileinputformat.split.maxsize=200")...).want(t, cut)
 	run(t, "", "-input", in, "-mapper", `awk 'END { if (NR) print $1, NR }'`, "-Dfs.local.block.size=200", "-inputformat", "KeyValueTextInputFormat").
 		want(t, "row 100\t\nrow 49\t\nrow 49\t\nrow 51\t\nrow 51\t\n")
+}
+
+func TestALargeTableGetsAHint(t *testing.T) {
+	table := write(t, filepath.Join(t.TempDir(), "a.csv"), strings.Repeat("row\n", 1<<18), 0o644)
+	if err := os.Truncate(table, 128<<20); err != nil {
+		t.Fatal(err)
+	}
+	// The mapper fails, so that the file need not be read.
+	run(t, "", "-input", table, "-mapper", "false").wantWarning(t, "split.maxsize")
 }

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"strings"
 
@@ -54,4 +55,14 @@ func isTable(env input.Env, name string) bool {
 		name = strings.TrimSuffix(name, suffix)
 	}
 	return strings.HasSuffix(name, ".csv") || strings.HasSuffix(name, ".tsv")
+}
+
+// TableHint returns advice for a large table that was kept whole though it
+// could be cut, and "" for any other split.
+func TableHint(split input.Split) string {
+	const large = 128 << 20
+	if split.Length < large || !strings.HasSuffix(split.Note, cutAdvice) {
+		return ""
+	}
+	return fmt.Sprintf("one mapper reads all of %s, so that %s", split.File.Path, split.Note)
 }
