@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -24,18 +23,19 @@ const localBlockSize = 32 << 20
 type Local struct{}
 
 // Abs also accepts file:/path and file:///path, and refuses other URIs.
-// Any other colon is an ordinary part of a name.
+// Any other colon is an ordinary part of a name. After a symbolic link, ".." is
+// the parent of the link's target.
 func (Local) Abs(path string) (string, error) {
 	name, err := withoutScheme(path)
 	if err != nil {
 		return "", err
 	}
-	return filepath.Abs(name)
+	return absolute(name)
 }
 
 // Stat implements [FS].
 func (Local) Stat(_ context.Context, path string) (Info, error) {
-	path, err := filepath.Abs(path)
+	path, err := absolute(path)
 	if err != nil {
 		return Info{}, err
 	}
@@ -47,31 +47,30 @@ func (Local) Stat(_ context.Context, path string) (Info, error) {
 }
 
 // List implements [FS].
-func (Local) List(_ context.Context, folder string) ([]Info, error) {
-	folder, err := filepath.Abs(folder)
+func (l Local) List(ctx context.Context, folder string) ([]Info, error) {
+	folder, err := absolute(folder)
 	if err != nil {
 		return nil, err
 	}
-	dir, err := openFile(folder, os.O_RDONLY|unix.O_DIRECTORY, 0)
+	// Readdir would hold the system's description of every entry, at twice the size of ours.
+	names, err := l.Names(ctx, folder)
 	if err != nil {
 		return nil, err
 	}
-	defer dir.Close()
-	entries, err := dir.Readdir(0)
-	if err != nil {
-		return nil, err
-	}
-	infos := make([]Info, len(entries))
-	for i, entry := range entries {
-		path := filepath.Join(folder, entry.Name())
-		if entry.Mode()&fs.ModeSymlink != 0 {
-			if target, err := os.Stat(path); err == nil {
-				entry = target
-			}
+	slices.Sort(names)
+	infos := make([]Info, 0, len(names))
+	for _, name := range names {
+		path := filepath.Join(folder, name)
+		entry, err := os.Stat(path)
+		if err != nil {
+			entry, err = os.Lstat(path) // it may be a link that leads nowhere
 		}
-		infos[i] = localInfo(path, entry)
+		if err == nil {
+			infos = append(infos, localInfo(path, entry))
+		} else if !errors.Is(err, fs.ErrNotExist) { // which means that it was removed just now
+			return nil, err
+		}
 	}
-	slices.SortFunc(infos, func(a, b Info) int { return strings.Compare(a.Path, b.Path) })
 	return infos, nil
 }
 
@@ -87,7 +86,7 @@ func (Local) Names(_ context.Context, folder string) ([]string, error) {
 
 // Open implements [FS].
 func (Local) Open(_ context.Context, path string) (File, error) {
-	path, err := filepath.Abs(path)
+	path, err := absolute(path)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +109,11 @@ func (Local) Create(_ context.Context, path string) (io.WriteCloser, error) {
 
 // Mkdir implements [FS].
 func (Local) Mkdir(_ context.Context, folder string, perm fs.FileMode) error {
-	if err := os.MkdirAll(filepath.Dir(filepath.Clean(folder)), 0o777); err != nil {
+	folder, err := absolute(folder)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(folder), 0o777); err != nil {
 		return err
 	}
 	return os.MkdirAll(folder, perm)

@@ -27,3 +27,38 @@ func TestRenamePortably(t *testing.T) {
 		t.Errorf("the moved file holds %q, %v", got, err)
 	}
 }
+
+func TestDotsAfterALink(t *testing.T) {
+	root, err := Local{}.Resolve(t.Context(), t.TempDir())
+	if err := errors.Join(err, os.MkdirAll(root+"/far/deep", 0o777), os.Symlink("far/deep", root+"/link"),
+		os.Symlink("gone", root+"/dead"), os.WriteFile(root+"/far/x", []byte("far"), 0o666), os.WriteFile(root+"/x", nil, 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct{ from, name, want string }{
+		{"", "link/../x", "/far/x"},
+		{"", "link/./..//x", "/far/x"},
+		{"", "link/../../link/y", "/link/y"},
+		{"", "link/new/../../x", "/far/x"},
+		{"", "far/../x", "/x"},
+		{"", "file://" + root + "/link/..", "/far"},
+		{"/link", "../x", "/far/x"},
+		{"/link", "a..b", "/link/a..b"},
+	} {
+		t.Chdir(root + c.from)
+		if got, err := (Local{}).Abs(c.name); got != root+c.want {
+			t.Errorf("%+v: got %q, %v", c, got, err)
+		}
+	}
+	if got, err := (Local{}).Abs(root + "/dead/../x"); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("past a dangling link: got %q, %v", got, err)
+	}
+	if got, err := ReadFile(t.Context(), Local{}, "../x"); string(got) != "far" {
+		t.Errorf("read %q, %v", got, err)
+	}
+	if err := (Local{}).Mkdir(t.Context(), root+"/link/../a/b", 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(root + "/a"); err == nil {
+		t.Error("Mkdir made a parent beside the link")
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"example.com/tuskless"
+	"example.com/tuskless/internal/glob"
 	"example.com/tuskless/internal/secret"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
@@ -20,14 +21,29 @@ func (p *parser) takeArchives(list string) error { return p.shipList(list, true)
 
 func (p *parser) takeFile(spec string) error {
 	p.singleFiles = append(p.singleFiles, path.Clean(spec))
-	source, name, _ := strings.Cut(spec, "#")
+	source, name := cutName(spec)
 	return p.ship(spec, File{Path: source, Name: name})
+}
+
+// cutName cuts path#name at the #, unless all of it is an existing path.
+func cutName(spec string) (source, name string) {
+	if isLocalPath(spec) {
+		return spec, ""
+	}
+	source, name, _ = strings.Cut(spec, "#")
+	return source, name
+}
+
+func isLocalPath(spec string) bool {
+	_, exists := glob.Named(context.Background(), storage.Local{}, spec)
+	return exists
 }
 
 // shipList adds a comma list of URIs, each of which may end in # and a name.
 func (p *parser) shipList(list string, archives bool) error {
-	for spec := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
-		source, name, _ := strings.Cut(strings.TrimSpace(spec), "#")
+	isOnePath := isLocalPath(list)
+	for spec := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' && !isOnePath }) {
+		source, name := cutName(strings.TrimSpace(spec))
 		if err := p.ship(spec, File{source, name, archives}); err != nil {
 			return err
 		}

@@ -3,10 +3,10 @@ package command
 import (
 	"errors"
 	"flag"
-	"path/filepath"
 
 	"example.com/tuskless/cluster"
 	"example.com/tuskless/internal/suggest"
+	"example.com/tuskless/storage"
 )
 
 // A placement is the flags that say where a job's tasks run.
@@ -26,7 +26,7 @@ func (p *placement) addFlags(flags *flag.FlagSet) {
 		return nil
 	})
 	flags.Func("worker-program", "run `FILE` on the cluster: this program, built for its system", func(path string) (err error) {
-		p.program, err = filepath.Abs(path)
+		p.program, err = storage.Local{}.Abs(path)
 		return err
 	})
 }

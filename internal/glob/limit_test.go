@@ -16,7 +16,7 @@ func TestTheLimitOnFolders(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := search{fsys: fsys, found: map[string]storage.Info{}, folders: maxFolders - 1}
+	s := search{fsys: fsys, folders: maxFolders - 1}
 	if err := s.follow(t.Context(), "/", steps); err != nil || len(s.found) != 1 {
 		t.Errorf("at the limit: got %v, %v", s.found, err)
 	}

@@ -72,7 +72,8 @@ func TestGlobListsOnlyItsPrefix(t *testing.T) {
 	f := newFake(t)
 	f.reset(map[string]string{"d/2025-12": "", "d/2026-01": "", "d/2026-02": ""})
 	f.intercept(func(w http.ResponseWriter, r *http.Request) {
-		if got := r.URL.Query().Get("prefix"); got != "d/2026-" {
+		isForTheName := strings.Contains(r.URL.String(), "2026-%2A") // an object may be named as the pattern is
+		if got := r.URL.Query().Get("prefix"); got != "d/2026-" && !isForTheName {
 			t.Errorf("%s was asked for", r.URL)
 		}
 		f.serve(w, r)
