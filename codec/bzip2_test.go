@@ -155,11 +155,11 @@ func TestBzip2WholeBlocksAstray(t *testing.T) {
 		"missing":  bzip2Stream(t, trickyTexts(), 0, 2, 3),
 		"swapped":  bzip2Stream(t, trickyTexts(), 1, 0, 2, 3),
 		"repeated": bzip2Stream(t, trickyTexts(), 0, 1, 1, 2, 3),
-		"junk":     append(bzip2Stream(t, trickyTexts()), 0),
+		"junk":     append(bzip2Stream(t, trickyTexts()), 0, 1),
 	} {
 		for cut := range int64(len(file)) {
 			_, err := decodeCut(codec.Bzip2{}, file, cut+1)
-			if damage, ok := errors.AsType[*codec.Error](err); !ok || damage.Offset < int64(len(file)-11) {
+			if damage, ok := errors.AsType[*codec.Error](err); !ok || damage.Offset < int64(len(file)-12) {
 				t.Fatalf("%s, cut at %d: %v", name, cut+1, err)
 			}
 		}

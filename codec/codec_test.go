@@ -70,7 +70,7 @@ func TestChoosingACodec(t *testing.T) {
 		fails      bool
 	}{
 		{"a.txt", "text", nil, false}, {"a.OWN", "text", unsigned{}, false}, {"a.own", "\x1f\x8b\x08", codec.Gzip{}, false},
-		{"a.Gz", "text", nil, true}, {"a.gz", "", nil, true},
+		{"a.Gz", "text", nil, true}, {"a.gz", "", nil, false}, {"a.deflate", "", nil, false},
 	} {
 		if got, err := set.Detect(c.path, []byte(c.head)); got != c.want || (err != nil) != c.fails {
 			t.Errorf("%s: got %v, %v", c.path, got, err)

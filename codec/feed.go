@@ -46,6 +46,25 @@ func (f *feed) atEnd() bool {
 	return err == io.EOF
 }
 
+// skipPadding passes the zeros with which tapes and block devices fill up a
+// file. Zeros that do not reach the end are damage: they may have replaced data.
+func (f *feed) skipPadding() error {
+	if next, _ := f.Peek(1); len(next) == 0 || next[0] != 0 {
+		return nil
+	}
+	for {
+		switch b, err := f.ReadByte(); {
+		case err == io.EOF:
+			return nil
+		case err != nil:
+			return err
+		case b != 0:
+			_ = f.UnreadByte()
+			return errJunk
+		}
+	}
+}
+
 // mayStartWith is true also if the feed ends part of the way through magic.
 func (f *feed) mayStartWith(magic string) bool {
 	head, _ := f.Peek(len(magic))

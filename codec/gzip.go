@@ -115,6 +115,9 @@ func (d *gzipDecoder) Read(p []byte) (int, error) {
 	if err := d.from.expect(gzipTrailer(d.crc, d.size), errChecksum); err != nil {
 		return n, err
 	}
+	if err := d.from.skipPadding(); err != nil {
+		return n, err
+	}
 	if d.isBlock && d.size > 0 && d.from.atEnd() {
 		return n, errNoLastBlock
 	}

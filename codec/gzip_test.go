@@ -48,7 +48,7 @@ func TestGzipDamageNamesItsPlaceAndCause(t *testing.T) {
 		{member[:5], 5, "it is cut short"},
 		{member[:end-3], end - 3, "it is cut short"},
 		{member[:12], 12, "it is cut short"},
-		{slices.Concat(member, make([]byte, 512)), end, "what follows the end"},
+		{slices.Concat(member, make([]byte, 512), member), end + 512, "what follows the end"},
 	} {
 		_, err := decompress(codec.Gzip{}, bytes.NewReader(c.data))
 		if want := fmt.Sprintf("damaged gzip data at offset %d: %s", c.offset, c.cause); err == nil || !strings.HasPrefix(err.Error(), want) {

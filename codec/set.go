@@ -4,21 +4,36 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A Set is a program's own codecs, followed by the built-in ones. The nil Set
 // has the built-in ones alone.
 type Set []Codec
 
+// builtIn describes the built-in codecs once, since every input file is tried against them.
+var builtIn = sync.OnceValues(func() (codecs []Codec, infos []Info) {
+	codecs = []Codec{Gzip{}, Deflate{}, Bzip2{}, Zstd{}, Snappy{}, LZ4{}, XZ{}, snappyFrames{}, lz4Frames{}}
+	for _, codec := range codecs {
+		infos = append(infos, codec.Info())
+	}
+	return codecs, infos
+})
+
 func (s Set) all() []Codec {
-	return append(slices.Clip(s), Gzip{}, Deflate{}, Bzip2{}, Zstd{}, Snappy{}, LZ4{}, XZ{}, snappyFrames{}, lz4Frames{})
+	codecs, _ := builtIn()
+	return slices.Concat([]Codec(s), codecs)
 }
 
 func (s Set) find(matches func(Info) bool) Codec {
-	for _, codec := range s.all() {
+	for _, codec := range s {
 		if matches(codec.Info()) {
 			return codec
 		}
+	}
+	codecs, infos := builtIn()
+	if i := slices.IndexFunc(infos, matches); i >= 0 {
+		return codecs[i]
 	}
 	return nil
 }
@@ -55,7 +70,7 @@ func hasSuffix(path, suffix string) bool {
 }
 
 // Detect returns the codec of the file that starts with head, sized for that
-// file, or nil if it is not compressed. A signature outranks a suffix. A suffix
+// file, or nil if it is empty or not compressed. A signature outranks a suffix. A suffix
 // without its codec's signature is an error, and so is a well-known compression
 // that the set cannot read, such as LZO or Brotli.
 func (s Set) Detect(path string, head []byte) (Codec, error) {
@@ -67,6 +82,9 @@ func (s Set) Detect(path string, head []byte) (Codec, error) {
 }
 
 func (s Set) identify(path string, head []byte) (Codec, error) {
+	if len(head) == 0 {
+		return nil, nil
+	}
 	signed := func(info Info) bool { return info.Signature != nil && info.Signature(head) }
 	if codec := s.find(func(info Info) bool { return hasSuffix(path, info.Suffix) && signed(info) }); codec != nil {
 		return codec, nil
@@ -82,9 +100,6 @@ func (s Set) identify(path string, head []byte) (Codec, error) {
 		return nil, err
 	}
 	info := named.Info()
-	if len(head) == 0 {
-		return nil, fmt.Errorf("%s is named as %s data but has no bytes, so it was cut short", path, info.Name)
-	}
 	return nil, fmt.Errorf("%s is named as %s data but lacks its signature at offset 0: if it is not compressed, remove %s from its name",
 		path, info.Name, info.Suffix)
 }

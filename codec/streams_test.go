@@ -82,7 +82,6 @@ func TestHadoopsStreams(t *testing.T) {
 		if err != nil || fmt.Sprintf("%x", sha256.Sum256(text)) != "3e5f83517973aab6858027f7e7581024761bf5f627f3046924f6c56c67e6e3ae" {
 			t.Errorf("%s: got %d bytes, %v", name, len(text), err)
 		}
-		wantStream(t, name, nil, nil)
 	}
 }
 
@@ -197,7 +196,7 @@ func TestUnreadableFilesAreRefusedByName(t *testing.T) {
 		{"a.snappy", "plain text in truth", "Hadoop's block format"},
 		{"a.lz4", "plain text in truth", "Hadoop's block format"},
 		{"a.snappy", "\x7f\x00\x00\x00\x00\x00\x00\x05\xff\xff\xff\xff\x07", "more than 4MiB"},
-		{"a.deflate", "", "cut short"},
+		{"a.deflate", "\x78", "cut short"},
 		{"a.deflate", "plain text in truth", "offset 0: it does not start as"},
 		{"a.deflate", "\x78\xbb\x00\x00\x00\x02", "dictionary"},
 		{"a.zst", "text", "lacks its signature"},

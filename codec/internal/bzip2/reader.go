@@ -160,6 +160,8 @@ func (r *Reader) advance() error {
 		switch {
 		case r.state == afterStream && r.in.atEnd():
 			return io.EOF
+		case r.state == afterStream && r.in.peek(8) == 0:
+			err = r.skipPadding()
 		case r.state != inStream:
 			err = r.startStream()
 		case r.in.peek(markerBits) == blockMarker:
@@ -171,6 +173,20 @@ func (r *Reader) advance() error {
 			return err
 		}
 	}
+}
+
+// skipPadding passes zeros, which must reach the end of the file.
+func (r *Reader) skipPadding() error {
+	offset := r.in.position() / 8
+	for !r.in.atEnd() {
+		if r.in.read(8) != 0 {
+			return &Damage{offset, errStream}
+		}
+		if err := r.in.check(nil); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *Reader) startStream() error {
