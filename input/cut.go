@@ -19,13 +19,13 @@ func splitFiles(ctx context.Context, env Env, paths []string, splittable func(st
 		return nil, err
 	}
 	most := 0
-	for _, whole := range wholes {
+	for whole := range wholes {
 		if most++; whole.Note == "" && splittable != nil {
 			most += int(whole.Length / env.splitSize(whole.File, total))
 		}
 	}
 	splits := make([]Split, 0, min(most, 1<<20)) // growing by steps would take several times the memory
-	for _, whole := range wholes {
+	for whole := range wholes {
 		if whole.Note == "" && (splittable == nil || !splittable(whole.File)) {
 			whole.Note = "the format keeps this file whole"
 		}

@@ -4,6 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/tuskless/codec"
 )
 
 // ErrNotText is matched by the error for an archive or a file of binary
@@ -28,6 +32,8 @@ func refuseForeign(path string, head []byte, tail tailTest) error {
 	holds := func(mark string) bool { return bytes.Contains(head, []byte(mark)) }
 	refuse := func(kind, advice string) error { return fmt.Errorf("%s is %s, %w: %s", path, kind, ErrNotText, advice) }
 	switch {
+	case has(0, "\xff\xfe\x00\x00"), has(0, "\x00\x00\xfe\xff"):
+		return fmt.Errorf("%s is UTF-32, %w in UTF-8 or UTF-16: convert it with iconv -f UTF-32 -t UTF-8", path, ErrNotText)
 	case has(0, "PK\x03\x04"), has(0, "PK\x05\x06"), has(0, "PK\x07\x08"):
 		return refuse("a Zip archive", unpack)
 	case has(tarMagicAt, "ustar\x0000"), has(tarMagicAt, "ustar  \x00"):
@@ -45,4 +51,21 @@ func refuseForeign(path string, head []byte, tail tailTest) error {
 		return refuse("an ORC file", export)
 	}
 	return nil
+}
+
+// refuseCompressed fails if head, the start of a file's decompressed bytes, is
+// compressed again.
+func refuseCompressed(codecs codec.Set, outer codec.Codec, path string, head []byte) error {
+	inner, err := codecs.Detect("", head)
+	if err != nil { // a signature of a format that no codec reads
+		return fmt.Errorf("%s is compressed twice, so it is %w: decompress it first", path, ErrNotText)
+	}
+	if inner == nil { // some codecs are known by their suffix alone
+		named := codecs.BySuffix(strings.TrimSuffix(strings.ToLower(path), outer.Info().Suffix))
+		if named == nil || named.Info().Signature != nil || !slices.ContainsFunc(head, func(b byte) bool { return b < '\t' }) {
+			return nil
+		}
+		inner = named
+	}
+	return fmt.Errorf("%s is compressed twice (%s inside %s), so it is %w: decompress it once", path, inner.Info().Name, outer.Info().Name, ErrNotText)
 }

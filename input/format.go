@@ -106,6 +106,9 @@ type Env struct {
 	MaxRecord int
 	// Count adds to a counter of the task. It may be nil.
 	Count func(group, name string, amount int64)
+	// Warn, while the input is listed, tells the user of something that stops
+	// nothing. It may be nil.
+	Warn func(text string)
 	// Codecs are the program's own, to be tried before the built-in ones.
 	Codecs codec.Set
 }

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"iter"
 	"runtime"
+	"runtime/debug"
 	"sync"
 
 	"example.com/tuskless/codec"
@@ -18,9 +20,20 @@ import (
 // so. A file is large if the job's settings would cut it.
 type inspector func(ctx context.Context, env Env, file storage.Info, large bool) (Split, error)
 
-// inspectAll returns each file as one split, and their total size. Since look
+// A finding is what an inspector adds to a file's description. It is a small part
+// of a Split, which matters while a great many files are inspected.
+type finding struct {
+	note    string
+	memory  int64
+	headSum uint32
+}
+
+// manyFiles is where the garbage of planning becomes a large part of a small budget.
+const manyFiles = 20_000
+
+// inspectAll yields each file as one split, and returns their total size. Since look
 // mostly waits for a store, the number of cores has no say in how many run at once.
-func inspectAll(ctx context.Context, env Env, files []storage.Info, look inspector) (wholes []Split, total int64, err error) {
+func inspectAll(ctx context.Context, env Env, files []storage.Info, look inspector) (wholes iter.Seq[Split], total int64, err error) {
 	const maxOpenFiles = 16
 	for _, file := range files {
 		total += file.Size
@@ -30,19 +43,32 @@ func inspectAll(ctx context.Context, env Env, files []storage.Info, look inspect
 		first.Later = true
 		ctx = readhint.With(ctx, first)
 	}
-	wholes, faults := make([]Split, len(files)), make([]error, len(files))
+	findings, faults := make([]finding, len(files)), make([]error, len(files))
 	var group sync.WaitGroup
 	workers := min(len(files), maxOpenFiles)
 	for worker := range workers {
 		group.Go(func() {
 			for i := worker; i < len(files); i += workers {
 				large := worthCutting(files[i].Size, env.compressedSplitSize(files[i], total))
-				wholes[i], faults[i] = look(ctx, env, files[i], large)
+				whole, err := look(ctx, env, files[i], large)
+				findings[i], faults[i] = finding{whole.Note, whole.Memory, whole.HeadSum}, err
 			}
 		})
 	}
 	group.Wait()
-	return wholes, total, cmp.Or(ctx.Err(), errors.Join(faults...))
+	if err := cmp.Or(ctx.Err(), errors.Join(faults...)); err != nil {
+		return nil, 0, err
+	}
+	if len(files) >= manyFiles {
+		debug.FreeOSMemory() // the splits need one large block, which cannot reuse the garbage's pages
+	}
+	return func(yield func(Split) bool) {
+		for i, found := range findings {
+			if !yield(Split{File: files[i], Length: files[i].Size, Note: found.note, Memory: found.memory, HeadSum: found.headSum}) {
+				return
+			}
+		}
+	}, total, nil
 }
 
 // inspect is the inspector for a format that reads a [Stream]'s raw bytes.

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
-	"strings"
 
 	"example.com/tuskless/internal/glob"
 	"example.com/tuskless/internal/secret"
@@ -17,13 +15,17 @@ import (
 // List returns the files that paths name, by Hadoop's rules.
 //
 // Each path is a comma list of patterns, which may hold ?, *, [a-c], [^a],
-// [!a], {x,y} and \c. A pattern that matches nothing is tried as a plain name.
+// [!a], {x,y} and \c. A list or pattern that is itself the name of a file or
+// folder stands for only that.
 // A folder stands for its files, in name order. Names that start with _ or .
 // are hidden. A pattern's braces may spell 100,000 paths, and its wildcards may
 // lead through 1,000,000 folders.
 //
 // In a job, "-" is standard input. That and named pipes are first copied to
 // scratch files, and are then read like any other file.
+//
+// [Env.Warn] hears of hidden data, of files that are listed more than once and
+// of alternatives in braces that match nothing: one warning for each kind.
 //
 // The error has a line for each path at fault. It matches [fs.ErrNotExist] if
 // an input is missing.
@@ -33,9 +35,7 @@ func List(ctx context.Context, env Env, paths []string) ([]storage.Info, error) 
 	}
 	l := lister{env: env}
 	for _, list := range paths {
-		for _, match := range l.matchList(ctx, list) {
-			l.add(ctx, match, nil)
-		}
+		l.addAll(ctx, l.matchList(ctx, list), nil)
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -44,8 +44,11 @@ func List(ctx context.Context, env Env, paths []string) ([]storage.Info, error) 
 		return nil, errors.Join(l.faults...)
 	}
 	if pipes, ok := env.Storage.(spooler); ok {
-		return l.files, pipes.Spool(ctx, l.files)
+		if err := pipes.Spool(ctx, l.files); err != nil {
+			return nil, err
+		}
 	}
+	l.warn()
 	return l.files, nil
 }
 
@@ -63,41 +66,65 @@ type lister struct {
 	env    Env
 	files  []storage.Info
 	faults []error
+
+	hidden, unmatched notice
+}
+
+func (l *lister) warn() {
+	if l.env.Warn == nil {
+		return
+	}
+	l.hidden.warn(l.env, "not read, since a name that starts with _ or . is hidden from jobs")
+	l.unmatched.warn(l.env, "a branch of the input's braces matches nothing")
+	repeats := repeatsIn(l.env.Storage, l.files)
+	repeats.warn(l.env, "listed more than once, and read each time")
+}
+
+// dropHidden keeps the entries that jobs may see. Unless folders is set, no folder
+// among them would have been read.
+func (l *lister) dropHidden(ctx context.Context, entries []storage.Info, folders bool) []storage.Info {
+	return slices.DeleteFunc(entries, func(entry storage.Info) bool {
+		hidden := isHidden(entry)
+		if hidden && l.env.Warn != nil && (folders || !entry.Mode.IsDir()) && mayHoldInput(ctx, l.env.Storage, entry) {
+			l.hidden.add(entry.Path)
+		}
+		return hidden
+	})
+}
+
+// extend is append, but does not copy a first list, which may be very long.
+func extend(list, more []storage.Info) []storage.Info {
+	if len(list) == 0 {
+		return more
+	}
+	return append(list, more...)
 }
 
 // matchList returns the files and folders that a comma list names.
 func (l *lister) matchList(ctx context.Context, list string) (matches []storage.Info) {
-	var faults []error
 	patterns := glob.SplitList(list)
+	if len(patterns) > 1 {
+		if _, isOneName := glob.Named(ctx, l.env.Storage, list); isOneName {
+			patterns = []string{list}
+		}
+	}
 	for _, pattern := range patterns {
 		if pattern == "" {
-			faults = append(faults, fmt.Errorf("the input %q holds an empty path", list))
+			l.faults = append(l.faults, fmt.Errorf("the input %q holds an empty path", list))
 			continue
 		}
 		found, err := l.match(ctx, pattern)
 		if err != nil {
-			faults = append(faults, err)
+			l.faults = append(l.faults, err)
 		}
-		matches = append(matches, found...)
+		matches = extend(matches, found)
 	}
-	if len(faults) > 0 && len(patterns) > 1 {
-		// The commas may be part of one name.
-		if found, err := l.match(ctx, Literal(list)); err == nil {
-			return found
-		}
-	}
-	l.faults = append(l.faults, faults...)
 	return matches
 }
 
 // match returns the visible files and folders that one pattern names.
 func (l *lister) match(ctx context.Context, pattern string) ([]storage.Info, error) {
-	found, err := glob.Find(ctx, l.env.Storage, pattern)
-	if len(found) == 0 && pattern != Literal(pattern) && (err == nil || errors.Is(err, glob.ErrBadPattern)) {
-		if named, _ := glob.Find(ctx, l.env.Storage, Literal(pattern)); len(named) > 0 {
-			found, err = named, nil
-		}
-	}
+	found, unmatched, err := glob.Search(ctx, l.env.Storage, pattern)
 	if errors.Is(err, glob.ErrBadPattern) {
 		return nil, fmt.Errorf("%s: %w", secret.HideLogin(pattern), err)
 	} else if err != nil {
@@ -107,13 +134,26 @@ func (l *lister) match(ctx context.Context, pattern string) ([]storage.Info, err
 	if len(found) > 0 {
 		why = " (a name that starts with _ or . is hidden from jobs: rename it or link to it)"
 	}
-	if found = slices.DeleteFunc(found, isHidden); len(found) > 0 {
+	if found = l.dropHidden(ctx, found, true); len(found) > 0 {
+		for _, branch := range unmatched {
+			l.unmatched.add(secret.HideLogin(branch))
+		}
 		return found, nil
 	}
 	if name, ok := glob.Literal(pattern); ok {
 		return nil, l.missing("Input path does not exist: %s%s", name, why)
 	}
 	return nil, l.missing("Input Pattern %s matches 0 files%s", pattern, why)
+}
+
+func (l *lister) addAll(ctx context.Context, entries []storage.Info, above []string) {
+	if !slices.ContainsFunc(entries, func(entry storage.Info) bool { return !entry.Mode.IsRegular() }) {
+		l.files = extend(l.files, entries)
+		return
+	}
+	for _, entry := range entries {
+		l.add(ctx, entry, above)
+	}
 }
 
 // add takes in a file, or the files of a folder that lies in the folders above.
@@ -135,15 +175,8 @@ func (l *lister) add(ctx context.Context, info storage.Info, above []string) {
 		if err != nil {
 			l.faults = append(l.faults, err)
 		}
-		for _, entry := range slices.DeleteFunc(entries, isHidden) {
-			l.add(ctx, entry, append(above, info.ID))
-		}
+		l.addAll(ctx, l.dropHidden(ctx, entries, l.env.Recursive), append(above, info.ID))
 	}
-}
-
-func isHidden(info storage.Info) bool {
-	name := path.Base(info.Path)
-	return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".")
 }
 
 func (l *lister) missing(format, name, why string) error {

@@ -14,13 +14,16 @@ import (
 
 func TestList(t *testing.T) {
 	// The working folder's own name is no pattern.
-	root := filepath.Join(t.TempDir(), "w[1]{,")
+	temp, err := filepath.EvalSymlinks(t.TempDir())
+	check(t, err)
+	root := filepath.Join(temp, "w[1]{,")
 	env := input.Env{Storage: storage.Local{}}
-	for name := range strings.SplitSeq("d/b|d/a|d/_SUCCESS|d/.crc|t/x|t/s/y|t/_h/z|_d/x|e/_SUCCESS|a b:c|n[1]|p,q|o{|k[|m1|m[1]|loop/f|dead/f", "|") {
+	for name := range strings.SplitSeq("d/b|d/a|d/_SUCCESS|d/.crc|t/x|t/s/y|t/_h/z|_d/x|e/_SUCCESS|a b:c|n[1]|p,q|o{|k[|m1|m[1]|p|q|r1|*z|az|s\\t|st|loop/f|dead/f", "|") {
 		check(t, storage.WriteFile(t.Context(), env.Storage, root+"/"+name, nil))
 	}
 	t.Chdir(root)
-	check(t, errors.Join(os.Symlink(".", "loop/again"), os.Symlink("gone", "dead/link"), os.Symlink("d/a", "link")))
+	check(t, errors.Join(os.Symlink(".", "loop/again"), os.Symlink("gone", "dead/link"), os.Symlink("d/a", "link"),
+		os.Symlink("gone", "r[1]"), os.Symlink("t/s", "deep")))
 	recursive := input.Settings{Recursive: true}
 	for _, c := range []struct {
 		path, want string
@@ -37,7 +40,11 @@ func TestList(t *testing.T) {
 		{path: "n[1],k[", want: "n[1] k["},
 		{path: "p,q", want: "p,q"},
 		{path: "o{", want: "o{"},
-		{path: "m[1]", want: "m1"},
+		{path: "m[1]", want: "m[1]"},
+		{path: "m[1],*z,s\\t", want: "m[1] *z s\\t"},
+		{path: "m[0-1],q,p", want: "m1 q p"},
+		{path: "r[1]", want: "!Input path does not exist: file:r[1] (it is a link"},
+		{path: "deep/../x,dee?/../x", want: "t/x t/x"},
 		{path: input.Literal("m[1]"), want: "m[1]"},
 		{path: "file://" + input.Literal(root) + "/d/[!a]", want: "d/b"},
 		{path: "t", want: "t/s/y t/x", settings: recursive},
@@ -66,6 +73,35 @@ func TestList(t *testing.T) {
 		}
 		if errors.Is(err, fs.ErrNotExist) != strings.HasPrefix(c.want, "!Input") {
 			t.Errorf("%s: %v is of the wrong kind", c.path, err)
+		}
+	}
+}
+
+func TestListWarns(t *testing.T) {
+	root := t.TempDir()
+	env := input.Env{Storage: storage.Local{}}
+	for name := range strings.FieldsSeq("d/a d/_1 d/_2 d/.3 d/_4 d/_5 job/part job/_SUCCESS job/.part.crc job/_logs/x job/.git/x t/x t/_old/y") {
+		check(t, storage.WriteFile(t.Context(), env.Storage, root+"/"+name, []byte("text")))
+	}
+	t.Chdir(root)
+	check(t, os.Symlink("t/x", "link"))
+	for paths, want := range map[string]string{
+		"job":              "",
+		"job/*":            "",
+		"t":                "",
+		"t/*":              "hidden from jobs: t/_old",
+		"d":                "hidden from jobs: d/.3, d/_1, d/_2 and 2 more",
+		"{t,job}/{x,part}": "matches nothing: t/part, job/x",
+		"t/{x,x}":          "",
+		"t,t/x,t":          "read each time: t/x",
+		"t,link":           "read each time: link",
+	} {
+		var warnings []string
+		env.Warn = func(text string) { warnings = append(warnings, strings.ReplaceAll(text, root+"/", "")) }
+		_, err := input.List(t.Context(), env, []string{paths})
+		check(t, err)
+		if len(warnings) != min(len(want), 1) || !strings.HasSuffix(strings.Join(warnings, ""), want) {
+			t.Errorf("%s: got %q, want %q", paths, warnings, want)
 		}
 	}
 }

@@ -26,7 +26,9 @@ func listSequenceFiles(ctx context.Context, env Env, paths []string) ([]storage.
 	}
 	listed, auxiliary := map[string]storage.Info{}, map[string]bool{}
 	for _, file := range files {
-		listed[file.Path] = file
+		if strings.HasSuffix(file.Path, mapData) {
+			listed[file.Path] = file
+		}
 	}
 	for _, index := range files {
 		folder, isIndex := strings.CutSuffix(index.Path, mapIndex)
@@ -54,7 +56,7 @@ func openMapFolders(ctx context.Context, env Env, paths []string) (opened []stri
 		var spelled []string
 		found := false
 		for _, match := range l.matchList(ctx, list) {
-			entries := mapFolderEntries(ctx, env, match)
+			entries := l.mapFolderEntries(ctx, match)
 			if found = found || entries != nil; entries == nil {
 				entries = []string{Literal(storage.URI(match.Path))}
 			}
@@ -62,6 +64,8 @@ func openMapFolders(ctx context.Context, env Env, paths []string) (opened []stri
 		}
 		if !found || len(l.faults) > 0 {
 			spelled = []string{list}
+		} else {
+			l.warn() // List will not see what was left out
 		}
 		opened = append(opened, spelled...)
 	}
@@ -70,13 +74,14 @@ func openMapFolders(ctx context.Context, env Env, paths []string) (opened []stri
 
 // mapFolderEntries returns nil unless folder holds MapFiles, and no other
 // folder that would be an error.
-func mapFolderEntries(ctx context.Context, env Env, folder storage.Info) (paths []string) {
+func (l *lister) mapFolderEntries(ctx context.Context, folder storage.Info) (paths []string) {
+	env := l.env
 	if !folder.Mode.IsDir() {
 		return nil
 	}
 	entries, _ := env.Storage.List(ctx, folder.Path)
 	found := false
-	for _, entry := range slices.DeleteFunc(entries, isHidden) {
+	for _, entry := range l.dropHidden(ctx, entries, false) {
 		if !entry.Mode.IsDir() {
 			paths = append(paths, Literal(storage.URI(entry.Path)))
 		} else if data, err := env.Storage.Stat(ctx, entry.Path+mapData); err == nil && data.Mode.IsRegular() {

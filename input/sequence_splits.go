@@ -21,8 +21,8 @@ func (f sequenceFormat[K, V]) Splits(ctx context.Context, env Env, paths []strin
 	if env.MaxSplit == 0 {
 		env.MinSplit = max(env.MinSplit, seqfile.SyncInterval) // smaller splits would mostly be empty
 	}
-	var splits []Split
-	for _, whole := range wholes {
+	splits := make([]Split, 0, len(files))
+	for whole := range wholes {
 		splits = appendPieces(splits, whole, env.splitSize(whole.File, total))
 	}
 	return splits, nil

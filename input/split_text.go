@@ -42,6 +42,9 @@ func (s *Stream) openText() (splitText, error) {
 		if head, err = readHead(s.decoder); err != nil {
 			return text, err
 		}
+		if err := refuseCompressed(s.Env.Codecs, s.codec, s.Split.File.Path, head); err != nil {
+			return text, err
+		}
 		if text.source, tail = bytes.NewReader(head), nil; len(head) == codec.HeadSize {
 			text.source = io.MultiReader(text.source, s.decoder)
 		}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"example.com/tuskless/codec"
 )
 
 // A Stream is the bytes of one split, decompressed, for the reader of a
@@ -19,6 +21,7 @@ type Stream struct {
 	Env        Env
 
 	file    *plannedFile
+	codec   codec.Codec   // nil for a plain file
 	decoder io.ReadCloser // nil for a plain file
 	blocks  *blockStream  // the decoder, if the file is of blocks
 	lines   *textReader
@@ -49,6 +52,7 @@ func openStream(ctx context.Context, env Env, split Split) (*Stream, error) {
 
 func (s *Stream) decompress() error {
 	compression, err := s.Env.Codecs.Detect(s.Split.File.Path, s.file.head)
+	s.codec = compression
 	switch splittable := s.Env.blocksOf(compression, s.file.head); {
 	case err != nil:
 		return err

@@ -151,6 +151,22 @@ func TestEncodedFilesGiveTheSameRecords(t *testing.T) {
 	}
 }
 
+func TestOddFiles(t *testing.T) {
+	once := gzipped(t, "one\n")
+	env := envWith(t, map[string]string{
+		"/le": "\xff\xfe\x00\x00a\x00\x00\x00", "/be.gz": gzipped(t, "\x00\x00\xfe\xff\x00\x00\x00a"),
+		"/twice.gz": gzipped(t, once), "/a.snappy.gz": gzipped(t, "\x00\x00\x00\x01"),
+		"/empty/a.gz": "", "/empty/a.bz2": "", "/empty/a.deflate": "", "/empty/a.xz": "",
+	})
+	for name, want := range map[string]string{"/le": "UTF-32", "/be.gz": "UTF-32", "/twice.gz": "twice", "/a.snappy.gz": "snappy inside gzip"} {
+		_, err := readText(t.Context(), env, name)
+		wantError(t, err, name, want)
+	}
+	if records, err := readText(t.Context(), env, "/empty"); len(records) > 0 || err != nil {
+		t.Errorf("empty files give %v, %v", records, err)
+	}
+}
+
 func TestDamageIsNamed(t *testing.T) {
 	whole := gzipped(t, "one\ntwo\n")
 	env := envWith(t, map[string]string{"/cut.gz": whole[:20], "/head.gz": whole[:5], "/junk.gz": whole + "x", "/text.gz": "text\n", "/ok.gz": whole})

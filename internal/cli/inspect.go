@@ -13,6 +13,7 @@ import (
 	"example.com/tuskless/internal/console"
 	"example.com/tuskless/internal/formats"
 	"example.com/tuskless/internal/spool"
+	"example.com/tuskless/progress"
 )
 
 // An inspection is the input of a command that shows it, as Streaming sees it.
@@ -50,6 +51,7 @@ func inspect(flags *flag.FlagSet, show func(context.Context, *inspection) error)
 		fsys := spool.New(in.Options.Storage, in.Options.TempDir)
 		defer fsys.Close()
 		in.env = input.Env{Storage: fsys, Settings: in.Options.Input, Named: in.Options.Settings}
+		in.env.Warn = func(text string) { in.Options.Watch(progress.Warning{Text: text}) }
 
 		defer command.SurviveClosedPipes()()
 		switch err := show(ctx, in); {
