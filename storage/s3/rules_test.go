@@ -195,5 +195,3 @@ func TestCredentialStoreIsRefusedWhereItMatters(t *testing.T) {
 		}
 	}
 }
-
-func partSize(int) int64 { return 8 << 20 }

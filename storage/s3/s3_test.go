@@ -84,7 +84,7 @@ func TestGlobListsOnlyItsPrefix(t *testing.T) {
 }
 
 func TestLargeFile(t *testing.T) {
-	f, data := newFake(t), noise(int(partSize(0))+1000)
+	f, data := newFake(t), noise(8<<20+1000)
 	must(t, storage.WriteFile(t.Context(), f.mux(), "s3://b/a", data))
 	if err := storage.WriteFile(t.Context(), f.mux(), "s3://b/a", data[1:]); !errors.Is(err, fs.ErrExist) {
 		t.Errorf("the second write: %v", err)
@@ -117,9 +117,10 @@ func TestLargeCopyGoesInParts(t *testing.T) {
 
 func TestFailuresAreNeitherEndNorAbsence(t *testing.T) {
 	f := newFake(t)
-	read := func(settings ...string) {
+	f.reset(files{"a": "text"}) // so that a read which meets no fault succeeds
+	read := func() {
 		t.Helper()
-		file, err := f.mux(append(settings, "fs.s3a.retry.limit", "0")...).Open(t.Context(), "s3://b/a")
+		file, err := f.mux("fs.s3a.retry.limit", "0").Open(t.Context(), "s3://b/a")
 		must(t, err)
 		defer file.Close()
 		_, err = file.ReadAt(make([]byte, 4), 0)
@@ -131,6 +132,7 @@ func TestFailuresAreNeitherEndNorAbsence(t *testing.T) {
 	read()
 	f.intercept(func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "4") })
 	read()
+	f.intercept(nil)
 	t.Setenv("AWS_CA_BUNDLE", filepath.Join(t.TempDir(), "absent"))
 	read()
 }
@@ -222,15 +224,16 @@ func TestChangedObject(t *testing.T) {
 func TestWriteWhoseAnswerIsLost(t *testing.T) {
 	f := newFake(t)
 	var lost atomic.Bool
-	f.intercept(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodPut && !lost.Swap(true) {
-			f.serve(httptest.NewRecorder(), r)
-			refuse(w, http.StatusServiceUnavailable, "SlowDown")
-			return
+	f.inject(t, func(w http.ResponseWriter, r *http.Request) bool {
+		if r.Method != http.MethodPut || lost.Swap(true) {
+			return false
 		}
-		f.serve(w, r)
+		f.serve(httptest.NewRecorder(), r)
+		refuse(w, http.StatusServiceUnavailable, "SlowDown")
+		return true
 	})
 	must(t, storage.WriteFile(t.Context(), f.mux(), "s3://b/a", []byte("text")))
+	f.wantOnly(t, files{"a": "text"}, 0)
 }
 
 func TestSettingsReachTheRequest(t *testing.T) {
