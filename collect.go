@@ -23,10 +23,10 @@ type intake[K, V any] struct {
 func (j *Job[K, V]) foldsEarly() bool { return j.Fold != nil && !ordered.HoldsFloat[V]() }
 
 // foldsInTable reports whether map output is combined by hashing.
-func (j *Job[K, V]) foldsInTable() bool { return j.foldsEarly() && ordered.IsPlain[V]() }
+func (j *Job[K, V]) foldsInTable() bool { return j.foldsEarly() && ordered.IsSmall[V]() }
 
 func (j *Job[K, V]) tableIntake(attempt *engine.Attempt, collector *shuffle.Collector) *intake[K, V] {
-	table := shuffle.NewTable(collector, j.Fold, ordered.Appender[V]())
+	table := shuffle.NewTable(collector, ordered.HoldsPointer[V](), j.Fold, ordered.Appender[V]())
 	in := &intake[K, V]{flush: table.Flush}
 	valueSize := int64(reflect.TypeFor[V]().Size())
 	j.setEmit(in, func(key []byte, value V) {

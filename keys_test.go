@@ -4,14 +4,17 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"example.com/tuskless"
+	"example.com/tuskless/exact"
 	"example.com/tuskless/input"
 	"example.com/tuskless/output"
+	"example.com/tuskless/progress"
 )
 
 // emitting returns a job that emits each of keys with its index, and writes a
@@ -106,5 +109,27 @@ func TestFloatsAreFoldedInInputOrder(t *testing.T) {
 		}, tuskless.Options{Storage: fsys, Threads: threads, Input: input.Settings{MaxSplit: 50_000 * int64(threads)}})
 		must(t, err)
 		wantOutput(t, fsys, fmt.Sprintln(want))
+	}
+}
+
+func TestExactSumsFoldBeforeTheShuffle(t *testing.T) {
+	const keys = 5000 // enough for the table to grow
+	fsys := memoryWith(t, "/in", "1e100\n1\n-1e100\n")
+	result, err := run(t, &tuskless.Job[int, exact.Sum]{
+		Input: tuskless.Map([]string{"/in"}, input.Text{}, tuskless.EachRecord(func(c *tuskless.Context[int, exact.Sum], _ int64, line []byte) error {
+			x, err := strconv.ParseFloat(string(line), 64)
+			for key := range keys {
+				c.Emit(key, exact.Of(x))
+			}
+			runtime.GC()
+			return err
+		})),
+		Fold:   exact.Sum.Plus,
+		Output: tuskless.Write(output.Lines[int, exact.Sum](func(dst []byte, _ int, sum exact.Sum) []byte { return fmt.Append(dst, sum) }), "/out"),
+	}, tuskless.Options{Storage: fsys})
+	must(t, err)
+	wantOutput(t, fsys, strings.Repeat("1.0\n", keys))
+	if got := result.Counters[progress.CombineOutputRecords]; got != keys {
+		t.Errorf("%d records were shuffled, want %d", got, keys)
 	}
 }

@@ -94,52 +94,6 @@ func Cloner[T any]() func(T) T {
 	return func(value T) T { return decode(encode(value)) }
 }
 
-// IsPlain reports whether T is small and holds no pointers, so that it can live
-// in a table outside Go's heap.
-func IsPlain[T any]() bool {
-	t := reflect.TypeFor[T]()
-	return t.Size() <= 256 && pointerFree(t)
-}
-
-func pointerFree(t reflect.Type) bool {
-	switch t.Kind() {
-	case reflect.Array:
-		return pointerFree(t.Elem())
-	case reflect.Struct:
-		for field := range t.Fields() {
-			if !pointerFree(field.Type) {
-				return false
-			}
-		}
-		return true
-	}
-	return reflect.Bool <= t.Kind() && t.Kind() <= reflect.Complex128
-}
-
-// HoldsFloat reports whether a T has a float anywhere inside, exported or not.
-func HoldsFloat[T any]() bool { return holdsFloat(reflect.TypeFor[T](), map[reflect.Type]bool{}) }
-
-func holdsFloat(t reflect.Type, seen map[reflect.Type]bool) bool {
-	if seen[t] {
-		return false
-	}
-	seen[t] = true
-	switch t.Kind() {
-	case reflect.Map:
-		return holdsFloat(t.Key(), seen) || holdsFloat(t.Elem(), seen)
-	case reflect.Array, reflect.Slice, reflect.Pointer:
-		return holdsFloat(t.Elem(), seen)
-	case reflect.Struct:
-		for field := range t.Fields() {
-			if holdsFloat(field.Type, seen) {
-				return true
-			}
-		}
-	}
-	// A big.Float rounds as a float does.
-	return reflect.Float32 <= t.Kind() && t.Kind() <= reflect.Complex128 || t.PkgPath() == "math/big" && t.Name() == "Float"
-}
-
 func bindNew[T any](style style) (*T, field) {
 	variable := new(T)
 	field, err := bind(reflect.ValueOf(variable).Elem(), style)

@@ -36,7 +36,8 @@ type Table[V any] struct {
 	slots    []slot[V] // open addressing with linear probing
 	used     int
 	halvings int       // how often the largest size was halved to give this one
-	largest  []slot[V] // the slots grow in place, since fresh pages are dear
+	most     int       // slots at the largest size
+	largest  []slot[V] // in which the slots grow, since fresh pages are dear; nil if V holds pointers
 	keys     []byte    // long keys of the slots, each after its length
 	staged   []byte    // those of the batch
 	hasher   hasher
@@ -51,17 +52,17 @@ type Table[V any] struct {
 	taken, passed int64
 }
 
-// NewTable returns a table in front of c. V must hold no pointers. Fold gets the
-// earlier value first and must be associative. Encode appends a value's bytes.
-func NewTable[V any](c *Collector, fold func(a, b V) V, encode func(dst []byte, v V) []byte) *Table[V] {
+// NewTable returns a table in front of c. If V holds pointers, they must lead to little.
+// Fold gets the earlier value first and must be associative. Encode appends a value's bytes.
+func NewTable[V any](c *Collector, pointers bool, fold func(a, b V) V, encode func(dst []byte, v V) []byte) *Table[V] {
 	var encoded []byte
-	return newTable(c, fold, func(key []byte, value V) error {
+	return newTable(c, pointers, fold, func(key []byte, value V) error {
 		encoded = encode(encoded[:0], value)
 		return c.Add(key, encoded)
 	})
 }
 
-func newTable[V any](c *Collector, fold func(a, b V) V, pass func([]byte, V) error) *Table[V] {
+func newTable[V any](c *Collector, pointers bool, fold func(a, b V) V, pass func([]byte, V) error) *Table[V] {
 	t := &Table[V]{
 		out: c, fold: fold, pass: pass, trial: firstTrial,
 		hasher: hasher{seedHi: rand.Uint64(), seedLo: rand.Uint64()}, longSeed: maphash.MakeSeed(),
@@ -71,16 +72,19 @@ func newTable[V any](c *Collector, fold func(a, b V) V, pass func([]byte, V) err
 	}
 	region := c.lane.hashing
 	quarter := len(region) / 4 &^ 7
-	most := 3 * quarter / sizeOf[slot[V]]()
 	slots := take(&region, 3*quarter)
+	if t.most = len(slots) / sizeOf[slot[V]](); pointers {
+		t.most /= 4 // on Go's heap, outgrown slots and the collector's slack take the rest
+	} else {
+		t.largest = view[slot[V]](slots, t.most)
+	}
 	t.staged = take(&region, min(quarter/4, 64<<10))[:0]
 	t.keys = region[:0]
-	if most < minSlots {
+	if t.most < minSlots {
 		t.resting = math.MaxInt
 		return t
 	}
-	t.largest = view[slot[V]](slots, most)
-	t.resize(bits.Len(uint(most/minSlots)) - 1)
+	t.resize(bits.Len(uint(t.most/minSlots)) - 1)
 	return t
 }
 
