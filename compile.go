@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"slices"
 
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/engine"
@@ -65,16 +64,13 @@ func (j code[K, V]) Check(reducers int) error {
 	return nil
 }
 
-func (j code[K, V]) Splits(ctx context.Context, env input.Env) ([]engine.Split, error) {
-	var all []engine.Split
+func (j code[K, V]) Splits(ctx context.Context, env input.Env) (engine.SplitList, error) {
+	var all engine.SplitList
 	var errs []error
 	for i, source := range j.Input.sources {
 		splits, err := source.splits(ctx, env)
 		errs = append(errs, err)
-		all = slices.Grow(all, len(splits))
-		for _, split := range splits {
-			all = append(all, engine.Split{Split: split, Source: i})
-		}
+		all = all.Append(i, splits...)
 	}
 	return all, errors.Join(errs...)
 }

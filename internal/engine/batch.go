@@ -3,8 +3,9 @@ package engine
 const (
 	// maxElasticBatch bounds the work that a retry repeats.
 	maxElasticBatch = 2 << 30
-	// maxKeptBatches bounds the files that a run with Resume must sync.
-	maxKeptBatches = 1024
+	// maxLocalBatches bounds the outcomes that the driver holds, and the files
+	// that a run with Resume must sync.
+	maxLocalBatches = 1024
 	// A cluster's task should outlast its launch. Their number bounds the reads
 	// that each reducer makes.
 	minClusterBatch, maxClusterBatches = 256 << 20, 4096
@@ -19,10 +20,10 @@ func (l local) mapBatches() (batches []batch, elastic bool) {
 	splits := l.plan.splits
 	switch {
 	case l.failsBySplit():
-	case l.durable && len(splits) > maxKeptBatches:
-		return pack(splits, bySize, totalWeight(splits, bySize)/maxKeptBatches), false
 	case !l.durable && l.plan.Reduces > 0 && l.job.Folds:
 		return pack(splits, bySize, maxElasticBatch), true
+	case len(splits) > maxLocalBatches:
+		return pack(splits, bySize, totalWeight(splits, bySize)/maxLocalBatches), false
 	}
 	return oneEach(l.plan.Maps), false
 }
@@ -55,10 +56,10 @@ func oneEach(tasks int) []batch {
 }
 
 // pack returns batches that each weigh about size. A split goes where its middle lies.
-func pack(splits []Split, weigh func(Split) int64, size int64) []batch {
+func pack(splits SplitList, weigh func(Split) int64, size int64) []batch {
 	var batches []batch
 	passed, last := int64(0), int64(-1)
-	for i, split := range splits {
+	for i, split := range splits.all() {
 		weight := weigh(split)
 		if place := (passed + weight/2) / max(size, 1); place != last {
 			batches, last = append(batches, batch{First: i}), place
@@ -71,8 +72,8 @@ func pack(splits []Split, weigh func(Split) int64, size int64) []batch {
 
 func bySize(split Split) int64 { return split.Size() + openingCost }
 
-func totalWeight(splits []Split, weigh func(Split) int64) (total int64) {
-	for _, split := range splits {
+func totalWeight(splits SplitList, weigh func(Split) int64) (total int64) {
+	for _, split := range splits.all() {
 		total += weigh(split)
 	}
 	return total

@@ -21,6 +21,8 @@ const (
 	minMemory = 1 << 20
 	// minShare is the least that a thread should have. Below it, fewer run.
 	minShare = 24 << 20
+	// ampleShare is the most that must be left beside a large decompressor.
+	ampleShare = 256 << 20
 	// filesPerTask allows for input, spill, output and the pipes of two children.
 	filesPerTask, filesReserved = 20, 32
 )
@@ -44,7 +46,7 @@ func threadsOrCPUs(threads int) int { return max(1, cmp.Or(threads, runtime.GOMA
 func (r *runner) divideMemory() (err error) {
 	writer := r.plan.WriterMemory
 	most := codecNeed{writer, "writing " + r.Output.Codec}
-	for _, split := range r.plan.splits {
+	for _, split := range r.plan.splits.all() {
 		most.raiseFor(split.Split, writer)
 	}
 	threads, spare := threadsOrCPUs(r.Threads), 0
@@ -88,9 +90,9 @@ func newBudget(threads int, memory int64, need codecNeed) (budget, error) {
 		return budget{}, fmt.Errorf("--memory must be at least %s", units.BytesSize(minMemory))
 	}
 	codecs := 2 * need.bytes // Go's heap grows to twice what is live
-	if codecs > memory*3/4 {
+	if codecs > memory-min(memory/4, ampleShare) {
 		return budget{}, fmt.Errorf("%s takes %s of memory: raise --memory to %s or more",
-			need.purpose, units.BytesSize(float64(codecs)), units.BytesSize(float64(2*codecs)))
+			need.purpose, units.BytesSize(float64(codecs)), units.BytesSize(float64(codecs+min(codecs, 2*ampleShare))))
 	}
 	threads = max(1, min(threadsOrCPUs(threads), int(memory/(leastShare(memory)+codecs)), maxTasksByFiles()))
 	share := memory/int64(threads) - codecs

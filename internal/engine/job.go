@@ -40,7 +40,7 @@ type Job struct {
 type Code interface {
 	// Check refuses a job that cannot run with this many reducers.
 	Check(reducers int) error
-	Splits(context.Context, input.Env) ([]Split, error)
+	Splits(context.Context, input.Env) (SplitList, error)
 	// TryMapper runs the mapper, and passes its keys to take unless that is nil.
 	TryMapper(a *Attempt, split Split, take func(key []byte)) error
 	// Spec tells how an attempt partitions and combines.

@@ -60,7 +60,11 @@ func (r *remote) assignment(s *stage, b batch) assignment {
 	if s.name == progress.Reduce {
 		return assignment{Batch: b}
 	}
-	return assignment{b, r.plan.splits[b.First:b.End]}
+	own := assignment{Batch: b}
+	for _, split := range r.plan.splits[b.First:b.End].all() {
+		own.Splits = append(own.Splits, split)
+	}
+	return own
 }
 
 func readOrder(ctx context.Context, fsys storage.FS, path string, index int) (head order, own assignment, err error) {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -15,6 +17,9 @@ import (
 
 // maxReducers is the most reduce tasks that a job may have.
 const maxReducers = 100_000
+
+// manySplits is where the garbage of planning becomes a large part of a small budget.
+const manySplits = 20_000
 
 // A plan is all that is decided before the first task runs.
 type plan struct {
@@ -28,11 +33,11 @@ type plan struct {
 	Shipped map[string]string
 
 	// splits are those of map tasks firstSplit and up. A worker has only its own.
-	splits     []Split
+	splits     SplitList
 	firstSplit int
 }
 
-func (p *plan) split(task int) Split { return p.splits[task-p.firstSplit] }
+func (p *plan) split(task int) Split { return p.splits.at(task - p.firstSplit) }
 
 func (p *plan) inputFiles() []string {
 	var paths []string
@@ -41,7 +46,7 @@ func (p *plan) inputFiles() []string {
 			paths = append(paths, path)
 		}
 	}
-	for _, split := range p.splits {
+	for _, split := range p.splits.all() {
 		add(split.Split)
 		for _, rest := range split.Rest {
 			add(rest)
@@ -74,11 +79,21 @@ func (d *driver) makePlan(ctx context.Context, jobID string) error {
 	if err != nil {
 		return err
 	}
-	splits, err := d.job.Splits(ctx, d.planningEnv(d.splitSettings(reducers)))
+	env := d.planningEnv(d.splitSettings(reducers))
+	var warned sync.Map // several of the job's inputs may name one folder
+	env.Warn = func(text string) {
+		if _, repeated := warned.LoadOrStore(text, true); !repeated {
+			d.monitor.tell(progress.Warning{Text: text})
+		}
+	}
+	splits, err := d.job.Splits(ctx, env)
 	if err != nil {
 		return err
 	}
 	d.plan = &plan{JobID: jobID, Maps: len(splits), Reduces: reducers, WriterMemory: writer, splits: splits}
+	if len(splits) >= manySplits {
+		debug.FreeOSMemory() // the lanes, which are outside Go's heap, need what the unpacked splits took
+	}
 	return d.divideMemory()
 }
 

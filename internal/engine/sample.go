@@ -73,14 +73,14 @@ func (d *driver) sample(ctx context.Context) ([][]byte, error) {
 
 // spread yields the splits that hold evenly spaced places of the input, each
 // with its share of the keys wanted.
-func spread(splits []Split, places, wanted int) iter.Seq2[Split, int] {
+func spread(splits SplitList, places, wanted int) iter.Seq2[Split, int] {
 	return func(yield func(Split, int) bool) {
 		var total, passed int64
-		for _, split := range splits {
+		for _, split := range splits.all() {
 			total += split.Size() + 1
 		}
 		placesBefore := func(offset int64) int { return int(float64(offset) / float64(total) * float64(places)) }
-		for _, split := range splits {
+		for _, split := range splits.all() {
 			before := placesBefore(passed)
 			passed += split.Size() + 1
 			if held := placesBefore(passed) - before; held > 0 && !yield(split, held*wanted/places) {

@@ -65,7 +65,10 @@ func Work(
 	w.runner = newRunner(job, Config{Settings: order.Settings, Storage: fsys, Watch: w.note}, true)
 	defer w.close()
 	w.plan = &order.Plan
-	w.plan.splits, w.plan.firstSplit = own.Splits, own.Batch.First
+	w.plan.firstSplit = own.Batch.First
+	for _, split := range own.Splits {
+		w.plan.splits = w.plan.splits.Append(split.Source, split.Split)
+	}
 	if err := w.divideMemory(); err != nil {
 		return err
 	}
