@@ -104,12 +104,14 @@ func TestShippedFile(t *testing.T) {
 	s.wantSame(here, "out")
 }
 
-// killInCommit kills a job once it has completed one upload.
-func (s site) killInCommit(job ...string) {
+// killInCommit kills a job once it has completed one upload. It returns the site
+// by the endpoint that the job had, since --resume takes another for a change.
+func (s site) killInCommit(job ...string) site {
 	var completions atomic.Int64
+	var isOver atomic.Bool
 	firstDone, killed := make(chan bool), make(chan bool)
-	command := s.through(proxy(s.T, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-		if r.Method == http.MethodPost && r.URL.Query().Has("uploadId") {
+	s = s.through(proxy(s.T, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if r.Method == http.MethodPost && r.URL.Query().Has("uploadId") && !isOver.Load() {
 			if completions.Add(1) > 1 {
 				<-killed
 				return
@@ -117,7 +119,8 @@ func (s site) killInCommit(job ...string) {
 			defer close(firstDone)
 		}
 		server.ServeHTTP(w, r)
-	})).command(job...)
+	}))
+	command := s.command(job...)
 	must(s.T, command.Start())
 	select {
 	case <-firstDone:
@@ -126,6 +129,8 @@ func (s site) killInCommit(job ...string) {
 	}
 	_, _ = command.Process.Kill(), command.Wait()
 	close(killed)
+	isOver.Store(true)
+	return s
 }
 
 func TestKillInMidCommit(t *testing.T) {
@@ -135,7 +140,7 @@ func TestKillInMidCommit(t *testing.T) {
 			s, job := newSite(t), streamingJob("cat", flags...)
 			here := s.local(map[string][]byte{"a": words(100_000)})
 			here.run(job...)
-			s.killInCommit(job...)
+			s = s.killInCommit(job...)
 			if left, open := s.read("out"), s.openUploads(); len(left) != 1 || len(open) != 3 {
 				t.Fatalf("the kill left %d files and the uploads %q", len(left), open)
 			}
