@@ -46,7 +46,9 @@ func (c *Command) planScripts(options tuskless.Options) (*scriptPlan, error) {
 	}
 	if c.Verbose {
 		for _, name := range slices.Sorted(maps.Keys(c.Settings)) {
-			fmt.Printf("STREAM: %s=%s\n", name, c.Settings.Shown(name))
+			if _, err := fmt.Printf("STREAM: %s=%s\n", name, c.Settings.Shown(name)); err != nil {
+				return nil, fmt.Errorf("-verbose: %w", err)
+			}
 		}
 	}
 	p.Environment, err = newEnvironment(c, options)

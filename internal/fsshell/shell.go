@@ -66,7 +66,12 @@ func (s Shell) Run(ctx context.Context, args []string) int {
 		return StatusUsage
 	}
 	if slices.Contains([]string{"-help", "--help", "-h", "-usage"}, args[0]) {
-		s.usage(s.Stdout, args[1:])
+		out := bufio.NewWriter(s.Stdout)
+		s.usage(out, args[1:])
+		if err := out.Flush(); err != nil {
+			fmt.Fprintf(s.Stderr, "help: %v\n", err)
+			return StatusFailed
+		}
 		return 0
 	}
 	all := commands()
