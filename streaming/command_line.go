@@ -45,4 +45,7 @@ type File struct {
 	Name string // in the task's directory
 	// Archive has the file unpacked, and Name stand for its folder.
 	Archive bool
+	// InDefaultFS puts a Path with no scheme in the store of fs.defaultFS, as
+	// -cacheFile does. Otherwise it is local.
+	InDefaultFS bool
 }

@@ -86,8 +86,8 @@ var options = [...]option{
 	{"files", one, (*parser).takeFiles, "a comma list of files or folders to ship, each with an optional `#name`"},
 	{"archives", one, (*parser).takeArchives, "the same, unpacked"},
 	{"file", many, (*parser).takeFile, "files to ship, as words"},
-	{"cacheFile", many, (*parser).takeFiles, "as `-files`"},
-	{"cacheArchive", many, (*parser).takeArchives, "as `-archives`"},
+	{"cacheFile", many, (*parser).takeCacheFiles, "as `-files`, but a path with no scheme is in `fs.defaultFS`"},
+	{"cacheArchive", many, (*parser).takeCacheArchives, "the same, unpacked"},
 
 	{"verbose", none, func(p *parser, _ string) error { p.Verbose = true; return nil }, "prints the settings, secrets apart"},
 	{"help", none, askForHelp, "prints the usage"},

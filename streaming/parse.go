@@ -187,8 +187,8 @@ func (p *parser) gatherSettings() (err error) {
 		return err
 	}
 	list := func(name string) string { return p.Settings.String(name, "") }
-	return errors.Join(p.takeFiles(list("mapreduce.job.cache.files")), p.takeFiles(list("tmpfiles")),
-		p.takeArchives(list("mapreduce.job.cache.archives")), p.takeArchives(list("tmparchives")))
+	return errors.Join(p.takeCacheFiles(list("mapreduce.job.cache.files")), p.takeFiles(list("tmpfiles")),
+		p.takeCacheArchives(list("mapreduce.job.cache.archives")), p.takeArchives(list("tmparchives")))
 }
 
 // useShippedName makes a command that starts with a path of -file run the copy.

@@ -19,7 +19,7 @@ func TestParse(t *testing.T) {
 		Inputs: []string{"x", "y,z", "w"}, Output: "o",
 		Mapper: Step{Script, "m"}, Combiner: Step{Script, "--quiet"}, Reducer: Step{Kind: Aggregate},
 		Settings: settings.Values{"a": "1", "fs.defaultFS": "x", "mapreduce.job.reduces": "2"},
-		Files:    []File{{"bin/m", "m", false}, {"n", "n", false}, {"f", "g", false}, {"d/", "d", false}},
+		Files:    []File{{Path: "bin/m", Name: "m"}, {Path: "n", Name: "n"}, {Path: "f", Name: "g"}, {Path: "d/", Name: "d"}},
 		Env:      []string{"k=v"}, Verbose: true,
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {
@@ -35,7 +35,7 @@ func TestParse(t *testing.T) {
 
 func TestSettingsStandForOptions(t *testing.T) {
 	got, err := Parse(strings.Fields("-input i -output o -mapper m -Dmapred.mapper.class=a.M -Dmapred.reducer.class=a.R -Dtmparchives=a.zip"))
-	if err != nil || got.Mapper.Command != "m" || got.Reducer != (Step{Script, "a.R"}) || !reflect.DeepEqual(got.Files, []File{{"a.zip", "a.zip", true}}) {
+	if err != nil || got.Mapper.Command != "m" || got.Reducer != (Step{Script, "a.R"}) || !reflect.DeepEqual(got.Files, []File{{Path: "a.zip", Name: "a.zip", Archive: true}}) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }

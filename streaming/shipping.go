@@ -16,8 +16,14 @@ import (
 	"example.com/tuskless/streaming/internal/taskdir"
 )
 
-func (p *parser) takeFiles(list string) error    { return p.shipList(list, false) }
-func (p *parser) takeArchives(list string) error { return p.shipList(list, true) }
+func (p *parser) takeFiles(list string) error    { return p.shipList(list, File{}) }
+func (p *parser) takeArchives(list string) error { return p.shipList(list, File{Archive: true}) }
+
+func (p *parser) takeCacheFiles(list string) error { return p.shipList(list, File{InDefaultFS: true}) }
+
+func (p *parser) takeCacheArchives(list string) error {
+	return p.shipList(list, File{Archive: true, InDefaultFS: true})
+}
 
 func (p *parser) takeFile(spec string) error {
 	p.singleFiles = append(p.singleFiles, path.Clean(spec))
@@ -40,11 +46,12 @@ func isLocalPath(spec string) bool {
 }
 
 // shipList adds a comma list of URIs, each of which may end in # and a name.
-func (p *parser) shipList(list string, archives bool) error {
+// The other fields of each file are those of file.
+func (p *parser) shipList(list string, file File) error {
 	isOnePath := isLocalPath(list)
 	for spec := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' && !isOnePath }) {
-		source, name := cutName(strings.TrimSpace(spec))
-		if err := p.ship(spec, File{source, name, archives}); err != nil {
+		file.Path, file.Name = cutName(strings.TrimSpace(spec))
+		if err := p.ship(spec, file); err != nil {
 			return err
 		}
 	}
@@ -80,11 +87,10 @@ func locate(files []File, options tuskless.Options) ([]taskdir.File, error) {
 	return located, nil
 }
 
-// locate takes a path as local unless it has another scheme, as Hadoop does.
+// locate finds the file where Hadoop would look for it.
 func (f File) locate(options tuskless.Options) (taskdir.File, error) {
 	var fsys storage.FS = storage.Local{}
-	remote := hasScheme(f.Path) && !strings.HasPrefix(strings.ToLower(f.Path), "file:")
-	if remote {
+	if f.InDefaultFS || isRemote(f.Path) {
 		fsys = options.Storage
 	}
 	absolute, err := fsys.Abs(f.Path)
@@ -102,13 +108,14 @@ func (f File) locate(options tuskless.Options) (taskdir.File, error) {
 	if packed && !taskdir.IsArchive(absolute) && options.Watch != nil {
 		options.Watch(progress.Warning{Text: f.Path + " is shipped as it is: only .zip, .jar, .tar, .tar.gz and .tgz are unpacked"})
 	}
-	return taskdir.File{Path: absolute, Name: f.Name, Remote: remote, Archive: packed && taskdir.IsArchive(absolute)}, nil
+	return taskdir.File{Path: absolute, Name: f.Name, Remote: isRemote(absolute), Archive: packed && taskdir.IsArchive(absolute)}, nil
 }
 
-func hasScheme(uri string) bool {
+// isRemote reports whether uri has a scheme other than file.
+func isRemote(uri string) bool {
 	scheme, _, found := strings.Cut(uri, ":/")
-	return found && !strings.Contains(scheme, "/") &&
-		(strings.EqualFold(scheme, "file") || strings.EqualFold(scheme, "hdfs") || strings.HasPrefix(uri[len(scheme):], "://"))
+	return found && !strings.Contains(scheme, "/") && !strings.EqualFold(scheme, "file") &&
+		(strings.EqualFold(scheme, "hdfs") || strings.HasPrefix(uri[len(scheme):], "://"))
 }
 
 // localFiles returns the files that a cluster's workers need copies of.

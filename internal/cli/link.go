@@ -14,6 +14,7 @@ import (
 	"example.com/tuskless/internal/linked"
 	"example.com/tuskless/internal/settings"
 	"example.com/tuskless/storage"
+	"example.com/tuskless/streaming"
 )
 
 const defaultFS = "fs.defaultFS"
@@ -62,6 +63,30 @@ func (as identity) storeSettings(values settings.Values) settings.Values {
 	if folder, found := linked.Find(os.Args[0]); found {
 		if store, used := folder.Store(); used {
 			return settings.Values{defaultFS: linked.Root + "/", linked.Setting: store}
+		}
+	}
+	return nil
+}
+
+// refuseStorePaths refuses a job for a cluster that has a path in the linked
+// folder's store. The cluster's engine would look for it in its own HDFS.
+func refuseStorePaths(job *streaming.Command, values settings.Values) error {
+	stores := storage.NewMux(values)
+	defer stores.Close()
+	paths := []string{job.Output}
+	for _, list := range job.Inputs {
+		paths = append(paths, glob.SplitList(list)...)
+	}
+	for _, file := range job.Files {
+		if file.InDefaultFS || strings.HasPrefix(strings.ToLower(file.Path), "hdfs:/") {
+			paths = append(paths, file.Path)
+		}
+	}
+	for _, path := range paths {
+		// The job itself reports a path that is malformed, and refuses standard input.
+		if uri, _ := stores.Abs(path); path != "-" && strings.HasPrefix(uri, linked.Root+"/") {
+			return &streaming.UsageError{Option: "--on", Err: fmt.Errorf("%s is in the linked folder's store, which a cluster cannot reach. "+
+				"Give a file:// path on a shared disk, or set %s", path, defaultFS)}
 		}
 	}
 	return nil

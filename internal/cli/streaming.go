@@ -46,6 +46,11 @@ func (as identity) runnable(job *streaming.Command) command.Job {
 	maps.Copy(job.Settings, store)
 	return func(ctx context.Context, folder string, options tuskless.Options) (tuskless.Result, error) {
 		job.Output = folder
+		if store != nil && options.Launcher != nil {
+			if err := refuseStorePaths(job, store); err != nil {
+				return tuskless.Result{}, err
+			}
+		}
 		result, err := job.Run(ctx, options)
 		if store != nil && errors.Is(err, fs.ErrNotExist) {
 			err = hintAtLocalInput(ctx, err, job.Inputs, store)
