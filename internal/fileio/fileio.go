@@ -34,3 +34,17 @@ func UnlessAbsent(err error) error {
 func IsFull(err error) bool {
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
 }
+
+// WithPath returns file, but with path in its Stat. It is for a store that wraps another.
+func WithPath(file storage.File, path string) storage.File { return renamedFile{file, path} }
+
+type renamedFile struct {
+	storage.File
+	path string
+}
+
+func (f renamedFile) Stat() (storage.Info, error) {
+	info, err := f.File.Stat()
+	info.Path = f.path
+	return info, err
+}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/tuskless/internal/fileio"
 	"example.com/tuskless/storage"
 )
 
@@ -105,18 +106,7 @@ func (s *Store) Open(ctx context.Context, uri string) (storage.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return file{opened, uri}, nil
-}
-
-type file struct {
-	storage.File
-	uri string
-}
-
-func (f file) Stat() (storage.Info, error) {
-	info, err := f.File.Stat()
-	info.Path = f.uri
-	return info, err
+	return fileio.WithPath(opened, uri), nil
 }
 
 // Create implements [storage.FS].
