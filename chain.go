@@ -6,10 +6,14 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io/fs"
+	"maps"
 	"path"
 
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/engine"
+	"example.com/tuskless/internal/engine/badrecord"
+	"example.com/tuskless/internal/engine/task"
+	"example.com/tuskless/internal/fileio"
 	"example.com/tuskless/internal/spool"
 	"example.com/tuskless/output"
 	"example.com/tuskless/progress"
@@ -35,12 +39,12 @@ func Chain(steps ...Driver) Driver {
 		if len(steps) == 0 {
 			return Result{}, errors.New("the chain has no steps")
 		}
-		defer options.openStorage()()
+		defer engine.OpenStorage(&options)()
 		between, err := beginChain(ctx, paths, options)
 		if err != nil {
-			return Result{}, engine.Explain(err)
+			return Result{}, task.Explain(err)
 		}
-		result, err := runSteps(ctx, steps, paths, options, between.WorkFolder())
+		result, err := runSteps(ctx, steps, paths, options, between.WorkFolder()+"/"+engine.StepsFolder)
 		if err != nil && options.Resume {
 			between.Suspend()
 		} else {
@@ -60,10 +64,7 @@ func beginChain(ctx context.Context, paths Paths, options Options) (output.Draft
 	if err != nil {
 		return nil, err
 	}
-	to := output.Destination{Storage: fsys, Folder: folder, Overwrite: options.Overwrite, Resume: options.Resume}
-	if options.chain.Holds(folder) {
-		to.Overwrite = true // this chain is a step of another
-	}
+	to := output.Destination{Storage: fsys, Folder: folder, Overwrite: options.Overwrite || engine.IsStep(folder), Resume: options.Resume}
 	if options.Overwrite {
 		// The first step reads the pipes, and reports input that cannot be listed.
 		files, _ := input.List(ctx, input.Env{Storage: spool.Names(fsys), Settings: options.Input}, paths.Inputs)
@@ -107,27 +108,44 @@ func clearSteps(ctx context.Context, committer output.Committer, never output.De
 
 func runSteps(ctx context.Context, steps []Driver, paths Paths, options Options, between string) (Result, error) {
 	total := Result{Counters: progress.Counters{}}
-	inputs, spelled := paths.Inputs, between
-	if found, _ := options.Storage.Abs(between); found != between { // a bare path leads to another store
-		spelled = storage.URI(between)
+	if err := options.Storage.Mkdir(ctx, between, 0o777); err != nil {
+		return total, task.Explain(err)
 	}
+	if found, _ := options.Storage.Abs(between); found != between { // a bare path leads to another store
+		between = storage.URI(between)
+	}
+	inputs, attached := paths.Inputs, map[string]string{}
+	maps.Copy(attached, options.Attach)
 	for i, step := range steps {
 		stepPaths, stepOptions := Paths{inputs, paths.Output}, options
-		if i > 0 {
+		if stepOptions.Attach = attached; i > 0 {
 			stepOptions.Input = input.Settings{}
 		}
 		if i < len(steps)-1 {
-			stepPaths.Output = fmt.Sprintf("%s/step-%d", spelled, i+1)
-			stepOptions.Output, stepOptions.chain = output.Settings{}, engine.ChainFolder(between)
+			stepPaths.Output = fmt.Sprintf("%s/step-%d", between, i+1)
+			stepOptions.Output, stepOptions.Attach = output.Settings{}, nil
 		}
 		result, err := step(ctx, stepPaths, stepOptions)
 		total.JobID, total.Output = result.JobID, result.Output
 		total.Counters.Add(result.Counters)
 		total.Omitted = append(total.Omitted, result.Omitted...)
+		if err == nil && i < len(steps)-1 && result.Counters[progress.MapSkippedRecords] > 0 {
+			err = attachSkipped(ctx, options.Storage, stepPaths.Output, attached)
+		}
 		if err != nil {
 			return total, err
 		}
 		inputs = []string{input.Literal(stepPaths.Output)}
 	}
 	return total, nil
+}
+
+// attachSkipped notes the files in which a step saved its bad records, so that they reach the output.
+func attachSkipped(ctx context.Context, fsys storage.FS, step string, attached map[string]string) error {
+	folder := step + "/" + badrecord.LogFolder
+	names, err := storage.Names(ctx, fsys, folder)
+	for _, name := range names {
+		attached[fmt.Sprintf("%s/%s-%s", badrecord.LogFolder, path.Base(step), name)] = folder + "/" + name
+	}
+	return fileio.UnlessAbsent(err)
 }

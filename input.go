@@ -1,12 +1,12 @@
 package tuskless
 
 import (
-	"context"
 	"iter"
 
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/engine"
-	"example.com/tuskless/progress"
+	"example.com/tuskless/internal/engine/task"
+	"example.com/tuskless/internal/typed"
 )
 
 // An Input is the map half of a job: files, their format and their mapper.
@@ -14,18 +14,18 @@ type Input[K, V any] struct{ sources []source[K, V] }
 
 // A source is one format and mapper, with the types between them hidden.
 type source[K, V any] struct {
-	splits func(context.Context, input.Env) ([]input.Split, error)
-	run    func(*Context[K, V], input.Split) error
+	engine.Source
+	run func(*Context[K, V], task.Split) error
 }
 
 // Map returns the input that reads paths with format and passes each split to
 // mapper.
 func Map[KI, VI, K, V any](paths []string, format input.Format[KI, VI], mapper Mapper[KI, VI, K, V]) Input[K, V] {
 	return Input[K, V]{[]source[K, V]{{
-		splits: func(ctx context.Context, env input.Env) ([]input.Split, error) {
-			return format.Splits(ctx, env, paths)
+		Source: typed.Source(paths, format),
+		run: func(c *Context[K, V], split task.Split) error {
+			return typed.Read(c.attempt, format, split, func(records iter.Seq2[KI, VI]) error { return mapper(c, records) })
 		},
-		run: func(c *Context[K, V], split input.Split) error { return mapSplit(c, format, split, mapper) },
 	}}}
 }
 
@@ -47,28 +47,4 @@ func Union[K, V any](inputs ...Input[K, V]) Input[K, V] {
 		all.sources = append(all.sources, in.sources...)
 	}
 	return all
-}
-
-func mapSplit[KI, VI, K, V any](
-	c *Context[K, V], format input.Format[KI, VI], split input.Split, mapper Mapper[KI, VI, K, V],
-) (err error) {
-	reader, err := format.Open(c, c.attempt.InputEnv(), split)
-	if err != nil {
-		return err
-	}
-	defer finish(&err, reader.Close)
-	c.position = reader.Position
-	defer func() { c.position = nil }()
-
-	feed := newFeed(c.attempt, format, reader)
-	defer func() {
-		c.attempt.Count(progress.MapInputRecords, feed.count)
-		if value := recover(); value != nil {
-			if err = engine.Panicked(value); feed.count > 0 && !feed.ended {
-				err = atRecord(reader.Position(), err)
-			}
-		}
-		err = engine.FromMapper(err)
-	}()
-	return mapper(c, feed.records)
 }

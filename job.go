@@ -1,9 +1,19 @@
 package tuskless
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+
 	"example.com/tuskless/codec"
+	"example.com/tuskless/input"
+	"example.com/tuskless/internal/engine"
+	"example.com/tuskless/internal/engine/task"
 	"example.com/tuskless/internal/ordered"
+	"example.com/tuskless/internal/typed"
 	"example.com/tuskless/output"
+	"example.com/tuskless/progress"
 )
 
 // A Job is the parts of one MapReduce job. K and V are the types that travel
@@ -86,4 +96,115 @@ func By[K, S any](part func(key K) S) KeyFunc[K] {
 		encode := ordered.KeyAppender[S]()
 		return func(dst []byte, key K) []byte { return encode(dst, part(key)) }
 	}
+}
+
+// maxReducers is the most reduce tasks that a job may have.
+const maxReducers = 100_000
+
+// program returns the job as the engine sees it: a map stage and a reduce stage.
+func (j *Job[K, V]) program(options Options) (*engine.Program, error) {
+	reducers, between := max(0, cmp.Or(j.Reducers, options.Reducers, 1)), j.shuffle()
+	if err := j.check(reducers, between); err != nil {
+		if j.Cleanup != nil {
+			j.Cleanup()
+		}
+		return nil, err
+	}
+	p := &engine.Program{Output: j.Output.folder, Committer: j.Committer, Codecs: j.Codecs, Ship: j.Ship, Cleanup: j.Cleanup}
+	if reducers == 0 {
+		maps := j.mapStage(j.Output.bypass)
+		maps.CreateStream = j.Output.createStream
+		p.Stages = []*engine.Stage{maps}
+		return p, nil
+	}
+	maps := j.mapStage(between.Collect)
+	maps.Shuffle, maps.Partitions, maps.TotalOrder, maps.Folds = between.Spec, reducers, j.TotalOrder, between.Fold != nil
+	p.Stages = []*engine.Stage{maps, j.reduceStage(maps, between)}
+	return p, nil
+}
+
+func (j *Job[K, V]) check(reducers int, between *typed.Shuffle[K, V]) error {
+	switch {
+	case len(j.Input.sources) == 0:
+		return errors.New("the job has no Input")
+	case j.Output.reduce == nil:
+		return errors.New("the job has no Output")
+	case j.Fold != nil && j.Combiner != nil:
+		return errors.New("the job has both a Fold and a Combiner")
+	case j.TotalOrder && j.Partition != nil:
+		return errors.New("the job has both TotalOrder and a Partition function")
+	case j.TotalOrder && j.GroupKey != nil:
+		return errors.New("the job has both TotalOrder and a GroupKey, so a group could be cut in two")
+	case reducers > maxReducers:
+		return fmt.Errorf("%d reducers are more than the limit of %d", reducers, maxReducers)
+	case reducers > 0:
+		return cmp.Or(between.Check(), j.Output.err)
+	case j.Output.bypass == nil:
+		return errors.New("the job needs a reducer: its output format cannot write what its mapper emits")
+	}
+	return j.Output.err
+}
+
+// A sink calls run with a function that takes a record to a task's target.
+type sink[K, V any] func(a *task.Attempt, to task.Target, run func(emit func(K, V)) error) error
+
+func (j *Job[K, V]) mapStage(out sink[K, V]) *engine.Stage {
+	s := &engine.Stage{KeepSplits: j.KeepSplits}
+	for _, source := range j.Input.sources {
+		s.Sources = append(s.Sources, source.Source)
+	}
+	s.Name = progress.Map
+	s.Run = func(a *task.Attempt, inputs iter.Seq[task.Input], to task.Target) error {
+		return out(a, to, func(emit func(K, V)) error {
+			for in := range inputs {
+				a.Fail(j.Input.sources[in.Source].run(newContext(a, emit), in.Split))
+			}
+			return a.Err()
+		})
+	}
+	return s
+}
+
+func (j *Job[K, V]) shuffle() *typed.Shuffle[K, V] {
+	s := &typed.Shuffle[K, V]{Keys: typed.Keys[K]{SortKey: j.SortKey, GroupKey: j.GroupKey, Partition: j.Partition, TotalOrder: j.TotalOrder}}
+	if j.GroupKey != nil && !j.GroupNeighbours {
+		s.SortByGroup()
+	}
+	if !ordered.HoldsFloat[V]() {
+		s.Fold = j.Fold
+	}
+	if j.Combiner != nil {
+		s.Combine = combiner(j.Combiner, s.Keys)
+	}
+	return s
+}
+
+func (j *Job[K, V]) reduceStage(maps *engine.Stage, between *typed.Shuffle[K, V]) *engine.Stage {
+	s := &engine.Stage{Inputs: []*engine.Stage{maps}}
+	s.Name, s.CreateStream = progress.Reduce, j.Output.createStream
+	s.Stateless = (j.Stateless || j.Output.stateless) && j.GroupKey == nil // a range of keys could end inside a group of several
+	s.Run = func(a *task.Attempt, inputs iter.Seq[task.Input], to task.Target) error {
+		for in := range inputs {
+			group := newGroup(a, in.Sorted, between.Keys, j.Fold)
+			if between.Fold == nil { // or else few of a key's records get this far
+				group.heavy = 2
+			}
+			a.Fail(j.Output.reduce(a, group, to))
+			a.Count(progress.ReduceInputGroups, group.groups)
+			a.Count(progress.ReduceInputRecords, group.records)
+			group.release()
+		}
+		return a.Err()
+	}
+	return s
+}
+
+// Generic code is compiled in the package that uses it, and can inline our internal
+// packages' functions there only if this package has inlined them somewhere. This
+// job never runs: it has the compiler do so, which spares each record several calls.
+var _ = func() {
+	_, _ = (&Job[int64, []byte]{
+		Input:  Read(nil, input.Text{}),
+		Output: Write(output.Text[int64, []byte]{}, ""),
+	}).program(Options{})
 }

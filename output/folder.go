@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"example.com/tuskless/internal/fileio"
 	"example.com/tuskless/storage"
 )
 
@@ -21,7 +22,7 @@ func makeFolder(ctx context.Context, fsys storage.FS, root, folder string) error
 		return err
 	}
 	if found {
-		parent, name := split(path)
+		parent, name := fileio.Split(path)
 		siblings, err := storage.Names(ctx, fsys, parent)
 		if err != nil {
 			return err

@@ -169,7 +169,7 @@ func (f *namedFiles) nextFile(name string) error {
 		}
 	}
 	part := f.task
-	part.Folder, part.Name = split(join(f.task.Folder, f.relativePath(name)))
+	part.Folder, part.Name = fileio.Split(join(f.task.Folder, f.relativePath(name)))
 	file, err := f.create(f.ctx, part)
 	if err != nil {
 		return explainTaken(err)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"example.com/tuskless/internal/fileio"
 	"example.com/tuskless/storage"
 )
 
@@ -68,7 +69,7 @@ func (d *draft) begin(ctx context.Context) (err error) {
 		}
 		d.Storage = storage.For(d.allStores, d.Folder) // a store that is kept on the disk resolves to a local path
 	}
-	siblings, err := storage.Names(ctx, d.Storage, parentOf(d.Folder))
+	siblings, err := storage.Names(ctx, d.Storage, fileio.Parent(d.Folder))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		err = d.findNewParents(ctx)
@@ -139,7 +140,7 @@ func (d *draft) Abort(ctx context.Context) error {
 func (d *draft) Suspend() { d.release() }
 
 func (d *draft) findNewParents(ctx context.Context) error {
-	for folder := parentOf(d.Folder); folder != parentOf(folder); folder = parentOf(folder) {
+	for folder := fileio.Parent(d.Folder); folder != fileio.Parent(folder); folder = fileio.Parent(folder) {
 		if found, err := exists(ctx, d.Storage, folder); found || err != nil {
 			return err
 		}
@@ -161,7 +162,7 @@ func (d *draft) pruneParents(ctx context.Context) {
 func (d *draft) syncParents(ctx context.Context) error {
 	for _, path := range append([]string{d.Folder}, d.newParents...) {
 		// A drop box cannot be opened, and so cannot be synced.
-		if err := d.Storage.Sync(ctx, parentOf(path)); err != nil && !errors.Is(err, fs.ErrPermission) {
+		if err := d.Storage.Sync(ctx, fileio.Parent(path)); err != nil && !errors.Is(err, fs.ErrPermission) {
 			return err
 		}
 	}

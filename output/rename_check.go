@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"example.com/tuskless/internal/fileio"
 	"example.com/tuskless/internal/outdir"
 	"example.com/tuskless/storage"
 )
@@ -13,7 +14,7 @@ import (
 // checkDestination refuses an output path that is taken, unless it may be replaced.
 func (d *draft) checkDestination(ctx context.Context, siblings []string) error {
 	info, err := d.Storage.Stat(ctx, d.Folder)
-	switch _, name := split(d.Folder); {
+	switch _, name := fileio.Split(d.Folder); {
 	case errors.Is(err, fs.ErrNotExist) && slices.Contains(siblings, name): // a link that leads nowhere
 		return outdir.Exists(d.Folder)
 	case errors.Is(err, fs.ErrNotExist):
@@ -45,7 +46,7 @@ func (d *draft) checkHoldsNoInput(ctx context.Context) error {
 			return err
 		}
 		for _, path := range []string{input, resolved} {
-			for ; !checked[path]; path = parentOf(path) {
+			for ; !checked[path]; path = fileio.Parent(path) {
 				checked[path] = true
 				info, err := d.allStores.Stat(ctx, path)
 				if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -77,7 +78,7 @@ func (d *draft) walkEarlier(ctx context.Context, folder, prefix string, yield fu
 		return yield(prefix, err)
 	}
 	for _, entry := range entries {
-		_, name := split(entry.Path)
+		_, name := fileio.Split(entry.Path)
 		if isFolder, err := isOwnFolder(ctx, d.Storage, entry); isFolder {
 			if !d.walkEarlier(ctx, entry.Path, prefix+name+"/", yield) {
 				return false

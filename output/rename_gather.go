@@ -92,7 +92,7 @@ func (d *draft) layOut(ctx context.Context, plan *layout, folder, prefix string)
 		return err
 	}
 	for _, entry := range entries {
-		_, name := split(entry.Path)
+		_, name := fileio.Split(entry.Path)
 		from, to := join(folder, name), prefix+name
 		isFolder, err := isOwnFolder(ctx, d.Storage, entry)
 		if err != nil {
@@ -119,7 +119,7 @@ func isOwnFolder(ctx context.Context, fsys storage.FS, entry storage.Info) (bool
 	if !entry.Mode.IsDir() {
 		return false, nil
 	}
-	parent, name := split(entry.Path)
+	parent, name := fileio.Split(entry.Path)
 	parent, err := resolve(ctx, fsys, parent)
 	if err != nil {
 		return false, err

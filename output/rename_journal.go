@@ -79,7 +79,7 @@ func (d *draft) undoMoves(ctx context.Context, journal []string) error {
 	var folders []string
 	for m := range slices.Chunk(journal[2:], 2) {
 		home := join(d.work, m[0])
-		folders = append(folders, parentOf(home))
+		folders = append(folders, fileio.Parent(home))
 		switch found, err := exists(ctx, d.Storage, home); {
 		case err != nil:
 			return err

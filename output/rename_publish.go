@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 
+	"example.com/tuskless/internal/fileio"
 	"example.com/tuskless/internal/outdir"
 	"example.com/tuskless/storage"
 )
@@ -46,7 +47,7 @@ func (d *draft) publish(ctx context.Context) error {
 
 // isAsideElsewhere tells an output that another job has moved aside from one that a user has removed.
 func (d *draft) isAsideElsewhere(ctx context.Context) bool {
-	siblings, _ := storage.Names(ctx, d.Storage, parentOf(d.Folder))
+	siblings, _ := storage.Names(ctx, d.Storage, fileio.Parent(d.Folder))
 	return len(d.asidesIn(ctx, d.workFolders(siblings))) > 0
 }
 

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
+	"example.com/tuskless/internal/fileio"
 	"example.com/tuskless/internal/outdir"
 	"example.com/tuskless/storage"
 )
@@ -16,7 +17,7 @@ import (
 // workPrefix starts the path of every work folder of this output. It holds a
 // hash, since the output's name may be as long as a name can be.
 func (d *draft) workPrefix() string {
-	parent, name := split(d.Folder)
+	parent, name := fileio.Split(d.Folder)
 	hash := fnv.New64a()
 	hash.Write([]byte(name))
 	return join(parent, fmt.Sprintf(".tuskless-%016x-", hash.Sum64()))
@@ -55,7 +56,7 @@ func (d *draft) makeWorkFolder(ctx context.Context) (err error) {
 
 // workFolders picks those of this output from its siblings' names.
 func (d *draft) workFolders(siblings []string) (folders []string) {
-	parent, prefix := split(d.workPrefix())
+	parent, prefix := fileio.Split(d.workPrefix())
 	for _, name := range siblings {
 		if strings.HasPrefix(name, prefix) {
 			folders = append(folders, join(parent, name))

@@ -2,26 +2,42 @@ package progress
 
 import (
 	"fmt"
-	"strings"
 	"time"
 )
 
-// An Event is one of [Started], [Submitted], [Advanced], [Status], [Message], [Warning],
-// [Finished] and [*Failure].
+// An Event is one of [Started], [StageStarted], [Submitted], [Advanced], [Status],
+// [Message], [Warning], [Finished] and [*Failure].
 type Event interface{ event() }
 
 // Started comes first, once the input is cut and the output folder checked.
 type Started struct {
-	JobID         string // such as "job_1767225600000123_0001"
-	Name          string
-	Maps, Reduces int
-	// Files and Bytes measure the input as it is stored.
-	Files int
-	Bytes int64
+	JobID string // such as "job_1767225600000123_0001"
+	Name  string
+	// Stages are those that are known already, in the order in which they will run.
+	Stages []StagePlan
 	// Threads is how many tasks can run at once, or zero on a cluster.
 	Threads int
+}
+
+// StageStarted comes before a stage's tasks. A job runs one stage at a time.
+type StageStarted struct {
+	JobID string
+	StagePlan
+}
+
+// A StagePlan says what a stage reads and writes.
+type StagePlan struct {
+	Stage Stage
+	Tasks int
+	// Inputs are the stages whose output it reads. With none, it reads files.
+	Inputs []Stage
+	// Files and Bytes measure its input as that is stored, as far as is known.
+	Files int
+	Bytes int64
+	// WritesParts tells that its records go to the job's output, and not to a later stage.
+	WritesParts bool
 	// KeepsSplits tells that each split starts a mapper of its own at some cost, as
-	// a script's does, and SharesPartitions that all threads can work on one partition.
+	// a script's does, and SharesPartitions that all threads can work on one task.
 	KeepsSplits, SharesPartitions bool
 }
 
@@ -31,8 +47,13 @@ type Submitted struct {
 	ID    string // the engine's own
 }
 
-// Advanced tells what share of each stage is done, from 0 to 1.
-type Advanced struct{ Map, Reduce float64 }
+// Advanced tells what share of a stage is done, from 0 to 1. The last one of a
+// stage that succeeds says 1.
+type Advanced struct {
+	JobID string
+	Stage Stage
+	Share float64
+}
 
 // Status is an attempt's own word on what it is doing.
 type Status struct {
@@ -54,7 +75,7 @@ type Warning struct{ Text string }
 type Finished struct {
 	Attempt      Attempt // at the first of them
 	Tasks        int
-	Split        string // of the first, if it is a map task
+	Split        string // of the first, if it reads a file
 	Began, Ended time.Time
 	Counters     Counters
 	// Heaviest are a reducer's keys with the most records, unless the job folds.
@@ -71,7 +92,7 @@ type HeavyKey struct {
 // also the error that the job returns.
 type Failure struct {
 	Attempt      Attempt
-	Split        string // what a map attempt was reading
+	Split        string // what the attempt was reading, if that is a file
 	Err          error
 	Began, Ended time.Time
 	// Final is false if the task will be tried again, or left out by request.
@@ -87,46 +108,12 @@ func (f *Failure) Error() string {
 
 func (f *Failure) Unwrap() error { return f.Err }
 
-func (Started) event()   {}
-func (Submitted) event() {}
-func (Advanced) event()  {}
-func (Status) event()    {}
-func (Message) event()   {}
-func (Warning) event()   {}
-func (Finished) event()  {}
-func (*Failure) event()  {}
-
-// A Stage is the map or the reduce half of a job.
-type Stage string
-
-// The stages.
-const (
-	Map    Stage = "map"
-	Reduce Stage = "reduce"
-)
-
-// A Task is one piece of a stage, numbered from 0.
-type Task struct {
-	Stage  Stage
-	Number int
-}
-
-// String returns, for example, "map task 3".
-func (t Task) String() string { return fmt.Sprintf("%s task %d", t.Stage, t.Number) }
-
-// An Attempt is one try at a task, counted from 0.
-type Attempt struct {
-	JobID string
-	Task  Task
-	Try   int
-}
-
-// TaskID returns Hadoop's name for the task: "task_…_0001_m_000003".
-func (a Attempt) TaskID() string { return "task_" + a.taskSuffix() }
-
-// ID returns Hadoop's name for the attempt: "attempt_…_0001_m_000003_0".
-func (a Attempt) ID() string { return fmt.Sprintf("attempt_%s_%d", a.taskSuffix(), a.Try) }
-
-func (a Attempt) taskSuffix() string {
-	return fmt.Sprintf("%s_%.1s_%06d", strings.TrimPrefix(a.JobID, "job_"), a.Task.Stage, a.Task.Number)
-}
+func (Started) event()      {}
+func (StageStarted) event() {}
+func (Submitted) event()    {}
+func (Advanced) event()     {}
+func (Status) event()       {}
+func (Message) event()      {}
+func (Warning) event()      {}
+func (Finished) event()     {}
+func (*Failure) event()     {}

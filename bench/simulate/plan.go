@@ -46,7 +46,7 @@ func plan(ctx context.Context) (int, error) {
 		Storage: store, Reducers: reducers, Launcher: launcher(launch),
 		Watch: func(event progress.Event) {
 			if started, ok := event.(progress.Started); ok {
-				splits = started.Maps
+				splits = started.Stages[0].Tasks
 			}
 		},
 	})

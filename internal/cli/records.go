@@ -12,7 +12,7 @@ import (
 
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/command"
-	"example.com/tuskless/internal/engine"
+	"example.com/tuskless/internal/engine/task"
 	"example.com/tuskless/internal/inorder"
 	"example.com/tuskless/progress"
 )
@@ -60,7 +60,7 @@ func (in *inspection) plan(ctx context.Context, fine func(*input.Settings)) (spl
 		fine(s)
 	}
 	if splits, err = in.splits(ctx); err == nil {
-		threads, in.env.MaxRecord, err = engine.ReadingBudget(in.Options.Threads, in.Options.Memory, splits)
+		threads, in.env.MaxRecord, err = task.ReadingBudget(in.Options.Threads, in.Options.Memory, splits)
 	}
 	return splits, threads, err
 }

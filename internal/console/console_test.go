@@ -15,10 +15,10 @@ import (
 var attempt = progress.Attempt{Task: progress.Task{Stage: progress.Map, Number: 3}}
 
 func succeed(p Printer) {
-	p.Event(progress.Started{Name: "sums", Maps: 4, Reduces: 1})
+	p.Event(progress.Started{Name: "sums", Stages: []progress.StagePlan{{Stage: progress.Map, Tasks: 4}, {Stage: progress.Reduce, Tasks: 1}}})
 	p.Event(progress.Message{Attempt: attempt, Text: "100%d"})
 	for second := range 12 {
-		p.Event(progress.Advanced{Map: float64(second) / 20})
+		p.Event(progress.Advanced{Stage: progress.Map, Share: float64(second) / 20})
 		time.Sleep(time.Second)
 	}
 	p.Event(progress.Warning{Text: "careful"})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/tuskless"
+	"example.com/tuskless/internal/timeline"
 	"example.com/tuskless/progress"
 )
 
@@ -28,22 +29,23 @@ type hadoop struct {
 	w io.Writer
 	defuser
 
+	jobs       timeline.Jobs
 	jobID      string
-	reduces    int
 	progress   string // as last shown
 	progressAt time.Time
 }
 
 func (h *hadoop) Event(event progress.Event) {
+	h.jobs.Note(event, time.Now())
 	switch e := event.(type) {
 	case progress.Started:
-		h.jobID, h.reduces = e.JobID, e.Reduces
-		h.record("INFO", "mapreduce.JobSubmitter", fmt.Sprintf("number of splits:%d", e.Maps))
+		h.jobID = e.JobID
+		h.record("INFO", "mapreduce.JobSubmitter", fmt.Sprintf("number of splits:%d", h.stage(progress.Map).Tasks))
 		h.write("INFO", jobLogger, "Running job: "+e.JobID)
-		h.advance(progress.Advanced{})
+		h.advance(0, 0)
 	case progress.Advanced:
 		if time.Since(h.progressAt) >= time.Second {
-			h.advance(e)
+			h.advance(h.stage(progress.Map).Share, h.stage(progress.Reduce).Share)
 		}
 	case progress.Message:
 		// Wrappers hide this level, which suits mrjob's trace of its own set-up.
@@ -55,8 +57,10 @@ func (h *hadoop) Event(event progress.Event) {
 	}
 }
 
-func (h *hadoop) advance(to progress.Advanced) {
-	if text := fmt.Sprintf(" map %d%% reduce %d%%", int(100*to.Map), int(100*to.Reduce)); text != h.progress {
+func (h *hadoop) stage(name progress.Stage) *timeline.Stage { return h.jobs.Find(h.jobID).Stage(name) }
+
+func (h *hadoop) advance(maps, reduces float64) {
+	if text := fmt.Sprintf(" map %d%% reduce %d%%", int(100*maps), int(100*reduces)); text != h.progress {
 		h.progress, h.progressAt = text, time.Now()
 		h.record("INFO", jobLogger, text)
 	}
@@ -65,7 +69,7 @@ func (h *hadoop) advance(to progress.Advanced) {
 func (h *hadoop) Finish(result tuskless.Result, err error) {
 	switch {
 	case err == nil:
-		h.advance(progress.Advanced{Map: 1, Reduce: float64(min(h.reduces, 1))})
+		h.advance(1, float64(min(h.stage(progress.Reduce).Tasks, 1)))
 		h.record("INFO", jobLogger, "Job "+h.jobID+" completed successfully")
 		h.counters(result.Counters)
 		warnOfGaps(h, result)

@@ -21,6 +21,13 @@ func screen(output string) string {
 	return strings.Join(lines, "")
 }
 
+type plan = progress.StagePlan
+
+func started(name string, threads int, maps, reduces plan) progress.Started {
+	maps.Stage, reduces.Stage, reduces.Inputs = progress.Map, progress.Reduce, []progress.Stage{progress.Map}
+	return progress.Started{Name: name, Threads: threads, Stages: []plan{maps, reduces}}
+}
+
 func TestLiveViewStaysBelowTheLog(t *testing.T) {
 	var output strings.Builder
 	now, width := time.Now(), 80
@@ -33,21 +40,22 @@ func TestLiveViewStaysBelowTheLog(t *testing.T) {
 		}
 	}
 	const start = "Running job: 4 map tasks, 1 reduce task\n"
-	view.Event(progress.Started{Name: "job", Maps: 4, Reduces: 1, Bytes: 400e6})
-	view.Event(progress.Advanced{Map: 0.01})
+	view.Event(started("job", 0, progress.StagePlan{Tasks: 4, Bytes: 400e6}, progress.StagePlan{Tasks: 1}))
+	view.Event(progress.StageStarted{StagePlan: progress.StagePlan{Stage: progress.Map, Tasks: 4, Bytes: 400e6}})
+	view.Event(progress.Advanced{Stage: progress.Map, Share: 0.01})
 	want(start)
 
 	now = now.Add(2 * time.Second)
-	view.Event(progress.Advanced{Map: 0.25})
+	view.Event(progress.Advanced{Stage: progress.Map, Share: 0.25})
 	view.Event(progress.Message{Attempt: progress.Attempt{Task: progress.Task{Stage: progress.Map}}, Text: "hello"})
 	want(start + "[map 0] hello\nmap    ━━━━━···············  25%  100MB  50MB/s  6s left\nreduce ····················   0%\n")
 
 	now = now.Add(time.Second)
-	view.Event(progress.Advanced{Map: 0.99})
+	view.Event(progress.Advanced{Stage: progress.Map, Share: 0.99})
 	want(start + "[map 0] hello\nmap    ━━━━━━━━━━━━━━━━━━━·  99%  396MB  132MB/s\nreduce ····················   0%\n")
 
 	now, width = now.Add(time.Second), 13
-	view.Event(progress.Advanced{Map: 0.5})
+	view.Event(progress.Advanced{Stage: progress.Map, Share: 0.5})
 	want(start + "[map 0] hello\nmap      50%\nreduce    0%\n")
 
 	view.Finish(tuskless.Result{}, nil)
@@ -69,14 +77,14 @@ func TestHintsComeOnlyWhereTheyHelp(t *testing.T) {
 		tasks []progress.Finished
 		want  string
 	}{
-		{progress.Started{Maps: 1, Threads: 8}, []progress.Finished{slowMap}, "8 threads had only 1 map task"},
-		{progress.Started{Maps: 1, Threads: 8}, []progress.Finished{task(progress.Map, 1, 0)}, ""},
-		{progress.Started{Maps: 1}, []progress.Finished{slowMap}, ""},
-		{progress.Started{Maps: 5000, Files: 5000, KeepsSplits: true}, []progress.Finished{slowMap}, "5000 small files"},
-		{progress.Started{Maps: 9, Reduces: 1, Threads: 8}, []progress.Finished{slowMap, slowReduce}, "reduces=8"},
-		{progress.Started{Maps: 9, Reduces: 1, Threads: 8, SharesPartitions: true}, []progress.Finished{slowReduce}, ""},
-		{progress.Started{Maps: 9, Reduces: 2}, []progress.Finished{slowReduce, task(progress.Reduce, 1, 10)}, `90% of the records, 60 of them for the key "the"`},
-		{progress.Started{Maps: 9, Reduces: 2}, []progress.Finished{slowReduce, task(progress.Reduce, 1, 70)}, ""},
+		{started("", 8, plan{Tasks: 1}, plan{}), []progress.Finished{slowMap}, "8 threads had only 1 map task"},
+		{started("", 8, plan{Tasks: 1}, plan{}), []progress.Finished{task(progress.Map, 1, 0)}, ""},
+		{started("", 0, plan{Tasks: 1}, plan{}), []progress.Finished{slowMap}, ""},
+		{started("", 0, plan{Tasks: 5000, Files: 5000, KeepsSplits: true}, plan{}), []progress.Finished{slowMap}, "5000 small files"},
+		{started("", 8, plan{Tasks: 9}, plan{Tasks: 1}), []progress.Finished{slowMap, slowReduce}, "reduces=8"},
+		{started("", 8, plan{Tasks: 9}, plan{Tasks: 1, SharesPartitions: true}), []progress.Finished{slowReduce}, ""},
+		{started("", 0, plan{Tasks: 9}, plan{Tasks: 2}), []progress.Finished{slowReduce, task(progress.Reduce, 1, 10)}, `90% of the records, 60 of them for the key "the"`},
+		{started("", 0, plan{Tasks: 9}, plan{Tasks: 2}), []progress.Finished{slowReduce, task(progress.Reduce, 1, 70)}, ""},
 	} {
 		var output strings.Builder
 		printer := Plain(&output, "job")

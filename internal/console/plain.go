@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.com/tuskless"
+	"example.com/tuskless/internal/timeline"
 	"example.com/tuskless/progress"
 )
 
@@ -19,17 +20,18 @@ const progressEvery = 5 * time.Second
 // Plain returns a printer of whole lines, fit for a terminal or a log. Warnings
 // and errors begin with the program's name.
 func Plain(w io.Writer, program string) Printer {
-	return &plain{w: w, program: program, began: time.Now()}
+	return &plain{w: w, program: program, began: time.Now(), now: time.Now}
 }
 
 type plain struct {
 	w       io.Writer
 	program string
 	began   time.Time
+	now     func() time.Time
 	// ownProgress tells that a live view shows the progress.
 	ownProgress bool
 
-	jobs       []*advisor
+	jobs       timeline.Jobs
 	progress   string // as last shown
 	progressAt time.Time
 	recent     recentMessages
@@ -37,23 +39,20 @@ type plain struct {
 }
 
 func (p *plain) Event(event progress.Event) {
+	p.jobs.Note(event, p.now())
 	switch e := event.(type) {
 	case progress.Started:
-		p.jobs, p.progress, p.progressAt = append(p.jobs, newAdvisor(e)), "", time.Now()
-		p.line("Running %s: %s, %s", e.Name, count(e.Maps, "map task"), count(e.Reduces, "reduce task"))
+		p.progress, p.progressAt = "", time.Now()
+		job := p.jobs.Find(e.JobID)
+		p.line("Running %s: %s, %s", e.Name, count(job.Stage(progress.Map).Tasks, "map task"), count(job.Stage(progress.Reduce).Tasks, "reduce task"))
 	case progress.Submitted:
 		p.line("The %s tasks are the cluster's job %s", e.Stage, e.ID)
 	case progress.Advanced:
-		text := fmt.Sprintf("map %d%%, reduce %d%%", int(100*e.Map), int(100*e.Reduce))
+		job := p.jobs.Find(e.JobID)
+		text := fmt.Sprintf("map %d%%, reduce %d%%", int(100*job.Stage(progress.Map).Share), int(100*job.Stage(progress.Reduce).Share))
 		if !p.ownProgress && text != p.progress && time.Since(p.progressAt) >= progressEvery {
 			p.progress, p.progressAt = text, time.Now()
 			p.line("%s", text)
-		}
-	case progress.Finished:
-		for _, job := range p.jobs {
-			if job.job.JobID == e.Attempt.JobID {
-				job.note(e)
-			}
 		}
 	case progress.Message:
 		p.recent.add(e)
@@ -99,7 +98,7 @@ func (p *plain) Finish(result tuskless.Result, err error) {
 		p.line("Output: %s", result.Output)
 	}
 	for _, job := range p.jobs {
-		for _, hint := range job.hints() {
+		for _, hint := range hints(job) {
 			p.line("Hint: %s", hint)
 		}
 	}
@@ -111,7 +110,7 @@ func (p *plain) records(counters progress.Counters) string {
 		return ""
 	}
 	out := progress.ReduceOutputRecords
-	if p.jobs[0].job.Reduces == 0 {
+	if p.jobs[0].Stage(progress.Map).WritesParts {
 		out = progress.MapOutputRecords
 	}
 	return fmt.Sprintf(": %s in, %d out", count(counters[progress.MapInputRecords], "record"), counters[out])

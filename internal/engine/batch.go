@@ -1,5 +1,7 @@
 package engine
 
+import "example.com/tuskless/internal/engine/task"
+
 const (
 	// maxElasticBatch bounds the work that a retry repeats.
 	maxElasticBatch = 2 << 30
@@ -14,55 +16,50 @@ const (
 )
 
 // failsBySplit reports whether each split must be a batch, so that it can be left out or searched.
-func (r *runner) failsBySplit() bool { return r.Map.MaxFailedPercent > 0 || r.SkipBadRecords }
+func (j *job) failsBySplit() bool { return j.Map.MaxFailedPercent > 0 || j.SkipBadRecords }
 
-func (l local) mapBatches() (batches []batch, elastic bool) {
-	splits := l.plan.splits
+// batches decides which tasks succeed or fail as one. If the result is elastic, an idle
+// thread may take over the end of another's batch.
+func (j *job) batches(s *Stage) (batches []task.Batch, elastic bool) {
+	splits := s.plan.Splits
 	switch {
-	case l.failsBySplit():
-	case !l.durable && l.plan.Reduces > 0 && l.job.Folds:
+	case !s.plan.ReadsFiles || j.failsBySplit():
+	case j.Launcher != nil:
+		return j.clusterBatches(splits), false
+	case s.Folds && s.plan.Checkpoints == "":
 		return pack(splits, bySize, maxElasticBatch), true
 	case len(splits) > maxLocalBatches:
 		return pack(splits, bySize, totalWeight(splits, bySize)/maxLocalBatches), false
 	}
-	return oneEach(l.plan.Maps), false
+	for number := range s.plan.Tasks {
+		batches = append(batches, task.Batch{First: number, End: number + 1})
+	}
+	return batches, false
 }
 
-// mapBatches gives about as many tasks as mapreduce.job.maps asks for, if it is set.
-func (r *remote) mapBatches() (batches []batch, elastic bool) {
-	if r.failsBySplit() {
-		return oneEach(r.plan.Maps), false
-	}
-	weigh := func(split Split) int64 {
+// clusterBatches gives about as many as mapreduce.job.maps asks for, if it is set.
+func (j *job) clusterBatches(splits task.SplitList) []task.Batch {
+	weigh := func(split task.Split) int64 {
 		if split.Alone {
 			return max(split.Size(), minClusterBatch)
 		}
 		return max(split.Size(), remoteOpeningCost)
 	}
-	total := totalWeight(r.plan.splits, weigh)
-	if r.Input.Maps > 0 {
-		return pack(r.plan.splits, weigh, total/int64(r.Input.Maps)), false
+	total := totalWeight(splits, weigh)
+	if j.Input.Maps > 0 {
+		return pack(splits, weigh, total/int64(j.Input.Maps))
 	}
-	return pack(r.plan.splits, weigh, max(minClusterBatch, total/maxClusterBatches)), false
-}
-
-// oneEach returns a batch for each task.
-func oneEach(tasks int) []batch {
-	batches := make([]batch, tasks)
-	for i := range batches {
-		batches[i] = batch{i, i + 1}
-	}
-	return batches
+	return pack(splits, weigh, max(minClusterBatch, total/maxClusterBatches))
 }
 
 // pack returns batches that each weigh about size. A split goes where its middle lies.
-func pack(splits SplitList, weigh func(Split) int64, size int64) []batch {
-	var batches []batch
+func pack(splits task.SplitList, weigh func(task.Split) int64, size int64) []task.Batch {
+	var batches []task.Batch
 	passed, last := int64(0), int64(-1)
-	for i, split := range splits.all() {
+	for i, split := range splits.All() {
 		weight := weigh(split)
 		if place := (passed + weight/2) / max(size, 1); place != last {
-			batches, last = append(batches, batch{First: i}), place
+			batches, last = append(batches, task.Batch{First: i}), place
 		}
 		batches[len(batches)-1].End = i + 1
 		passed += weight
@@ -70,10 +67,10 @@ func pack(splits SplitList, weigh func(Split) int64, size int64) []batch {
 	return batches
 }
 
-func bySize(split Split) int64 { return split.Size() + openingCost }
+func bySize(split task.Split) int64 { return split.Size() + openingCost }
 
-func totalWeight(splits SplitList, weigh func(Split) int64) (total int64) {
-	for _, split := range splits.all() {
+func totalWeight(splits task.SplitList, weigh func(task.Split) int64) (total int64) {
+	for _, split := range splits.All() {
 		total += weigh(split)
 	}
 	return total

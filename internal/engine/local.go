@@ -2,34 +2,32 @@ package engine
 
 import (
 	"context"
-	"iter"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"example.com/tuskless/internal/engine/badrecord"
+	"example.com/tuskless/internal/engine/checkpoint"
+	"example.com/tuskless/internal/engine/task"
 )
 
-// local is the executor that runs tasks on this process's threads.
-type local struct{ *driver }
-
-func (local) begin(context.Context) error { return nil }
-func (local) end(bool)                    {}
-
-func (l local) run(ctx context.Context, s *stage) ([]*outcome, error) {
+// runHere runs a stage's batches on this process's threads, and returns their outcomes in any order.
+func (j *job) runHere(ctx context.Context, s *task.Stage, store checkpoint.Store, q *queue) ([]task.Outcome, error) {
 	var mu sync.Mutex
-	var outcomes []*outcome
-	queue := &queue{elastic: s.elastic, waiting: s.batches}
+	var outcomes []task.Outcome
 	threads, ctx := errgroup.WithContext(ctx)
-	for range min(s.tasks, l.maxRunning(s.name)/s.width) {
+	for range min(s.Tasks, j.MaxRunning(s)/j.Width(s)) {
 		threads.Go(func() error {
-			for claim := queue.take(); claim != nil; claim = queue.take() {
-				done, err := l.runBatch(ctx, s, claim.First, queue.tasks(claim))
+			for claim := q.take(); claim != nil; claim = q.take() {
+				done, err := j.runBatch(ctx, s, task.Try{First: claim.First, Tasks: q.tasks(claim)})
+				if err == nil && done != nil {
+					err = j.record(ctx, store, claim.Key, *done)
+					mu.Lock()
+					outcomes = append(outcomes, done.Outcome)
+					mu.Unlock()
+				}
 				if err != nil {
 					return err
-				}
-				if done != nil {
-					mu.Lock()
-					outcomes = append(outcomes, done)
-					mu.Unlock()
 				}
 			}
 			return nil
@@ -39,21 +37,36 @@ func (l local) run(ctx context.Context, s *stage) ([]*outcome, error) {
 	return outcomes, err
 }
 
-// runBatch makes attempts until one succeeds. It returns no outcome and no
-// error for a task that the job may do without.
-func (l local) runBatch(ctx context.Context, s *stage, first int, tasks iter.Seq[int]) (*outcome, error) {
-	for try := 0; ctx.Err() == nil; try++ {
-		done, failure := l.attemptSkipping(ctx, s, l.attemptID(s.name, first, try), tasks)
+// runBatch makes attempts until one succeeds. It returns nothing, and no error,
+// for a task that the job may do without.
+func (j *job) runBatch(ctx context.Context, s *task.Stage, try task.Try) (*task.Success, error) {
+	for ; ctx.Err() == nil; try.Number++ {
+		done, failure := j.Attempt(ctx, s, try)
+		if failure != nil {
+			done, failure = badrecord.Skip(ctx, j.Runner, s, try, failure)
+		}
 		switch {
 		case failure == nil:
-			return done, l.succeeded(ctx, s.name, done)
+			return &done, nil
 		case ctx.Err() != nil:
-		case l.mayRetry(s.name, try, failure.Err):
-			l.monitor.failed(failure)
+		case j.MayRetry(s, try.Number, failure.Err):
+			j.Monitor.Failed(&failure.Failure)
 		default:
-			l.blame(ctx, failure, l.plan.split)
-			return nil, l.giveUp(s, failure)
+			badrecord.Blame(ctx, j.Runner, s, failure)
+			return nil, j.GiveUp(s, &failure.Failure)
 		}
 	}
 	return nil, context.Cause(ctx)
+}
+
+// record makes an attempt count.
+func (j *job) record(ctx context.Context, store checkpoint.Store, key checkpoint.Key, done task.Success) error {
+	if store.Folder != "" {
+		j.hasKept.Store(true)
+		// Work that is done is worth keeping even as the job ends.
+		if _, err := store.Add(context.WithoutCancel(ctx), key, done); err != nil {
+			return err
+		}
+	}
+	return j.Monitor.Finished(done.Finished)
 }

@@ -4,127 +4,93 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
+	"runtime"
 	"runtime/debug"
-	"sync"
-	"sync/atomic"
-	"time"
 
 	"example.com/tuskless/input"
+	"example.com/tuskless/internal/engine/task"
 	"example.com/tuskless/progress"
 )
-
-// maxReducers is the most reduce tasks that a job may have.
-const maxReducers = 100_000
 
 // manySplits is where the garbage of planning becomes a large part of a small budget.
 const manySplits = 20_000
 
-// A plan is all that is decided before the first task runs.
-type plan struct {
-	JobID         string
-	WorkFolder    string
-	Maps, Reduces int
-	WriterMemory  int64 // what the output's codec takes
-	// Cuts are the keys that begin each partition of a total order but the first.
-	Cuts [][]byte
-	// Shipped has the copies of the job's local files, if it runs on a cluster.
-	Shipped map[string]string
-
-	// splits are those of map tasks firstSplit and up. A worker has only its own.
-	splits     SplitList
-	firstSplit int
-}
-
-func (p *plan) split(task int) Split { return p.splits.at(task - p.firstSplit) }
-
-func (p *plan) inputFiles() []string {
-	var paths []string
-	add := func(split input.Split) {
-		if path := split.File.Path; path != "" && (len(paths) == 0 || paths[len(paths)-1] != path) {
-			paths = append(paths, path)
-		}
+// plan decides a stage's tasks.
+func (j *job) plan(ctx context.Context, s *Stage) (err error) {
+	s.plan = task.Stage{Code: s.Code, Plan: task.Plan{ReadsFiles: len(s.Inputs) == 0, Partitions: s.Partitions}}
+	p := &s.plan
+	for _, in := range s.Inputs {
+		p.Tasks, p.Reduces, p.Maps = in.Partitions, in.Partitions, p.Maps+in.plan.Tasks
 	}
-	for _, split := range p.splits.all() {
-		add(split.Split)
-		for _, rest := range split.Rest {
-			add(rest)
-		}
+	if !p.ReadsFiles {
+		return nil
 	}
-	return paths
-}
-
-var jobsStarted atomic.Int64
-
-// newJobID has the shape that programs which read Hadoop's log look for.
-func newJobID() string {
-	return fmt.Sprintf("job_%d_%04d", time.Now().UnixMicro(), jobsStarted.Add(1)%10_000)
-}
-
-func (d *driver) makePlan(ctx context.Context, jobID string) error {
-	reducers := max(0, cmp.Or(d.job.Reducers, d.Reducers, 1))
-	if reducers > maxReducers {
-		return fmt.Errorf("%d reducers are more than the limit of %d", reducers, maxReducers)
-	}
-	if err := d.job.Check(reducers); err != nil {
+	if p.Splits, err = j.splits(ctx, s, j.splitSettings(s)); err != nil {
 		return err
 	}
-	for _, name := range d.job.Ship {
-		if _, err := os.Stat(name); err != nil {
-			return fmt.Errorf("cannot ship %s: %w", name, errors.Unwrap(err))
-		}
-	}
-	writer, err := d.writerMemory()
-	if err != nil {
-		return err
-	}
-	env := d.planningEnv(d.splitSettings(reducers))
-	var warned sync.Map // several of the job's inputs may name one folder
-	env.Warn = func(text string) {
-		if _, repeated := warned.LoadOrStore(text, true); !repeated {
-			d.monitor.tell(progress.Warning{Text: text})
-		}
-	}
-	splits, err := d.job.Splits(ctx, env)
-	if err != nil {
-		return err
-	}
-	d.plan = &plan{JobID: jobID, Maps: len(splits), Reduces: reducers, WriterMemory: writer, splits: splits}
-	if len(splits) >= manySplits {
+	if p.Tasks, p.Maps, p.Reduces = len(p.Splits), len(p.Splits), s.Partitions; p.Tasks >= manySplits {
 		debug.FreeOSMemory() // the lanes, which are outside Go's heap, need what the unpacked splits took
 	}
-	return d.divideMemory()
+	return j.Fit(p.Splits)
 }
 
-func (d *driver) planningEnv(settings input.Settings) input.Env {
-	return input.Env{Storage: d.inputs, Settings: settings, Named: d.Named, Codecs: d.job.Codecs}
+func (j *job) splits(ctx context.Context, s *Stage, settings input.Settings) (all task.SplitList, err error) {
+	env := input.Env{Storage: j.pipes, Settings: settings, Named: j.Settings, Codecs: j.Codecs, Warn: j.Monitor.Warn}
+	for i, source := range s.Sources {
+		err = errors.Join(err, task.Guard(func() error {
+			splits, err := source.Splits(ctx, env)
+			all = all.Append(i, splits...)
+			return err
+		}))
+	}
+	return all, err
 }
 
 // splitSettings asks for enough splits to keep all threads busy to the end,
 // where the user has not chosen and the output cannot show the difference.
-func (d *driver) splitSettings(reducers int) input.Settings {
-	settings := d.Input
+func (j *job) splitSettings(s *Stage) input.Settings {
+	settings := j.Input
 	chosen := settings.MinSplit != 0 || settings.MaxSplit != 0 || settings.BlockSize != 0 || settings.Maps != 0
-	if chosen || d.job.KeepSplits || reducers == 0 || d.durable || d.failsBySplit() {
+	if chosen || s.KeepSplits || s.Shuffle == nil || j.isDurable() || j.failsBySplit() {
 		return settings
 	}
-	threads := threadsOrCPUs(d.Threads)
+	threads := max(1, cmp.Or(j.Threads, runtime.GOMAXPROCS(0)))
 	settings.Maps, settings.MinSplit = max(4*threads, 32), 1<<20 // each split leaves a run to merge
-	if d.job.Folds {
+	if s.Folds {
 		settings.Maps = 32 * threads // neighbours share one table, so more cost nothing
 	}
 	return settings
 }
 
-func (d *driver) started() progress.Started {
-	started := progress.Started{
-		JobID: d.plan.JobID, Name: d.Name, Maps: d.plan.Maps, Reduces: d.plan.Reduces,
-		Files: len(d.plan.inputFiles()), Bytes: totalWeight(d.plan.splits, func(split Split) int64 { return split.Size() }),
-		KeepsSplits: d.job.KeepSplits, SharesPartitions: d.job.Stateless && d.job.CreateStream != nil && d.Launcher == nil,
+func (j *job) inputFiles() (paths []string) {
+	for _, s := range j.program.Stages {
+		paths = append(paths, s.plan.Splits.Files()...)
 	}
-	if d.Launcher == nil {
-		started.Threads = d.budget.threads
+	return paths
+}
+
+func (j *job) started() progress.Started {
+	started := progress.Started{JobID: j.JobID, Name: j.Name}
+	for _, s := range j.program.Stages {
+		started.Stages = append(started.Stages, j.describe(s))
+	}
+	if j.Launcher == nil {
+		started.Threads = j.ThreadCount()
 	}
 	return started
+}
+
+func (j *job) describe(s *Stage) progress.StagePlan {
+	plan := progress.StagePlan{
+		Stage: s.Name, Tasks: s.plan.Tasks, Files: len(s.plan.Splits.Files()), Bytes: totalWeight(s.plan.Splits, task.Split.Size),
+		WritesParts: s.Shuffle == nil, KeepsSplits: s.KeepSplits,
+		SharesPartitions: s.Stateless && s.CreateStream != nil && j.Launcher == nil,
+	}
+	for _, in := range s.Inputs {
+		plan.Inputs = append(plan.Inputs, in.Name)
+		for _, done := range in.outcomes {
+			plan.Bytes += done.Output.Bytes
+		}
+	}
+	return plan
 }

@@ -4,6 +4,9 @@ import (
 	"iter"
 	"slices"
 	"sync"
+
+	"example.com/tuskless/internal/engine/checkpoint"
+	"example.com/tuskless/internal/engine/task"
 )
 
 // A queue hands a stage's batches to threads. If it is elastic, a thread that
@@ -13,13 +16,13 @@ type queue struct {
 	elastic bool
 
 	mu      sync.Mutex
-	waiting []batch
+	waiting []checkpoint.Todo
 	running []*claim
 }
 
 // A claim is a batch that a thread has taken. Its End may shrink to next.
 type claim struct {
-	batch
+	checkpoint.Todo
 	next int // the first task that no attempt has begun
 }
 
@@ -28,13 +31,13 @@ func (q *queue) take() *claim {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.running = slices.DeleteFunc(q.running, func(c *claim) bool { return c.next == c.End })
-	var taken batch
+	var taken checkpoint.Todo
 	switch {
 	case len(q.waiting) > 0:
 		taken, q.waiting = q.waiting[0], q.waiting[1:]
 	case q.elastic && len(q.running) > 0:
 		longest := slices.MaxFunc(q.running, func(a, b *claim) int { return (a.End - a.next) - (b.End - b.next) })
-		taken = batch{(longest.next + longest.End) / 2, longest.End}
+		taken.Batch = task.Batch{First: (longest.next + longest.End) / 2, End: longest.End}
 		longest.End = taken.First
 	default:
 		return nil
@@ -47,17 +50,17 @@ func (q *queue) take() *claim {
 // tasks yields a claim's tasks from its first, for one attempt.
 func (q *queue) tasks(c *claim) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for task := c.First; q.begin(c, task) && yield(task); task++ {
+		for number := c.First; q.begin(c, number) && yield(number); number++ {
 		}
 	}
 }
 
-func (q *queue) begin(c *claim, task int) bool {
+func (q *queue) begin(c *claim, number int) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if task >= c.End {
+	if number >= c.End {
 		return false
 	}
-	c.next = max(c.next, task+1)
+	c.next = max(c.next, number+1)
 	return true
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"syscall"
 
 	"example.com/tuskless/storage"
@@ -20,6 +21,19 @@ func Write(ctx context.Context, fsys storage.FS, path string, content io.Reader)
 	}
 	_, err = io.Copy(file, content)
 	return cmp.Or(err, file.Close())
+}
+
+// Copy makes a new file, and its missing parents, from all that another holds by now.
+func Copy(ctx context.Context, source storage.FS, from string, target storage.FS, to string) error {
+	file, err := source.Open(ctx, from)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := target.Mkdir(ctx, Parent(to), 0o777); err != nil {
+		return err
+	}
+	return Write(ctx, target, to, io.NewSectionReader(file, 0, math.MaxInt64))
 }
 
 // UnlessAbsent returns err, unless it says that a file does not exist.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/tuskless/internal/timeline"
 	"example.com/tuskless/progress"
 )
 
@@ -30,31 +31,29 @@ func counted(n int, noun string, out ...string) step {
 
 // Flow returns the job's steps, with the records and bytes of the tasks that succeeded.
 func (j *job) Flow() []step {
-	c, done := progress.Counters{}, map[progress.Stage]int{}
-	for _, e := range j.finished {
-		c.Add(e.Counters)
-		done[e.Attempt.Task.Stage] += e.Tasks
-	}
+	c, maps, reduces := progress.Counters{}, j.Stage(progress.Map), j.Stage(progress.Reduce)
+	c.Add(maps.Counters)
+	c.Add(reduces.Counters)
 	flow := func(records, bytes progress.Name) []string {
 		s := counted(int(c[records]), "record")
 		return []string{s.Count + " " + s.Name, size(c[bytes])}
 	}
-	parts := cmp.Or(j.Reduces, j.Maps)
-	tasks := func(stage progress.Stage, all int, noun string, out []string) step {
-		s := counted(all, noun, out...)
-		if j.runError != nil && done[stage] < all {
-			s.Count, parts = number(int64(done[stage]))+" of "+s.Count, 0
+	parts := cmp.Or(reduces.Tasks, maps.Tasks)
+	tasks := func(stage *timeline.Stage, noun string, out []string) step {
+		s := counted(stage.Tasks, noun, out...)
+		if j.runError != nil && stage.Done < stage.Tasks {
+			s.Count, parts = number(int64(stage.Done))+" of "+s.Count, 0
 		}
 		return s
 	}
-	steps := []step{counted(j.Files, "file", size(j.Bytes)), counted(j.Maps, "split", flow(progress.MapInputRecords, progress.BytesRead)...)}
-	if j.Reduces == 0 {
-		steps = append(steps, tasks(progress.Map, j.Maps, "map", flow(progress.MapOutputRecords, progress.BytesWritten)))
+	steps := []step{counted(maps.Files, "file", size(maps.Bytes)), counted(maps.Tasks, "split", flow(progress.MapInputRecords, progress.BytesRead)...)}
+	if reduces.Tasks == 0 {
+		steps = append(steps, tasks(maps, "map", flow(progress.MapOutputRecords, progress.BytesWritten)))
 	} else {
 		steps = append(steps,
-			tasks(progress.Map, j.Maps, "map", flow(progress.MapOutputRecords, progress.MapOutputBytes)),
+			tasks(maps, "map", flow(progress.MapOutputRecords, progress.MapOutputBytes)),
 			step{"⇄", "shuffle", flow(progress.ReduceInputRecords, progress.MaterializedBytes)},
-			tasks(progress.Reduce, j.Reduces, "reducer", flow(progress.ReduceOutputRecords, progress.BytesWritten)))
+			tasks(reduces, "reducer", flow(progress.ReduceOutputRecords, progress.BytesWritten)))
 	}
 	return append(steps, counted(parts, "part"))
 }
@@ -65,14 +64,14 @@ type bar struct {
 	Class, Title        string
 }
 
-type timeline struct {
+type attemptChart struct {
 	Bars   []bar
 	Height int // in pixels
 	Length time.Duration
 }
 
 // Timeline puts each attempt in the first lane that is free.
-func (j *job) Timeline() *timeline {
+func (j *job) Timeline() *attemptChart {
 	type span struct {
 		began, ended time.Time
 		class, title string
@@ -113,7 +112,7 @@ func (j *job) Timeline() *timeline {
 	}
 	// Failures are drawn last, so that nothing covers them.
 	slices.SortStableFunc(bars, func(a, b bar) int { return cmp.Compare(b.Class, a.Class) })
-	return &timeline{bars, min(24*len(busyUntil), 6*mostLanes), rounded(length)}
+	return &attemptChart{bars, min(24*len(busyUntil), 6*mostLanes), rounded(length)}
 }
 
 type partitions struct {
@@ -124,7 +123,7 @@ type partitions struct {
 
 // Partitions charts the reducers' records. Where a bar stands for several, it is as high as the largest.
 func (j *job) Partitions() *partitions {
-	records := make([]int64, j.Reduces)
+	records := make([]int64, j.Stage(progress.Reduce).Tasks)
 	for _, e := range j.finished {
 		if task := e.Attempt.Task; task.Stage == progress.Reduce && task.Number < len(records) {
 			records[task.Number] = e.Counters[progress.ReduceInputRecords]

@@ -17,6 +17,7 @@ import (
 	"github.com/docker/go-units"
 
 	"example.com/tuskless"
+	"example.com/tuskless/internal/timeline"
 	"example.com/tuskless/progress"
 )
 
@@ -27,6 +28,7 @@ var pageTemplate string
 type Recorder struct {
 	path  string
 	began time.Time
+	told  timeline.Jobs
 	jobs  []*job
 }
 
@@ -37,7 +39,7 @@ func New(path string) *Recorder {
 
 // A job is the events of one job of the run.
 type job struct {
-	progress.Started
+	*timeline.Job
 	finished []progress.Finished
 	failures []*progress.Failure
 	runError error // what ended the run, in this job or another
@@ -45,9 +47,10 @@ type job struct {
 
 // Event notes an event.
 func (r *Recorder) Event(event progress.Event) {
+	r.told.Note(event, time.Now())
 	switch e := event.(type) {
 	case progress.Started:
-		r.jobs = append(r.jobs, &job{Started: e})
+		r.jobs = append(r.jobs, &job{Job: r.told.Find(e.JobID)})
 	case progress.Finished:
 		j := r.jobOf(e.Attempt)
 		j.finished = append(j.finished, e)
@@ -61,7 +64,7 @@ func (r *Recorder) Event(event progress.Event) {
 // earlier run's id.
 func (r *Recorder) jobOf(attempt progress.Attempt) *job {
 	for _, j := range r.jobs {
-		if j.JobID == attempt.JobID {
+		if j.ID == attempt.JobID {
 			return j
 		}
 	}

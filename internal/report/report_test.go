@@ -13,7 +13,7 @@ import (
 func TestTenThousandTasksAndHostileText(t *testing.T) {
 	const tasks, hostile = 10_000, "</title></pre><script src=//x>\xff"
 	r := New("")
-	r.Event(progress.Started{Name: hostile, Maps: tasks, Reduces: tasks, Files: 3})
+	r.Event(started(hostile, 3, tasks, tasks))
 	for i := range tasks {
 		attempt := progress.Attempt{Task: progress.Task{Stage: progress.Reduce, Number: i}}
 		began := time.Unix(int64(i/500), 0)
@@ -43,7 +43,7 @@ func TestTenThousandTasksAndHostileText(t *testing.T) {
 
 func TestAFailedJobShowsHowFarItGot(t *testing.T) {
 	r := New("")
-	r.Event(progress.Started{Files: 1, Maps: 4, Reduces: 1})
+	r.Event(started("", 1, 4, 1))
 	attempt := progress.Attempt{Task: progress.Task{Stage: progress.Map}}
 	r.Event(progress.Finished{Attempt: attempt, Tasks: 3})
 	fatal := &progress.Failure{Attempt: attempt, Err: errors.New("oops"), Final: true}
@@ -57,4 +57,10 @@ func TestAFailedJobShowsHowFarItGot(t *testing.T) {
 			t.Errorf("%q is there %d times, want once", text, got)
 		}
 	}
+}
+
+func started(name string, files, maps, reduces int) progress.Started {
+	return progress.Started{Name: name, Stages: []progress.StagePlan{
+		{Stage: progress.Map, Tasks: maps, Files: files}, {Stage: progress.Reduce, Tasks: reduces, Inputs: []progress.Stage{progress.Map}},
+	}}
 }

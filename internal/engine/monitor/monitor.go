@@ -1,0 +1,186 @@
+// Package monitor adds up what a job's tasks do, and tells the job's watcher.
+package monitor
+
+import (
+	"fmt"
+	"hash/maphash"
+	"maps"
+	"sync"
+	"time"
+
+	"example.com/tuskless/progress"
+)
+
+const (
+	reportEvery = 100 * time.Millisecond
+	// maxWarnings is how many warnings are remembered, so that each is told once.
+	maxWarnings = 10_000
+)
+
+// A Monitor follows one job, a stage at a time. It is safe for concurrent use.
+type Monitor struct {
+	mu       sync.Mutex
+	watch    func(progress.Event)
+	timer    *time.Timer
+	warned   map[uint64]bool
+	seed     maphash.Seed
+	counters progress.Counters
+	omitted  []*progress.Failure
+	stage    stage
+}
+
+// A stage is the state of the stage that is running.
+type stage struct {
+	progress.StageStarted
+	ended, omitted int // tasks
+	running        map[*func() float64]bool
+	told           float64
+}
+
+// New returns a monitor that calls watch, unless that is nil, for one event at a time.
+func New(watch func(progress.Event)) *Monitor {
+	return &Monitor{
+		watch: watch, warned: map[uint64]bool{}, seed: maphash.MakeSeed(), counters: progress.Counters{},
+		stage: stage{running: map[*func() float64]bool{}},
+	}
+}
+
+// Stop makes sure that the watcher hears nothing more.
+func (m *Monitor) Stop() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.watch = nil; m.timer != nil {
+		m.timer.Stop()
+	}
+}
+
+// Tell passes an event to the watcher, unless it repeats a warning.
+func (m *Monitor) Tell(event progress.Event) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if warning, ok := event.(progress.Warning); ok {
+		hash := maphash.String(m.seed, warning.Text)
+		if m.warned[hash] {
+			return
+		} else if len(m.warned) < maxWarnings {
+			m.warned[hash] = true
+		}
+	}
+	if m.watch != nil {
+		m.watch(event)
+	}
+}
+
+// Warn tells a warning.
+func (m *Monitor) Warn(text string) { m.Tell(progress.Warning{Text: text}) }
+
+// Begin moves on to a stage.
+func (m *Monitor) Begin(started progress.StageStarted) {
+	m.Tell(started)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.stage = stage{StageStarted: started, running: map[*func() float64]bool{}}
+	if m.timer == nil && m.watch != nil {
+		m.timer = time.AfterFunc(reportEvery, m.Report)
+	}
+}
+
+// Track adds work under way, in tasks, to the stage's progress until untrack is called.
+func (m *Monitor) Track(tasksDone func() float64) (untrack func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	running := m.stage.running
+	running[&tasksDone] = true
+	return func() {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		delete(running, &tasksDone)
+	}
+}
+
+// Report tells how far the stage is, if it has moved. It also runs by itself.
+func (m *Monitor) Report() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.watch == nil {
+		return
+	}
+	s := &m.stage
+	done := float64(s.ended)
+	for tasksDone := range s.running {
+		done += 0.99 * (*tasksDone)()
+	}
+	share := 1.0
+	if s.Tasks > 0 {
+		share = min(1, done/float64(s.Tasks))
+	}
+	if share > s.told {
+		s.told = share
+		m.watch(progress.Advanced{JobID: s.JobID, Stage: s.Stage, Share: share})
+	}
+	m.timer.Reset(reportEvery)
+}
+
+// Finished counts an attempt that succeeded, and tells of it.
+func (m *Monitor) Finished(done progress.Finished) error {
+	m.Tell(done)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	launched, _ := m.taskCounters()
+	return m.add(done, launched)
+}
+
+// Reused counts an attempt of an earlier run.
+func (m *Monitor) Reused(done progress.Finished) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.add(done, progress.ReusedTasks)
+}
+
+func (m *Monitor) add(done progress.Finished, tasks progress.Name) error {
+	m.stage.ended += done.Tasks
+	m.counters[tasks] += int64(done.Tasks)
+	for _, name := range done.Counters.Names() {
+		if err := Count(m.counters, name, done.Counters[name]); err != nil {
+			return fmt.Errorf("%s: %w", done.Attempt.Task, err)
+		}
+	}
+	return nil
+}
+
+// Failed counts an attempt that failed, and tells of it.
+func (m *Monitor) Failed(failure *progress.Failure) {
+	m.mu.Lock()
+	launched, failed := m.taskCounters()
+	m.counters[launched]++
+	m.counters[failed]++
+	m.mu.Unlock()
+	m.Tell(failure)
+}
+
+// Omit leaves a task out of the job, if that stays within a percentage of its stage.
+func (m *Monitor) Omit(failure *progress.Failure, percent int) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.stage.omitted >= m.stage.Tasks*percent/100 {
+		return false
+	}
+	m.stage.omitted++
+	m.stage.ended++
+	m.omitted = append(m.omitted, failure)
+	return true
+}
+
+// Totals returns the job's counters, and the tasks that it has left out.
+func (m *Monitor) Totals() (progress.Counters, []*progress.Failure) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return maps.Clone(m.counters), m.omitted
+}
+
+func (m *Monitor) taskCounters() (launched, failed progress.Name) {
+	if len(m.stage.Inputs) == 0 {
+		return progress.LaunchedMaps, progress.FailedMaps
+	}
+	return progress.LaunchedReduces, progress.FailedReduces
+}

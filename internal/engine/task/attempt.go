@@ -1,0 +1,215 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"example.com/tuskless/input"
+	"example.com/tuskless/internal/engine/monitor"
+	"example.com/tuskless/internal/shuffle"
+	"example.com/tuskless/progress"
+)
+
+// An Attempt is one try at a batch of tasks. User code sees one task at a time.
+type Attempt struct {
+	// attention is all that loops check for each record. It is set when the
+	// attempt has failed, and when the watchdog wants a sign of life.
+	attention atomic.Bool
+	// Filter, if set before a split is opened, chooses which of its records the user's code gets.
+	Filter Filter
+	// Position, while a split is read, tells where its current record is.
+	Position func() input.Position
+
+	runner       *Runner
+	stage        *Stage
+	lanes        []*shuffle.Lane
+	began        time.Time
+	ctx          context.Context
+	cancel       context.CancelCauseFunc
+	isTrial      bool
+	folderSuffix string
+
+	// The current task has done this much of its expected work.
+	done, expected atomic.Int64
+	gauge          atomic.Uint64 // a reader's own word, if any, as float bits
+
+	mu       sync.Mutex
+	id       progress.Attempt
+	task     int
+	split    input.Split
+	begun    int // tasks
+	folder   string
+	folders  []string
+	counters progress.Counters
+	heaviest []progress.HeavyKey
+}
+
+// A Filter stands between a reader and the user's code.
+type Filter interface {
+	// Ended reports whether no later record will pass.
+	Ended() bool
+	// Passes is asked about each record in turn. It calls describe for a few.
+	Passes(describe func() (input.Position, []byte)) (bool, error)
+}
+
+type attemptKey struct{}
+
+// Of returns the attempt from whose context ctx derives.
+func Of(ctx context.Context) *Attempt { return ctx.Value(attemptKey{}).(*Attempt) }
+
+func (r *Runner) newAttempt(ctx context.Context, s *Stage, try Try) *Attempt {
+	a := &Attempt{runner: r, stage: s, began: time.Now(), id: r.attemptID(s, try.First, try.Number), task: try.First, counters: progress.Counters{}}
+	if try.Rerun {
+		a.folderSuffix = fmt.Sprintf(".%d", r.reruns.Add(1))
+	}
+	a.ctx, a.cancel = context.WithCancelCause(context.WithValue(ctx, attemptKey{}, a))
+	context.AfterFunc(a.ctx, func() { a.attention.Store(true) })
+	return a
+}
+
+// beginTask moves the attempt on to a task of its batch.
+func (a *Attempt) beginTask(task int, split input.Split) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.id, a.task, a.split, a.folder = a.runner.attemptID(a.stage, task, a.id.Try), task, split, ""
+	a.begun++
+	a.done.Store(0)
+	a.gauge.Store(0)
+	a.expected.Store(split.Size())
+}
+
+// Runner returns the attempt's process.
+func (a *Attempt) Runner() *Runner { return a.runner }
+
+// Plan returns the plan of the attempt's stage.
+func (a *Attempt) Plan() *Plan { return &a.stage.Plan }
+
+// Context is cancelled when the attempt fails or ends.
+func (a *Attempt) Context() context.Context { return a.ctx }
+
+// Err returns the attempt's first failure.
+func (a *Attempt) Err() error { return context.Cause(a.ctx) }
+
+// Fail ends the attempt, unless err is nil.
+func (a *Attempt) Fail(err error) {
+	if err != nil {
+		a.cancel(err)
+		a.attention.Store(true)
+	}
+}
+
+// Proceed reports whether a loop should go on. It is cheap enough for each record.
+func (a *Attempt) Proceed() bool { return !a.attention.Load() || a.Attend() }
+
+// Attend gives a sign of life, and reports whether the attempt is still wanted.
+func (a *Attempt) Attend() bool {
+	if a.ctx.Err() == nil {
+		a.attention.Store(false)
+	}
+	if a.ctx.Err() == nil { // it may have failed meanwhile
+		return true
+	}
+	a.attention.Store(true)
+	return false
+}
+
+// ID identifies the current task.
+func (a *Attempt) ID() progress.Attempt {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.id
+}
+
+// Split returns the current task's split.
+func (a *Attempt) Split() input.Split {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.split
+}
+
+// Folder returns the current task's output folder, which it makes on first use.
+func (a *Attempt) Folder() (string, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if err := a.Err(); err != nil || a.folder != "" {
+		return a.folder, err
+	}
+	folder := a.stage.WorkFolder + "/" + a.id.ID() + a.folderSuffix
+	if err := a.runner.Storage.Mkdir(a.ctx, folder, 0o777); err != nil {
+		return "", fromStorage(err)
+	}
+	a.folder, a.folders = folder, append(a.folders, folder)
+	return folder, nil
+}
+
+// Tell passes an event to the job's watcher.
+func (a *Attempt) Tell(event progress.Event) {
+	a.Attend()
+	if !a.isTrial {
+		a.runner.Monitor.Tell(event)
+	}
+}
+
+// Count adds to a counter.
+func (a *Attempt) Count(name progress.Name, amount int64) {
+	a.Proceed()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.Fail(Permanent(monitor.Count(a.counters, name, amount)))
+}
+
+// NoteKey offers a key as among those with the most records. It returns how many
+// records another must have to be worth offering.
+func (a *Attempt) NoteKey(key string, records int64) (least int64) {
+	const heavyKeys = 10
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	at, _ := slices.BinarySearchFunc(a.heaviest, records, func(k progress.HeavyKey, n int64) int { return cmp.Compare(n, k.Records) })
+	a.heaviest = slices.Insert(a.heaviest, at, progress.HeavyKey{Key: key, Records: records})
+	if len(a.heaviest) < heavyKeys {
+		return 0
+	}
+	a.heaviest = a.heaviest[:heavyKeys]
+	// Keys that grow steadily heavier should not each be offered.
+	lightest := a.heaviest[heavyKeys-1].Records
+	return lightest + 1 + lightest/64
+}
+
+// SetProgress takes a reader's word for how far the current task is.
+func (a *Attempt) SetProgress(share float64) { a.gauge.Store(math.Float64bits(share)) }
+
+// AddMerged notes that sorted records were taken. A combiner's do not count as progress.
+func (a *Attempt) AddMerged(records int64) {
+	if !a.stage.ReadsFiles {
+		a.done.Add(records)
+	}
+}
+
+// tasksDone returns how many tasks the attempt has done, the current one in part.
+func (a *Attempt) tasksDone() float64 {
+	share := math.Float64frombits(a.gauge.Load())
+	if share == 0 {
+		share = float64(a.done.Load()) / float64(max(a.expected.Load(), 1))
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return max(0, float64(a.begun-1)+min(share, 1))
+}
+
+// attended is the attempt's context for the engine's own long loops, where each
+// check for cancellation is a sign of life.
+type attended struct {
+	context.Context
+	attempt *Attempt
+}
+
+func (c attended) Err() error {
+	c.attempt.Proceed()
+	return c.Context.Err()
+}

@@ -1,0 +1,223 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"sync/atomic"
+	"time"
+
+	"example.com/tuskless/codec"
+	"example.com/tuskless/internal/engine/monitor"
+	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/progress"
+	"example.com/tuskless/run"
+	"example.com/tuskless/storage"
+)
+
+const (
+	// DefaultAttempts is how often a task may be tried unless the options say.
+	DefaultAttempts = 4
+	// gracePeriod is how long a cancelled attempt has to return. Go cannot stop a
+	// goroutine, so after that it is abandoned.
+	gracePeriod = time.Second
+)
+
+// A Runner is what attempts need of their process. [Runner.Fit] comes before the first.
+type Runner struct {
+	run.Options
+	JobID   string
+	Codecs  codec.Set
+	Monitor *monitor.Monitor
+	// InputStorage is Storage with copies of pipes.
+	InputStorage storage.FS
+	// Shipped has the copies of the job's local files, if it runs on a cluster.
+	Shipped map[string]string
+
+	budget budget
+	lanes  *lanePool
+	reruns atomic.Int64
+}
+
+// Close frees the runner's memory and scratch files, once its attempts have returned.
+func (r *Runner) Close() {
+	if r.lanes != nil {
+		r.lanes.close()
+	}
+}
+
+// StageOptions returns the options for a stage's kind of task.
+func (r *Runner) StageOptions(s *Stage) run.StageOptions {
+	if s.ReadsFiles {
+		return r.Map
+	}
+	return r.Reduce
+}
+
+// A Try says which attempt to make.
+type Try struct {
+	// Tasks follow one another from First.
+	First  int
+	Tasks  iter.Seq[int]
+	Number int // from 0
+	// Rerun tells that an attempt of the same name has been made before.
+	Rerun bool
+}
+
+// A Success is an attempt's outcome, and what the job's watcher is told of it.
+type Success struct {
+	Outcome
+	Finished progress.Finished
+}
+
+// A Failure is the end of an attempt, and the task that it was at.
+type Failure struct {
+	progress.Failure
+	Task int
+}
+
+// Attempt makes one try at a batch of tasks.
+func (r *Runner) Attempt(ctx context.Context, s *Stage, try Try) (Success, *Failure) {
+	a := r.newAttempt(ctx, s, try)
+	a.lanes = r.lanes.borrow(r.Width(s))
+	defer r.Monitor.Track(a.tasksDone)()
+	var out Output
+	failure := a.supervise(func() (err error) {
+		if s.Shuffle != nil {
+			out, err = a.collect(a.inputs(try.Tasks))
+		} else {
+			err = a.writeParts(try.Tasks)
+		}
+		if err != nil || s.Checkpoints == "" {
+			return err
+		}
+		return syncFolders(a.ctx, r.Storage, a.folders, true, func() { a.Attend() })
+	})
+	if failure != nil {
+		return Success{}, failure
+	}
+	finished := progress.Finished{
+		Attempt: r.attemptID(s, try.First, try.Number), Tasks: a.begun,
+		Began: a.began, Ended: time.Now(), Counters: a.counters, Heaviest: a.heaviest,
+	}
+	if s.ReadsFiles {
+		finished.Split = s.Split(try.First).String()
+	}
+	return Success{Outcome{Batch{try.First, try.First + a.begun}, out, a.folders}, finished}, nil
+}
+
+// ErrTrialOver ends a trial early, and is no failure.
+var ErrTrialOver = errors.New("the trial is over")
+
+// Trial runs a stage on the split of its task First, only to learn from it: the
+// output, files, counters and messages are dropped. take gets each key.
+func (r *Runner) Trial(ctx context.Context, s *Stage, try Try, filter Filter, take func(a *Attempt, key []byte)) *Failure {
+	try.Rerun = true
+	a := r.newAttempt(ctx, s, try)
+	a.isTrial, a.Filter = true, filter
+	failure := a.supervise(func() error {
+		to := Target{Trial: func(key []byte) { take(a, key) }}
+		return cmp.Or(s.Run(a, a.inputs(Batch{try.First, try.First + 1}.All), to), ErrTrialOver)
+	})
+	if errors.Is(failure.Err, ErrTrialOver) {
+		return nil
+	}
+	return failure
+}
+
+func (r *Runner) attemptID(s *Stage, task, try int) progress.Attempt {
+	return progress.Attempt{JobID: r.JobID, Task: progress.Task{Stage: s.Name, Number: task}, Try: try}
+}
+
+// supervise runs work on a goroutine of its own, and waits until it returns or is abandoned.
+func (a *Attempt) supervise(work func() error) *Failure {
+	defer a.cancel(nil)
+	if timeout := a.runner.Timeout; timeout > 0 {
+		go a.watch(timeout)
+	}
+	returned := make(chan struct{})
+	go func() {
+		defer close(returned)
+		defer a.runner.lanes.giveBack(a.lanes)
+		a.do(work)
+	}()
+	select {
+	case <-returned:
+	case <-a.ctx.Done():
+		select {
+		case <-returned:
+		case <-time.After(gracePeriod):
+		}
+	}
+	if err := a.Err(); err != nil {
+		return a.abandon(err)
+	}
+	return nil
+}
+
+// do fails the attempt unless work returns nil.
+func (a *Attempt) do(work func() error) {
+	err := errors.New("the task's goroutine was ended by runtime.Goexit")
+	defer func() { a.Fail(err) }()
+	err = Guard(work)
+}
+
+// watch fails the attempt if it gives no sign of life for the time given.
+func (a *Attempt) watch(timeout time.Duration) {
+	const checks = 8
+	ticker := time.NewTicker(max(timeout/checks, time.Millisecond))
+	defer ticker.Stop()
+	for silent := 0; silent < checks; {
+		select {
+		case <-a.ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		if silent++; !a.attention.Swap(true) {
+			silent = 0
+		}
+	}
+	err := Transient(fmt.Errorf("no progress for %v: raise mapreduce.task.timeout, or report a status", timeout))
+	if a.stage.ReadsFiles {
+		err = FromMapper(err)
+	}
+	a.Fail(err)
+}
+
+// abandon frees the space that a failed attempt took.
+func (a *Attempt) abandon(err error) *Failure {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, folder := range a.folders {
+		_ = a.runner.Storage.Remove(context.WithoutCancel(a.ctx), folder) // or it goes with the work folder
+	}
+	failure := &Failure{progress.Failure{Attempt: a.id, Err: Explain(err), Began: a.began, Ended: time.Now()}, a.task}
+	if a.split.File.Path != "" {
+		failure.Split = a.split.String()
+	}
+	return failure
+}
+
+// MayRetry reports whether a task gets another try after this many earlier failures and err.
+func (r *Runner) MayRetry(s *Stage, earlier int, err error) bool {
+	limit := r.StageOptions(s).MaxAttempts
+	if earlier+1 >= cmp.Or(limit, DefaultAttempts) {
+		return false
+	}
+	if marked, ok := errors.AsType[markedError](err); ok {
+		return marked.transient
+	}
+	return limit > 0
+}
+
+// GiveUp ends a task for good. It returns the failure, unless the job may do without the task.
+func (r *Runner) GiveUp(s *Stage, failure *progress.Failure) error {
+	// A full disk is not the task's fault.
+	failure.Final = fileio.IsFull(failure.Err) || !r.Monitor.Omit(failure, r.StageOptions(s).MaxFailedPercent)
+	if r.Monitor.Failed(failure); failure.Final {
+		return failure
+	}
+	return nil
+}

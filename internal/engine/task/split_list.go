@@ -1,0 +1,125 @@
+package task
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"iter"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/tuskless/input"
+)
+
+// A SplitList holds a job's splits for as long as the job runs. They are packed,
+// since 100,000 of them as they are would fill most of a small budget.
+type SplitList []packedSplit
+
+// A packedSplit is a split's differences from a model, which its neighbours share.
+type packedSplit struct {
+	model *Split
+	// own is the varints that appendOwn lists, the file's ID and the end of its path.
+	own  []byte
+	rest *SplitList
+}
+
+// Append returns the list with the splits of one of the job's formats at its end.
+func (l SplitList) Append(source int, splits ...input.Split) SplitList {
+	l = slices.Grow(l, len(splits))
+	var model Split
+	var own []byte
+	for _, split := range splits {
+		model = Split{split, source}
+		packed := packedSplit{model: l.share(&model)}
+		own = appendOwn(own[:0], split, packed.model.File.Path)
+		if packed.own = slices.Clone(own); len(split.Rest) > 0 {
+			packed.rest = new(SplitList(nil).Append(source, split.Rest...))
+		}
+		l = append(l, packed)
+	}
+	return l
+}
+
+// share clears the fields of model that are packed. It returns an equal model
+// that a recent split has, or else a copy.
+func (l SplitList) share(model *Split) *Split {
+	const recent = 8
+	path := model.File.Path
+	model.Start, model.Length, model.HeadSum, model.Rest = 0, 0, 0, nil
+	model.File.Size, model.File.ModTime, model.File.ID = 0, time.Time{}, ""
+	for _, other := range slices.Backward(l[max(0, len(l)-recent):]) {
+		if model.File.Path = other.model.File.Path; reflect.DeepEqual(model, other.model) {
+			return other.model
+		}
+	}
+	model.File.Path = path
+	return new(*model)
+}
+
+func appendOwn(own []byte, split input.Split, modelPath string) []byte {
+	file, shared := split.File, 0
+	for shared < min(len(modelPath), len(file.Path)) && modelPath[shared] == file.Path[shared] {
+		shared++
+	}
+	for _, number := range [...]int64{
+		split.Start, split.Length, int64(split.HeadSum), file.Size,
+		file.ModTime.Unix(), int64(file.ModTime.Nanosecond()), int64(shared), int64(len(file.ID)),
+	} {
+		own = binary.AppendVarint(own, number)
+	}
+	return append(append(own, file.ID...), file.Path[shared:]...)
+}
+
+// At returns split i.
+func (l SplitList) At(i int) Split {
+	split, own := *l[i].model, l[i].own
+	next := func() int64 {
+		number, size := binary.Varint(own)
+		own = own[size:]
+		return number
+	}
+	split.Start, split.Length, split.HeadSum, split.File.Size = next(), next(), uint32(next()), next()
+	split.File.ModTime = time.Unix(next(), next())
+	shared, idSize := next(), next()
+	split.File.ID, split.File.Path = string(own[:idSize]), split.File.Path[:shared]+string(own[idSize:])
+	if rest := l[i].rest; rest != nil {
+		split.Rest = make([]input.Split, len(*rest))
+		for j, piece := range rest.All() {
+			split.Rest[j] = piece.Split
+		}
+	}
+	return split
+}
+
+// All yields the splits in order.
+func (l SplitList) All() iter.Seq2[int, Split] {
+	return func(yield func(int, Split) bool) {
+		for i := 0; i < len(l) && yield(i, l.At(i)); i++ {
+		}
+	}
+}
+
+// Files returns the paths of the splits' files.
+func (l SplitList) Files() (paths []string) {
+	for _, split := range l.All() {
+		for _, piece := range append([]input.Split{split.Split}, split.Rest...) {
+			if path := piece.File.Path; path != "" && (len(paths) == 0 || paths[len(paths)-1] != path) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
+// Identify writes all that decides which records the split gives.
+func (s Split) Identify(w io.Writer) {
+	_, id, _ := strings.Cut(s.File.ID, ":") // another machine may have another name for the volume
+	fmt.Fprintf(w, "%d %q %q %d %d %d+%d %d %x %d;", s.Source, s.File.Path, cmp.Or(id, s.File.ID),
+		s.File.Size, s.File.ModTime.UnixNano(), s.Start, s.Length, s.HeadSum, s.Data, len(s.Rest))
+	for _, piece := range s.Rest {
+		Split{Split: piece}.Identify(w)
+	}
+}

@@ -1,0 +1,111 @@
+// Package task runs one attempt at a stage's tasks, on bytes. It is the same in
+// the driver's threads and in a cluster's workers.
+//
+// A record passes through the files in this order: [Runner.Attempt] starts the
+// attempt (runner.go), which opens a split or merges earlier stages' output
+// (input.go), runs the stage's [Code], and takes what that emits into the shuffle
+// (shuffle.go) or a part file (part.go).
+package task
+
+import (
+	"context"
+	"io"
+	"iter"
+
+	"example.com/tuskless/input"
+	"example.com/tuskless/internal/inorder"
+	"example.com/tuskless/internal/shuffle"
+	"example.com/tuskless/output"
+	"example.com/tuskless/progress"
+)
+
+// A Stage is code and a plan for it.
+type Stage struct {
+	Code
+	Plan
+	// Splits has one for each task from First on, if the stage ReadsFiles. A worker has only its own.
+	First  int
+	Splits SplitList
+}
+
+// Split returns a task's split.
+func (s *Stage) Split(task int) Split { return s.Splits.At(task - s.First) }
+
+// Code is what a stage's tasks do, with the user's types hidden. Each process builds its own.
+type Code struct {
+	Name progress.Stage
+	// Run passes the records of inputs through the user's code to the target.
+	Run func(a *Attempt, inputs iter.Seq[Input], to Target) error
+	// Shuffle says how an attempt partitions and combines. If it is nil, the stage writes part files.
+	Shuffle func(a *Attempt, partitions int, cuts [][]byte) shuffle.Spec
+	// CreateStream is set if the part files have a flat format.
+	CreateStream func(context.Context, output.Part) (io.WriteCloser, error)
+	// Stateless lets Run be called for ranges of a task's keys, side by side.
+	Stateless bool
+}
+
+// A Split also says which of the stage's formats cut it.
+type Split struct {
+	input.Split
+	Source int
+}
+
+// An Input is a split of a file, or else the sorted output of earlier stages.
+type Input struct {
+	Split
+	Sorted *shuffle.Stream
+}
+
+// A Target is where a task's records go. One of the first three fields says how.
+type Target struct {
+	Collector *shuffle.Collector
+	// Buffer is set for a flat format, and Part for any.
+	Buffer *inorder.Buffer
+	// Trial takes the keys of a run that is made only to learn something.
+	Trial func(key []byte)
+	Part  output.Part
+}
+
+// A Plan is what the driver decides for a stage. It travels to workers.
+type Plan struct {
+	Tasks int
+	// Maps and Reduces are what user code is told of the job's size.
+	Maps, Reduces int
+	ReadsFiles    bool
+	// Inputs are what a stage reads in place of files. Each has a partition for each task.
+	Inputs []Output
+
+	Partitions int
+	// Cuts are the keys that begin each partition of a total order but the first.
+	Cuts [][]byte
+	// WorkFolder is where attempts make their folders.
+	WorkFolder string
+	// Checkpoints is the folder for output that must outlive the process, or else empty.
+	Checkpoints string
+}
+
+// A Batch is the tasks from First up to End, which succeed or fail as one. They share
+// their buffers and their output, so they combine better and leave fewer files.
+type Batch struct{ First, End int }
+
+// All yields the batch's tasks.
+func (b Batch) All(yield func(int) bool) {
+	for task := b.First; task < b.End && yield(task); task++ {
+	}
+}
+
+// An Outcome is what a successful attempt leaves.
+type Outcome struct {
+	Batch   Batch
+	Output  Output
+	Folders []string // of files for the job's output
+}
+
+// An Output is sorted records for a later stage: runs in this process, or else a file.
+type Output struct {
+	runs  []*shuffle.Run
+	Bytes int64 // of the records, before compression
+	File  string
+	Size  int64
+	Sum   uint32 // the file's CRC-32C
+}

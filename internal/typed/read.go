@@ -1,0 +1,90 @@
+// Package typed joins the user's types to the engine's bytes. A record is read
+// (read.go), passes through the user's code, and is either encoded into the shuffle
+// (shuffle.go) or written to a part file (write.go). Jobs and pipelines share it.
+package typed
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"iter"
+
+	"example.com/tuskless/input"
+	"example.com/tuskless/internal/borrow"
+	"example.com/tuskless/internal/engine"
+	"example.com/tuskless/internal/engine/task"
+	"example.com/tuskless/progress"
+)
+
+// Source returns the files that paths name, as format cuts them.
+func Source[K, V any](paths []string, format input.Format[K, V]) engine.Source {
+	return engine.Source{
+		Splits: func(ctx context.Context, env input.Env) ([]input.Split, error) { return format.Splits(ctx, env, paths) },
+	}
+}
+
+// Read passes the records of a split to mapper.
+func Read[K, V any](a *task.Attempt, format input.Format[K, V], split task.Split, mapper func(records iter.Seq2[K, V]) error) (err error) {
+	reader, err := format.Open(a.Context(), a.InputEnv(), split.Split)
+	if err != nil {
+		return err
+	}
+	defer Finish(&err, reader.Close)
+	a.Position = reader.Position
+	defer func() { a.Position = nil }()
+
+	f := &feed[K, V]{attempt: a, reader: borrow.Reader(reader)}
+	f.gauge, _ = reader.(input.ProgressReader)
+	if a.Filter != nil {
+		f.reader = filtered[K, V]{f.reader, format, a}
+	}
+	defer func() {
+		a.Count(progress.MapInputRecords, f.count)
+		if value := recover(); value != nil {
+			if err = task.Panicked(value); f.count > 0 && !f.ended {
+				err = AtRecord(reader.Position(), err)
+			}
+		}
+		err = task.FromMapper(err)
+	}()
+	return mapper(f.records)
+}
+
+// A feed is a reader's records, counted.
+type feed[K, V any] struct {
+	attempt *task.Attempt
+	reader  input.Reader[K, V]
+	gauge   input.ProgressReader // or nil
+	count   int64
+	ended   bool
+}
+
+func (f *feed[K, V]) records(yield func(K, V) bool) {
+	for !f.ended && f.attempt.Proceed() {
+		key, value, err := f.reader.Next()
+		if err != nil {
+			f.ended = true
+			if err != io.EOF {
+				f.attempt.Fail(err)
+			}
+			return
+		}
+		f.count++
+		if f.gauge != nil {
+			f.attempt.SetProgress(f.gauge.Progress())
+		}
+		if !yield(key, value) {
+			return
+		}
+	}
+}
+
+// AtRecord adds a record's place to an error.
+func AtRecord(position input.Position, err error) error { return fmt.Errorf("%s: %w", position, err) }
+
+// Finish calls last, and keeps its error if there is none yet.
+func Finish(err *error, last func() error) {
+	if lastErr := last(); *err == nil {
+		*err = lastErr
+	}
+}

@@ -1,0 +1,2 @@
+// Package tests holds the tests of whole jobs, which use only the public API.
+package tests
