@@ -11,11 +11,16 @@
 // # Keys and values
 //
 // Between map and reduce, keys and values may be booleans, integers, floats,
-// strings, byte slices, types with AppendBinary and UnmarshalBinary methods,
-// and arrays, slices and structs of these. A struct's fields must be exported.
-// Keys sort by value: strings by their bytes, and structs field by field. The
+// strings, byte slices, [time.Time], [math/big.Int], types with AppendBinary and
+// UnmarshalBinary methods, and arrays, slices, maps, pointers and structs of
+// these. A type such as "type Day time.Time" works as the one it is defined from.
+// A struct's fields must be exported, and a type that holds itself needs the two
+// methods.
+//
+// Keys sort by value: strings by their bytes, structs field by field, maps as
+// their sorted entries, and pointers by what they point to, with nil first. The
 // tag `tuskless:"desc"` turns a field's order around. Equal values are one key:
-// -0.0 becomes 0.0, and a [time.Time] is turned into UTC.
+// -0.0 becomes 0.0, an empty map becomes nil, and a time is turned into UTC.
 //
 // Byte slices in keys and values are borrowed, as with [bufio.Scanner]: they
 // are valid until the next record, so copy what you keep. [Context.Emit] makes

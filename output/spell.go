@@ -3,9 +3,12 @@ package output
 import (
 	"encoding"
 	"fmt"
+	"math/big"
 	"reflect"
 	"runtime"
+	"slices"
 	"strconv"
+	"time"
 
 	"example.com/tuskless/internal/javatext"
 )
@@ -20,7 +23,7 @@ func spellerFor[T any](separator string) (func([]byte, T) []byte, error) {
 	}
 	// Each value is copied to one place, which is reflected on only once.
 	place := new(T)
-	fields, err := fieldsOf(reflect.ValueOf(place).Elem())
+	fields, err := fieldsOf(reflect.ValueOf(place).Elem(), nil)
 	if err != nil {
 		return nil, fmt.Errorf("text output cannot write %v: %w", reflect.TypeFor[T](), err)
 	}
@@ -40,11 +43,22 @@ func spellerFor[T any](separator string) (func([]byte, T) []byte, error) {
 // A field appends what is now at its place in memory.
 type field func(dst []byte) []byte
 
-// fieldsOf returns the fields that spell an addressable value.
-func fieldsOf(place reflect.Value) ([]field, error) {
+// fieldsOf returns the fields that spell an addressable value, which is reached
+// through pointers of the types in within.
+func fieldsOf(place reflect.Value, within []reflect.Type) ([]field, error) {
 	// NewAt lets the methods of an unexported field be called.
 	pointer := reflect.NewAt(place.Type(), place.Addr().UnsafePointer())
-	for _, receiver := range []reflect.Value{pointer, pointer.Elem()} {
+	if place.Kind() == reflect.Pointer {
+		return pointerFields(pointer.Elem(), within)
+	}
+	receivers := []reflect.Value{pointer, pointer.Elem()}
+	// A type such as "type Day time.Time" has none of the methods of its origin.
+	for _, origin := range []reflect.Type{reflect.TypeFor[*time.Time](), reflect.TypeFor[*big.Int]()} {
+		if pointer.CanConvert(origin) {
+			receivers = append(receivers, pointer.Convert(origin))
+		}
+	}
+	for _, receiver := range receivers {
 		if method := methodField(receiver); method != nil {
 			return []field{method}, nil
 		}
@@ -61,13 +75,43 @@ func fieldsOf(place reflect.Value) ([]field, error) {
 		if name == "_" {
 			continue
 		}
-		inner, err := fieldsOf(place.Field(i))
+		inner, err := fieldsOf(place.Field(i), within)
 		if err != nil {
 			return nil, fmt.Errorf("field %s: %w", name, err)
 		}
 		fields = append(fields, inner...)
 	}
 	return fields, nil
+}
+
+// pointerFields returns the fields of what a pointer points to, which are empty while it is nil.
+func pointerFields(pointer reflect.Value, within []reflect.Type) ([]field, error) {
+	if method := methodField(pointer); method != nil {
+		return []field{unlessNil(pointer, method)}, nil
+	}
+	if slices.Contains(within, pointer.Type()) {
+		return nil, fmt.Errorf("%v holds itself: give it an AppendText method, or use output.Lines", pointer.Type())
+	}
+	target := reflect.New(pointer.Type().Elem()).Elem()
+	fields, err := fieldsOf(target, append(within, pointer.Type()))
+	for i, inner := range fields {
+		fields[i] = unlessNil(pointer, func(dst []byte) []byte {
+			if i == 0 {
+				target.Set(pointer.Elem())
+			}
+			return inner(dst)
+		})
+	}
+	return fields, err
+}
+
+func unlessNil(pointer reflect.Value, f field) field {
+	return func(dst []byte) []byte {
+		if pointer.IsNil() {
+			return dst
+		}
+		return f(dst)
+	}
 }
 
 // methodField returns nil if the receiver has no method that spells it.
@@ -80,6 +124,8 @@ func methodField(receiver reflect.Value) field {
 	}
 	// The names are constants, or the linker would keep every method of the program.
 	switch t := receiver.Type(); {
+	case t == reflect.TypeFor[*time.Time](): // as its AppendText, which refuses years before 0 and after 9999
+		return func(dst []byte) []byte { return receiver.Interface().(*time.Time).AppendFormat(dst, time.RFC3339Nano) }
 	case t.Implements(reflect.TypeFor[encoding.TextAppender]()) &&
 		coversAll(t, func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("AppendText") }):
 		return func(dst []byte) []byte { return must(receiver.Interface().(encoding.TextAppender).AppendText(dst)) }
@@ -96,7 +142,7 @@ func methodField(receiver reflect.Value) field {
 }
 
 // coversAll reports whether a method of t speaks for all of it, and does not
-// come from an embedded field that has others beside it.
+// come from an embedded field that has others beside it or may be nil.
 func coversAll(t reflect.Type, find func(reflect.Type) (reflect.Method, bool)) bool {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
@@ -116,7 +162,7 @@ func coversAll(t reflect.Type, find func(reflect.Type) (reflect.Method, bool)) b
 	for field := range t.Fields() {
 		_, onValue := find(field.Type)
 		if _, onPointer := find(reflect.PointerTo(field.Type)); field.Anonymous && (onValue || onPointer) {
-			return t.NumField() == 1 && coversAll(field.Type, find)
+			return t.NumField() == 1 && field.Type.Kind() != reflect.Pointer && coversAll(field.Type, find)
 		}
 	}
 	return true

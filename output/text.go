@@ -14,6 +14,8 @@ import (
 //   - an [encoding.TextAppender], [encoding.TextMarshaler] or [fmt.Stringer], by its method
 //   - bytes and strings as they are, integers in decimal, booleans as true and false
 //   - floats as in Java: 1.0, 1.0E7
+//   - a type defined from [time.Time] or [math/big.Int] as that type
+//   - a pointer as what it points to; nil leaves each of its fields empty, and calls no method
 //   - a struct as its fields, joined by the separator, even if it embeds one with such a method
 //
 // An empty struct is Hadoop's null: it is left out, and so is its separator.

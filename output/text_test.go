@@ -81,6 +81,34 @@ func TestTextSpelling(t *testing.T) {
 	}
 }
 
+func TestTextOfPointersAndNamedTypes(t *testing.T) {
+	type day time.Time
+	type amount big.Int
+	type pair struct {
+		a int
+		b *string
+	}
+	type embedded struct{ *time.Time }
+	noon := time.Date(2026, 1, 2, 12, 0, 0, 0, time.FixedZone("", 3600))
+	for _, test := range [][2]string{
+		{spell(new(7), (*int)(nil)), "7\t\n"},
+		{spell((*big.Int)(nil), (*time.Time)(nil)), "\t\n"},
+		{spell(&pair{1, new("b")}, &pair{2, nil}), "1\tb\t2\t\n"},
+		{spell((*pair)(nil), "v"), "\t\tv\n"},
+		{spell(embedded{}, embedded{&noon}), "\t2026-01-02T12:00:00+01:00\n"},
+		{spell(day(noon), new(day(noon.UTC()))), "2026-01-02T12:00:00+01:00\t2026-01-02T11:00:00Z\n"},
+		{spell(day(noon.AddDate(10_000, 0, 0)), null{}), "12026-01-02T12:00:00+01:00\n"},
+		{spell(*big.NewInt(-5), (*amount)(big.NewInt(6))), "-5\t6\n"},
+	} {
+		if test[0] != test[1] {
+			t.Errorf("got %q, want %q", test[0], test[1])
+		}
+	}
+	type list struct{ Next *list }
+	_, err := output.Text[string, list]{}.Create(t.Context(), output.Part{})
+	wantMessage(t, err, "*output_test.list holds itself")
+}
+
 func TestTextSeparator(t *testing.T) {
 	type pair struct{ A, B int }
 	for _, test := range []struct {
@@ -108,7 +136,7 @@ func allocations[K, V any](key K, value V) float64 {
 func TestTextDoesNotAllocate(t *testing.T) {
 	for i, n := range []float64{
 		allocations([]byte("k"), int64(1000)), allocations(word("k"), 1e-9),
-		allocations(numbers{D: 1000}, raw("v")), allocations(time.Now(), true),
+		allocations(numbers{D: 1000}, raw("v")), allocations(time.Now(), true), allocations(new(1), new(time.Now())),
 	} {
 		if n != 0 {
 			t.Errorf("case %d allocates %v times per record", i, n)

@@ -12,17 +12,11 @@ func Hasher[T any]() func(encoded []byte) int32 {
 	switch t := reflect.TypeFor[T](); {
 	case marshals(t):
 	case reflect.Int <= t.Kind() && t.Kind() <= reflect.Uint64:
-		return func(encoded []byte) int32 { return int32(wholeInt(encoded)) }
+		return wholeNumber[int32]
 	case t.Kind() == reflect.Float32:
-		return func(encoded []byte) int32 {
-			value, _ := cutFloat(encoded)
-			return int32(math.Float32bits(float32(value)))
-		}
+		return func(encoded []byte) int32 { return int32(math.Float32bits(float32(floatFrom(encoded)))) }
 	case t.Kind() == reflect.Float64:
-		return func(encoded []byte) int32 {
-			value, _ := cutFloat(encoded)
-			return int32(math.Float64bits(value))
-		}
+		return func(encoded []byte) int32 { return int32(math.Float64bits(floatFrom(encoded))) }
 	}
 	return HashText
 }

@@ -6,7 +6,6 @@
 package ordered
 
 import (
-	"bytes"
 	"fmt"
 	"reflect"
 	"slices"
@@ -14,7 +13,7 @@ import (
 
 // Check returns an error if T has no encoding.
 func Check[T any]() error {
-	_, err := bind(reflect.ValueOf(new(T)).Elem(), style{mirror: new(mirror)})
+	_, err := bind(reflect.ValueOf(new(T)).Elem(), newStyle())
 	if err != nil {
 		return fmt.Errorf("%v cannot be a key or value: %w", reflect.TypeFor[T](), err)
 	}
@@ -22,17 +21,25 @@ func Check[T any]() error {
 }
 
 // Appender returns a function that appends a value's encoding.
-func Appender[T any]() func(dst []byte, value T) []byte { return appender[T](style{}) }
+func Appender[T any]() func(dst []byte, value T) []byte { return appender[T](false) }
 
 // KeyAppender is like [Appender], but gives equal values the same bytes: it
-// drops the sign of a zero, and turns times into UTC.
-func KeyAppender[T any]() func(dst []byte, key T) []byte { return appender[T](style{key: true}) }
+// drops the sign of a zero, turns times into UTC, and makes empty maps nil.
+func KeyAppender[T any]() func(dst []byte, key T) []byte { return appender[T](true) }
 
-func appender[T any](style style) func([]byte, T) []byte {
-	if direct, ok := any(appendInt).(func([]byte, T) []byte); ok {
+func appender[T any](key bool) func([]byte, T) []byte {
+	float := appendNumber[float64]
+	if key {
+		float = appendKeyNumber[float64]
+	}
+	if direct, ok := pick[func([]byte, T) []byte](
+		appendNumber[int], appendNumber[int32], appendNumber[int64], appendNumber[uint32], appendNumber[uint64], float,
+		appendText[string], appendText[[]byte],
+	); ok {
 		return direct
 	}
-	style.last, style.mirror = true, new(mirror)
+	style := newStyle()
+	style.key = key
 	variable, field := bindNew[T](style)
 	return func(dst []byte, value T) []byte {
 		*variable = value
@@ -43,11 +50,22 @@ func appender[T any](style style) func([]byte, T) []byte {
 // Encoder returns a function whose result is valid until its next call.
 func Encoder[T any]() func(T) []byte { return encoder(Appender[T]()) }
 
-// KeyEncoder is to [KeyAppender] as [Encoder] is to [Appender].
-func KeyEncoder[T any]() func(T) []byte { return encoder(KeyAppender[T]()) }
+// KeyEncoder is to [KeyAppender] as [Encoder] is to [Appender]. Its results must
+// not be changed: that for a string is the string's own memory.
+func KeyEncoder[T any]() func(T) []byte {
+	if direct, ok := pick[func(T) []byte](view); ok {
+		return direct
+	}
+	if t := reflect.TypeFor[T](); t.Kind() == reflect.String && !marshals(t) {
+		variable := new(T)
+		text := pointer[string](reflect.ValueOf(variable).Elem())
+		return func(key T) []byte { *variable = key; return view(*text) }
+	}
+	return encoder(KeyAppender[T]())
+}
 
 func encoder[T any](appendValue func([]byte, T) []byte) func(T) []byte {
-	if direct, ok := any(same).(func(T) []byte); ok {
+	if direct, ok := pick[func(T) []byte](same); ok {
 		return direct
 	}
 	var buffer []byte
@@ -59,23 +77,22 @@ func encoder[T any](appendValue func([]byte, T) []byte) func(T) []byte {
 
 // Decoder returns a function whose result may borrow byte slices from its
 // argument, or until its next call.
-func Decoder[T any]() func([]byte) T {
-	if direct, ok := any(clipped).(func([]byte) T); ok {
-		return direct
-	}
-	return decoder[T](style{last: true})
-}
+func Decoder[T any]() func([]byte) T { return decoder[T](false) }
 
 // OwningDecoder is like [Decoder], but its results borrow nothing.
-func OwningDecoder[T any]() func([]byte) T { return decoder[T](style{last: true, owned: true}) }
+func OwningDecoder[T any]() func([]byte) T { return decoder[T](true) }
 
-func decoder[T any](style style) func([]byte) T {
-	if direct, ok := any(wholeInt).(func([]byte) T); ok {
+func decoder[T any](owned bool) func([]byte) T {
+	style := newStyle()
+	style.owned = owned
+	if direct, ok := pick[func([]byte) T](
+		wholeNumber[int], wholeNumber[int32], wholeNumber[int64], wholeNumber[uint32], wholeNumber[uint64], floatFrom,
+		style.strings.clone, style.keepBytes(),
+	); ok {
 		return direct
 	}
-	mirror := new(mirror)
-	style.mirror = mirror
 	variable, field := bindNew[T](style)
+	mirror := style.mirror
 	return func(encoded []byte) T {
 		if mirror.needed {
 			mirror.load(encoded)
@@ -87,11 +104,19 @@ func decoder[T any](style style) func([]byte) T {
 
 // Cloner returns a function that makes deep copies.
 func Cloner[T any]() func(T) T {
-	if direct, ok := any(bytes.Clone).(func(T) T); ok {
-		return direct
-	}
 	encode, decode := Encoder[T](), OwningDecoder[T]()
 	return func(value T) T { return decode(encode(value)) }
+}
+
+// pick returns the function that is an F, if one is. The commonest types are
+// coded by such functions, and not through a variable.
+func pick[F any](functions ...any) (f F, found bool) {
+	for _, function := range functions {
+		if f, found = function.(F); found {
+			break
+		}
+	}
+	return f, found
 }
 
 func bindNew[T any](style style) (*T, field) {
@@ -108,7 +133,4 @@ func same(b []byte) []byte { return b }
 // clipped keeps a caller's append away from the record that follows.
 func clipped(b []byte) []byte { return slices.Clip(b) }
 
-func wholeInt(encoded []byte) int64 {
-	value, _ := cutInt(encoded)
-	return int64(value)
-}
+func appendText[T string | []byte](dst []byte, text T) []byte { return append(dst, text...) }

@@ -135,15 +135,15 @@ func TestClonesAndStringsOutliveTheirBytes(t *testing.T) {
 
 func TestTypesWithNoEncoding(t *testing.T) {
 	type tree struct{ Children []tree }
+	type list struct{ Next *list }
+	type trie map[byte]trie
 	for want, err := range map[string]error{
-		"map[string]int has no encoding": Check[map[string]int](),
-		"field P: *int has no encoding":  Check[struct{ P *int }](),
-		"field hidden is not exported":   Check[struct{ hidden int }](),
-		"field Time: *time.Time has no encoding": Check[struct {
-			*time.Time
-			Count int
-		}](),
-		"holds itself": Check[tree](),
+		"interface {} has no encoding":      Check[map[string]any](),
+		"field P: chan int has no encoding": Check[struct{ P *chan int }](),
+		"field hidden is not exported":      Check[struct{ hidden int }](),
+		"[]ordered.tree holds itself":       Check[tree](),
+		"*ordered.list holds itself":        Check[list](),
+		"ordered.trie holds itself":         Check[trie](),
 		`the tag "down"`: Check[struct {
 			N int `tuskless:"down"`
 		}](),

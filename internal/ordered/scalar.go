@@ -19,23 +19,38 @@ const (
 	lastSmall  = 0xF7
 )
 
-func appendInt(dst []byte, value int64) []byte {
-	switch {
-	case value >= 0:
-		return appendUint(dst, uint64(value))
-	case value >= firstSmall-zero:
-		return append(dst, byte(zero+value))
-	}
-	size := byteLen(uint64(^value))
-	return appendLow(append(dst, byte(firstSmall-size)), uint64(value), size)
+type number interface {
+	int | int8 | int16 | int32 | int64 | ~uint | uint8 | uint16 | uint32 | uint64 | float32 | float64
 }
 
-func appendUint(dst []byte, value uint64) []byte {
-	if value <= lastSmall-zero {
-		return append(dst, byte(zero+value))
+// isFloat is a constant in the code that is compiled for each T.
+func isFloat[T number]() bool { return T(1)/2 != 0 }
+
+func appendNumber[T number](dst []byte, value T) []byte {
+	switch signed, unsigned := int64(value), uint64(value); {
+	case isFloat[T]():
+		return appendFloat(dst, float64(value))
+	case value >= 0 && unsigned > lastSmall-zero:
+		size := byteLen(unsigned)
+		return appendLow(append(dst, byte(lastSmall+size)), unsigned, size)
+	case signed < firstSmall-zero:
+		size := byteLen(^unsigned)
+		return appendLow(append(dst, byte(firstSmall-size)), unsigned, size)
+	default:
+		return append(dst, byte(zero+signed))
 	}
-	size := byteLen(value)
-	return appendLow(append(dst, byte(lastSmall+size)), value, size)
+}
+
+func appendKeyNumber[T number](dst []byte, value T) []byte {
+	return appendNumber(dst, canonical(value, true))
+}
+
+// canonical returns value, but 0.0 for -0.0 in a key.
+func canonical[T number](value T, key bool) T {
+	if isFloat[T]() && key && value == 0 {
+		return 0
+	}
+	return value
 }
 
 func byteLen(value uint64) int { return (bits.Len64(value) + 7) / 8 }
@@ -44,21 +59,32 @@ func appendLow(dst []byte, value uint64, size int) []byte {
 	return binary.BigEndian.AppendUint64(dst, value<<(64-8*size))[:len(dst)+size]
 }
 
-// cutInt reads a signed or an unsigned integer.
-func cutInt(src []byte) (value uint64, rest []byte) {
+func cutNumber[T number](src []byte) (value T, rest []byte) {
+	if isFloat[T]() {
+		return T(floatFrom(src)), src[8:]
+	}
+	var word uint64
 	var size int
 	switch first := int(src[0]); {
 	case first > lastSmall:
 		size = first - lastSmall
 	case first < firstSmall:
-		size, value = firstSmall-first, math.MaxUint64
+		size, word = firstSmall-first, math.MaxUint64
 	default:
-		return uint64(first - zero), src[1:]
+		return T(first - zero), src[1:]
+	}
+	if len(src) > 8 { // one load, and no branch on the size
+		return T(word<<(8*uint(size)) | binary.BigEndian.Uint64(src[1:])>>(64-8*uint(size))), src[1+size:]
 	}
 	for _, b := range src[1 : 1+size] {
-		value = value<<8 | uint64(b)
+		word = word<<8 | uint64(b)
 	}
-	return value, src[1+size:]
+	return T(word), src[1+size:]
+}
+
+func wholeNumber[T number](encoded []byte) T {
+	value, _ := cutNumber[T](encoded)
+	return value
 }
 
 const (
@@ -78,12 +104,12 @@ func appendFloat(dst []byte, value float64) []byte {
 	return binary.BigEndian.AppendUint64(dst, word|signBit)
 }
 
-func cutFloat(src []byte) (value float64, rest []byte) {
+func floatFrom(src []byte) float64 {
 	word := binary.BigEndian.Uint64(src)
 	if word&signBit == 0 {
-		return math.Float64frombits(^word), src[8:]
+		return math.Float64frombits(^word)
 	}
-	return math.Float64frombits(word &^ signBit), src[8:]
+	return math.Float64frombits(word &^ signBit)
 }
 
 // Text that something follows ends with a zero byte. Within it, the bytes 0 and

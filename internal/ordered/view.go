@@ -1,0 +1,21 @@
+//go:build !purego
+
+package ordered
+
+import (
+	"reflect"
+	"unsafe"
+)
+
+// view returns the bytes of text, which must not be changed.
+func view(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+
+// slicePointer returns the address of a slice whose elements have the underlying
+// type T, as that of a []T. It returns nil if it cannot.
+func slicePointer[T number](v reflect.Value) *[]T { return (*[]T)(v.Addr().UnsafePointer()) }
+
+// setSlice sets v to chunk[start:start+n:start+n], for an n above 0. Reflection would allocate.
+func setSlice(v, chunk reflect.Value, start, n int) {
+	first := (*struct{})(chunk.Index(start).Addr().UnsafePointer())
+	*(*[]struct{})(v.Addr().UnsafePointer()) = unsafe.Slice(first, n)
+}
