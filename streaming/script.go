@@ -26,7 +26,7 @@ type runner struct {
 }
 
 func newRunner(p *scriptPlan) *runner {
-	return &runner{scriptPlan: p, dirs: &taskdir.Pool{Caller: p.Caller, Shipped: p.Files}}
+	return &runner{scriptPlan: p, dirs: &taskdir.Pool{Caller: p.Caller, Shipped: p.Files, Commands: p.Commands}}
 }
 
 func (r *runner) close() {

@@ -22,8 +22,9 @@ type scriptPlan struct {
 	// Patience limits the wait for silent processes that hold a finished script's pipes.
 	Patience time.Duration
 
-	Files  []taskdir.File
-	Caller string
+	Files    []taskdir.File
+	Caller   string
+	Commands []string
 }
 
 func (c *Command) planScripts(options tuskless.Options) (*scriptPlan, error) {
@@ -33,6 +34,7 @@ func (c *Command) planScripts(options tuskless.Options) (*scriptPlan, error) {
 	}
 	p := &scriptPlan{
 		IgnoreStatus:   !statusCounts,
+		Commands:       []string{c.Mapper.Command, c.Combiner.Command, c.Reducer.Command},
 		ReporterPrefix: cmp.Or(c.Settings.String("stream.stderr.reporter.prefix", ""), "reporter:"),
 	}
 	if options.Timeout == 0 { // or else the engine keeps the time

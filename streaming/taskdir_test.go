@@ -54,9 +54,32 @@ func TestWhatATaskWritesIsItsOwn(t *testing.T) {
 // largeFolder makes a current directory with a file and a tree that are too large to copy.
 func largeFolder(t *testing.T) {
 	t.Chdir(t.TempDir())
-	write(t, "big", strings.Repeat("x", 1<<20+1), 0o644)
+	write(t, "big", "x", 0o644)
+	if err := os.Truncate("big", 16<<20+1); err != nil {
+		t.Fatal(err)
+	}
 	for i := range 130 {
 		write(t, fmt.Sprint("tree/", i), "old\n", 0o644)
+	}
+}
+
+func TestMentionedFilesAreCopiedPastTheLimits(t *testing.T) {
+	largeFolder(t)
+	t.Chdir("tree")
+	files := map[string]string{"tmp.txt": "old\n", "work/deep/f": "old\n", "0-large": strings.Repeat("x", 2<<20)}
+	for name, content := range files {
+		write(t, name, content, 0o644)
+	}
+	for _, name := range []string{"tmp.txt", "./work/deep/f", "work/new", "0-large"} {
+		write(t, "m.sh", ". ./n.sh", 0o644)
+		write(t, "n.sh", fmt.Sprintf("cat >%[1]s; cat '%[1]s'", name), 0o644)
+		j := trial{input: "1\n2\n3\n", options: tuskless.Options{Threads: 2}}
+		j.run(t.Context(), t, "-Dmapreduce.input.fileinputformat.split.maxsize=2", "-mapper", "sh m.sh").want(t, "1\t\n2\t\n3\t\n")
+	}
+	for name, content := range files {
+		if read(t, name) != content {
+			t.Errorf("%s has changed", name)
+		}
 	}
 }
 
@@ -78,8 +101,8 @@ func TestAWriteThroughALinkFailsTheJob(t *testing.T) {
 			t.Logf("a write to %s cannot be seen on this file system", c.link)
 			continue
 		}
-		// Only a task in the middle writes, after a tick of the clock that files go by.
-		script := sh(`[ $mapreduce_task_partition != 1 ] || { sleep 0.02; ` + c.script + "; }; cat")
+		// Only a task in the middle writes.
+		script := sh(`[ $mapreduce_task_partition != 1 ] || { ` + c.script + "; }; cat")
 		for _, options := range []tuskless.Options{{Threads: 1}, {Launcher: cluster.Processes{}}} {
 			j := trial{input: "1\n2\n3\n", options: options}
 			j.run(t.Context(), t, "-Dmapreduce.job.maps=3", "-mapper", script).wantError(t, c.changed)
@@ -91,7 +114,7 @@ func TestLinksMayBeReadAndUnusedFilesMayChange(t *testing.T) {
 	largeFolder(t)
 	here, _ := os.Getwd()
 	inTurn := trial{input: "1\n2\n", options: tuskless.Options{Threads: 1}}
-	write(t, "bag", strings.Repeat("y", 1<<20+1), 0o644)
+	write(t, "bag", strings.Repeat("y", 1<<20+1), 0o755) // a program, which is not copied
 	inTurn.run(t.Context(), t, "-Dmapreduce.job.maps=2", "-mapper", sh("head -c 1 big; mv bag big")).want(t, "x\t\nx\t\n")
 	run(t, "", "-mapper", sh("head -c 1 big; cat tree/7; sleep 0.02; mkdir tree/__pycache__")).want(t, "xold\t\n")
 	run(t, "", "-mapper", sh("sleep 0.02; touch new; echo >> "+here+"/big; echo >> "+here+"/tree/7")).want(t, "")

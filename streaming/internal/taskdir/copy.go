@@ -31,7 +31,7 @@ func isProgram(path string) bool {
 }
 
 func copyFile(from, to string, executable bool) error {
-	source, err := os.Open(from)
+	source, err := openPlain(from, os.O_RDONLY, 0)
 	if err != nil {
 		return err
 	}
@@ -44,10 +44,20 @@ func copyFile(from, to string, executable bool) error {
 	if executable {
 		mode = 0o700
 	}
-	if err := writeProgram(os.OpenFile, to, mode, source); err != nil {
+	if err := writeProgram(openPlain, to, mode, io.LimitReader(source, info.Size())); err != nil {
 		return err
 	}
 	return keepTime(to, info.ModTime())
+}
+
+// openPlain opens a regular file without the five system calls by which
+// [os.OpenFile] tries to poll it.
+func openPlain(name string, flag int, mode os.FileMode) (*os.File, error) {
+	fd, err := syscall.Open(name, flag|syscall.O_CLOEXEC, uint32(mode))
+	if err != nil {
+		return os.OpenFile(name, flag, mode) // which retries after a signal, and words the error
+	}
+	return os.NewFile(uintptr(fd), name), nil
 }
 
 // keepTime gives a copy its source's time to the second, which Python's caches

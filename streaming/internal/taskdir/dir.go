@@ -67,7 +67,11 @@ func (e *entry) setMark(path string) error {
 
 func (d *Dir) fill() error {
 	d.stamps = map[*entry]stamp{}
-	return errors.Join(os.Mkdir(d.Temp, 0o700), d.place(d.top, d.Path))
+	if err := errors.Join(os.Mkdir(d.Temp, 0o700), d.place(d.top, d.Path)); err != nil {
+		return err
+	}
+	d.links.awaitTick(d.Temp)
+	return nil
 }
 
 // place makes an entry, with all that is below it.

@@ -29,6 +29,8 @@ type entry struct {
 	target   string            // of an alias
 	children map[string]*entry // of a folder
 	owned    []string          // the children that may be other than links
+
+	mentioned []string // the paths at or below the source that scripts spell out
 }
 
 type kind uint8

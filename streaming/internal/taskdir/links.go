@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -16,22 +17,97 @@ import (
 const (
 	// maxSearched is how many names of one linked folder a check looks at.
 	maxSearched = 10_000
+	// worthWatching is how many names checks look at before they watch folders
+	// instead. To end a watch takes the kernel some milliseconds.
+	worthWatching = 5000
 	// restFactor is how many times its own duration must pass before a check that may be skipped.
 	restFactor = 100
 
 	pythonCache = "__pycache__"
 )
 
-// sharedLinks watches the files that the directories of a pool link to.
+// sharedLinks finds changes to the files that the directories of a pool link to.
 type sharedLinks struct {
 	since       time.Time
+	leftOut     bool // see anyLeftOut
 	cannotClone atomic.Bool
-	lost        sync.Map // entries that a task removed or replaced, and whose access time went with them
+	lost        sync.Map // entries that count as used, since no access time can tell
 
 	mu      sync.Mutex
+	links   []sharedLink
+	watcher watcher
+	looked  int       // at this many names, over all checks
 	covered time.Time // when the last check began
 	due     time.Time
 	err     error
+}
+
+// A sharedLink is an entry that is a link, or becomes one if it cannot be copied.
+type sharedLink struct {
+	*entry
+	name  string // in a task's directory
+	quiet bool   // a check found it unchanged, and the watcher has seen no write since
+}
+
+func linksIn(parent *entry, prefix string, links []sharedLink) []sharedLink {
+	for name, e := range parent.children {
+		switch {
+		case e.kind == folder:
+			links = linksIn(e, prefix+name+"/", links)
+		case e.kind != alias && e.kind != program && !isExempt(prefix+name):
+			links = append(links, sharedLink{entry: e, name: prefix + name})
+		}
+	}
+	return links
+}
+
+// anyLeftOut reports whether tasks may share more than Git's folder.
+func anyLeftOut(links []sharedLink) bool {
+	return slices.ContainsFunc(links, func(s sharedLink) bool { return s.kind != copied && s.name != ".git" })
+}
+
+func newSharedLinks(links []sharedLink, root string) *sharedLinks {
+	l := &sharedLinks{since: time.Now(), links: links, leftOut: anyLeftOut(links)}
+	if l.leftOut && !showsUse(root) {
+		for _, s := range links {
+			if len(s.mentioned) > 0 {
+				l.lost.Store(s.entry, true)
+			}
+		}
+	}
+	return l
+}
+
+// showsUse reports whether a link in the folder gets an access time when it is followed.
+func showsUse(folder string) bool {
+	probe, path := &entry{source: folder}, filepath.Join(folder, "probe")
+	if probe.placeLink(path) != nil {
+		return false
+	}
+	_, _ = os.Stat(path)
+	return probe.wasFollowed(path)
+}
+
+func (e *entry) wasFollowed(path string) bool {
+	var s unix.Stat_t
+	return unix.Lstat(path, &s) == nil && s.Mode&unix.S_IFMT == unix.S_IFLNK && s.Mtim.Sec == e.mark() && s.Atim.Sec != e.mark()
+}
+
+// awaitTick returns once a write would count as new: the clock that files go by
+// lags by some milliseconds. It reads that clock by touching a folder of ours.
+func (l *sharedLinks) awaitTick(folder string) {
+	const longestTick = 20 * time.Millisecond
+	for l.leftOut && time.Since(l.since) < longestTick && !l.isNew(stampOf(folder).changed) {
+		if _ = os.Chmod(folder, 0o700); !l.isNew(stampOf(folder).changed) {
+			time.Sleep(time.Millisecond)
+		}
+	}
+}
+
+func (l *sharedLinks) close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.watcher.close()
 }
 
 // clone reports whether it could give path a file's content without copying it.
@@ -57,7 +133,7 @@ func (l *sharedLinks) lose(e *entry) {
 	}
 }
 
-func (l *sharedLinks) check(top *entry, dirs []*Dir, thorough bool) error {
+func (l *sharedLinks) check(dirs []*Dir, thorough bool) error {
 	asked := time.Now()
 	if thorough {
 		l.mu.Lock()
@@ -69,7 +145,7 @@ func (l *sharedLinks) check(top *entry, dirs []*Dir, thorough bool) error {
 		return l.err
 	}
 	l.covered = time.Now()
-	if changed := l.findChange(top, ".", dirs); changed != "" {
+	if changed := l.findChange(dirs); changed != "" {
 		l.err = fmt.Errorf("%s changed during the job, and a task used its link: tasks share what is too large to copy "+
 			"into their directories, so the results may be wrong; have the script write to a new name, or under $TMPDIR", changed)
 	}
@@ -77,98 +153,144 @@ func (l *sharedLinks) check(top *entry, dirs []*Dir, thorough bool) error {
 	return l.err
 }
 
-// findChange returns the path of a changed file that a task may have reached by
-// way of the entry, or "".
-func (l *sharedLinks) findChange(e *entry, name string, dirs []*Dir) string {
-	switch {
-	case e.kind == folder:
-		for childName, child := range e.children {
-			if changed := l.findChange(child, name+"/"+childName, dirs); changed != "" {
-				return changed
-			}
-		}
-		return ""
-	case !e.shared.Load(), isExempt(name):
-		return ""
+// findChange returns the path of a changed file that a task may have reached by a link, or "".
+func (l *sharedLinks) findChange(dirs []*Dir) string {
+	touched, complete := l.watcher.touched()
+	if l.looked+len(l.links) > worthWatching {
+		l.watcher.start()
 	}
-	info, err := os.Stat(e.source)
-	switch {
-	case err != nil:
-		if e.info != nil && l.used(e, name, dirs) {
-			return e.source
+	for i := range l.links {
+		s := &l.links[i]
+		if s.quiet = s.quiet && complete && !touched[s.source]; s.quiet && len(s.mentioned) == 0 || !s.shared.Load() {
+			continue
 		}
-	case info.IsDir():
-		if l.used(e, name, dirs) {
-			return l.search(e.source)
+		if changed := l.inspect(s, dirs); changed != "" {
+			return changed
 		}
-	case l.differs(e, info) && !isOurLog(info) && l.used(e, name, dirs):
-		return e.source
 	}
 	return ""
 }
 
-// used reports whether any task has followed the entry's link.
-func (l *sharedLinks) used(e *entry, name string, dirs []*Dir) bool {
-	_, lost := l.lost.Load(e)
-	return lost || slices.ContainsFunc(dirs, func(d *Dir) bool {
-		var s unix.Stat_t
-		return unix.Lstat(filepath.Join(d.Path, name), &s) == nil && s.Mode&unix.S_IFMT == unix.S_IFLNK &&
-			s.Mtim.Sec == e.mark() && s.Atim.Sec != e.mark()
-	})
+// inspect is findChange for one link. It watches a folder before it looks there,
+// so that no write falls between the two.
+func (l *sharedLinks) inspect(s *sharedLink, dirs []*Dir) string {
+	l.looked++
+	watched := l.watcher.add(filepath.Dir(s.source))
+	var now unix.Stat_t
+	err := unix.Lstat(s.source, &now)
+	leadsOn := err == nil && now.Mode&unix.S_IFMT == unix.S_IFLNK
+	if leadsOn {
+		err = unix.Stat(s.source, &now)
+	}
+	switch {
+	case err != nil:
+		if s.info != nil && l.used(s, dirs) {
+			return s.source
+		}
+	case now.Mode&unix.S_IFMT == unix.S_IFDIR:
+		if l.used(s, dirs) {
+			return l.search(s, watched)
+		}
+	case !l.differs(s.entry, &now) || isOurLog(&now):
+		s.quiet = watched && !leadsOn
+	case l.used(s, dirs):
+		return s.source
+	}
+	return ""
+}
+
+// used reports whether any task has followed the link.
+func (l *sharedLinks) used(s *sharedLink, dirs []*Dir) bool {
+	_, lost := l.lost.Load(s.entry)
+	return lost || slices.ContainsFunc(dirs, func(d *Dir) bool { return s.wasFollowed(filepath.Join(d.Path, s.name)) })
 }
 
 // differs reports whether a linked file is other than it was at the start.
-func (l *sharedLinks) differs(e *entry, now fs.FileInfo) bool {
+func (l *sharedLinks) differs(e *entry, now *unix.Stat_t) bool {
 	switch {
-	case !now.Mode().IsRegular():
+	case now.Mode&unix.S_IFMT != unix.S_IFREG:
 		return false
 	case !e.examined:
-		return l.isNew(now)
+		return l.isNew(now.Ctim)
 	}
-	return e.info == nil || !os.SameFile(e.info, now) || e.info.Size() != now.Size() || !e.info.ModTime().Equal(now.ModTime())
+	return e.info == nil || !isSame(e.info, now) || e.info.Size() != now.Size || !e.info.ModTime().Equal(time.Unix(now.Mtim.Unix()))
 }
 
-// isNew goes by the time of the last change of status, which no program can set.
-func (l *sharedLinks) isNew(info fs.FileInfo) bool { return changeTime(info).After(l.since) }
+// isNew takes the time of a last change of status, which no program can set.
+func (l *sharedLinks) isNew(changed unix.Timespec) bool {
+	return time.Unix(changed.Unix()).After(l.since)
+}
 
-// search returns the path of a change in a linked folder, or "". It goes level
-// by level, and prefers a file to the folder that holds it.
-func (l *sharedLinks) search(top string) string {
-	room := maxSearched
-	for queue := []string{top}; len(queue) > 0; queue = queue[1:] {
-		folder := queue[0]
-		info, err := os.Stat(folder)
-		altered := err == nil && l.isNew(info)
-		names, _ := firstEntries(folder, room)
-		for _, name := range names {
-			path := filepath.Join(folder, name)
-			switch info, err := os.Lstat(path); {
-			case err != nil:
-			case isExempt(name):
-				altered = altered && !l.isNew(info) // its making may be what changed the folder
-			case info.IsDir():
-				queue = append(queue, path)
-			case info.Mode().IsRegular() && l.isNew(info) && !isOurLog(info):
-				return path
-			}
-		}
-		if altered {
-			return folder
-		}
-		if room -= len(names); room == 0 {
-			break
+func (l *sharedLinks) isNewFile(file *unix.Stat_t) bool {
+	return file.Mode&unix.S_IFMT == unix.S_IFREG && l.isNew(file.Ctim) && !isOurLog(file)
+}
+
+// search returns the path of a change in a linked folder, or "". It takes the
+// mentioned paths first, which may lie where nothing is watched, and then goes
+// level by level.
+func (l *sharedLinks) search(s *sharedLink, watched bool) string {
+	for _, path := range s.mentioned {
+		var file unix.Stat_t
+		if unix.Stat(path, &file) == nil && l.isNewFile(&file) {
+			return path
 		}
 	}
+	if s.quiet {
+		return ""
+	}
+	room := maxSearched
+	for queue := []string{s.source}; len(queue) > 0 && room > 0; queue = queue[1:] {
+		watched = watched && l.watcher.add(queue[0])
+		changed, folders, names := l.searchFolder(queue[0], room)
+		if changed != "" {
+			return changed
+		}
+		queue, room, l.looked = append(queue, folders...), room-names, l.looked+names
+	}
+	s.quiet = watched
 	return ""
+}
+
+// searchFolder looks at up to room names, and prefers a changed file to its folder.
+func (l *sharedLinks) searchFolder(path string, room int) (changed string, folders []string, looked int) {
+	folder, err := os.Open(path)
+	if err != nil {
+		return "", nil, 0
+	}
+	defer folder.Close()
+	fd := int(folder.Fd())
+	var file unix.Stat_t
+	altered := unix.Fstat(fd, &file) == nil && l.isNew(file.Ctim)
+	names, _ := folder.Readdirnames(room)
+	for _, name := range names {
+		switch err := unix.Fstatat(fd, name, &file, unix.AT_SYMLINK_NOFOLLOW); {
+		case err != nil:
+		case isExempt(name):
+			altered = altered && !l.isNew(file.Ctim) // its making may be what changed the folder
+		case file.Mode&unix.S_IFMT == unix.S_IFDIR:
+			folders = append(folders, filepath.Join(path, name))
+		case l.isNewFile(&file):
+			return filepath.Join(path, name), nil, len(names)
+		}
+	}
+	if altered {
+		changed = path
+	}
+	return changed, folders, len(names)
 }
 
 // isExempt reports whether a job is expected to write to path.
 func isExempt(path string) bool { return isOurs(path) || filepath.Base(path) == pythonCache }
 
 // isOurLog reports whether this process's standard output or error goes to the file.
-func isOurLog(file fs.FileInfo) bool {
+func isOurLog(file *unix.Stat_t) bool {
 	return slices.ContainsFunc([]*os.File{os.Stdout, os.Stderr}, func(stream *os.File) bool {
 		info, err := stream.Stat()
-		return err == nil && os.SameFile(info, file)
+		return err == nil && isSame(info, file)
 	})
+}
+
+func isSame(info fs.FileInfo, file *unix.Stat_t) bool {
+	known := info.Sys().(*syscall.Stat_t)
+	return known.Dev == file.Dev && known.Ino == file.Ino
 }

@@ -16,7 +16,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"example.com/tuskless/storage"
 )
@@ -26,6 +25,8 @@ import (
 type Pool struct {
 	Caller  string // the directory whose entries they hold, or ""
 	Shipped []File
+	// Commands are searched for the names that tasks are likely to write to.
+	Commands []string
 
 	mu     sync.Mutex
 	root   *root
@@ -112,8 +113,13 @@ func (p *Pool) open(task Task) error {
 			return err
 		}
 	}
-	p.root, p.links = root, &sharedLinks{since: time.Now()}
 	chooseKinds(p.top, callers)
+	links := linksIn(p.top, "", nil)
+	if anyLeftOut(links) {
+		favourMentioned(p.top, p.Commands)
+		links = linksIn(p.top, "", links[:0])
+	}
+	p.root, p.links = root, newSharedLinks(links, root.path)
 	return nil
 }
 
@@ -152,9 +158,9 @@ func (p *Pool) Put(dir *Dir) (left string) {
 // thorough, it skips checks to keep their share of the time small.
 func (p *Pool) Check(thorough bool) error {
 	p.mu.Lock()
-	dirs, top, links := p.dirs, p.top, p.links
+	dirs, links := p.dirs, p.links
 	p.mu.Unlock()
-	return links.check(top, dirs, thorough)
+	return links.check(dirs, thorough)
 }
 
 // Close removes all directories.
@@ -163,6 +169,7 @@ func (p *Pool) Close() {
 	defer p.mu.Unlock()
 	if p.root != nil {
 		p.root.remove()
+		p.links.close()
 	}
 	p.root, p.dirs = nil, nil
 }

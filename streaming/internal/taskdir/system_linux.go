@@ -5,14 +5,9 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
-
-func changeTime(info fs.FileInfo) time.Time {
-	return time.Unix(info.Sys().(*syscall.Stat_t).Ctim.Unix())
-}
 
 // cloneFile makes a file that shares the blocks of another until either is written.
 func cloneFile(from, to string, mode fs.FileMode) error {
