@@ -4,7 +4,6 @@ import (
 	"iter"
 
 	"example.com/tuskless"
-	"example.com/tuskless/progress"
 	"example.com/tuskless/streaming/internal/aggregate"
 	"example.com/tuskless/streaming/internal/builtin"
 	"example.com/tuskless/streaming/internal/keys"
@@ -86,8 +85,7 @@ func complete[V any](p *plan, r *runner, job *tuskless.Job[[]byte, V], take inta
 	})
 	job.KeepSplits, job.Ship, job.Cleanup = true, r.localFiles(), r.close
 	if p.OneProcess {
-		r.awaitLast(progress.Map, p.Mapper)
-		r.awaitLast(progress.Reduce, p.Reducer)
+		r.awaitLast(p)
 	}
 	if !p.MapOnly {
 		keys.Apply(&p.Keys, job)

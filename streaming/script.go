@@ -6,6 +6,7 @@ import (
 	"io"
 	"iter"
 	"sync"
+	"sync/atomic"
 
 	"example.com/tuskless"
 	"example.com/tuskless/internal/formats"
@@ -21,8 +22,9 @@ type runner struct {
 	dirs   *taskdir.Pool
 	groups child.Groups
 	warned sync.Map // by topic
-	// awaited holds the stages whose last task is sure to run a script here, until it has.
-	awaited sync.Map
+
+	lastStage progress.Stage
+	awaiting  atomic.Bool // the last task of lastStage is sure to run a script here, and has yet to
 }
 
 func newRunner(p *scriptPlan) *runner {
@@ -34,26 +36,32 @@ func (r *runner) close() {
 	r.dirs.Close()
 }
 
-// awaitLast lets the tasks of a scripted stage leave the check of links to its last.
-func (r *runner) awaitLast(name progress.Stage, s stage) {
-	if s.isScript() {
-		r.awaited.Store(name, true)
+// awaitLast lets tasks leave the check of links to the last task of the job's
+// last scripted stage. All tasks must be sure to run in this process.
+func (r *runner) awaitLast(p *plan) {
+	switch {
+	case p.Reducer.isScript() && !p.MapOnly:
+		r.lastStage = progress.Reduce
+	case p.Mapper.isScript():
+		r.lastStage = progress.Map
+	default:
+		return
 	}
+	r.awaiting.Store(true)
 }
 
 // checkLinks fails if a script may have written to a file that all tasks share.
-// The stage's last task checks thoroughly, and so does each that ends after it.
+// The awaited task checks thoroughly, and so does each that ends after it.
 func (r *runner) checkLinks(task *tuskless.Task) error {
 	this := task.Attempt().Task
 	tasks, reduces := task.Tasks()
 	if this.Stage == progress.Reduce {
 		tasks = reduces
 	}
-	if this.Number == tasks-1 {
-		r.awaited.Delete(this.Stage)
+	if this.Stage == r.lastStage && this.Number == tasks-1 {
+		r.awaiting.Store(false)
 	}
-	_, awaited := r.awaited.Load(this.Stage)
-	return r.dirs.Check(!awaited)
+	return r.dirs.Check(!r.awaiting.Load())
 }
 
 // warnOnce keeps a thousand tasks from giving the same warning.

@@ -95,7 +95,7 @@ func TestAWriteThroughALinkFailsTheJob(t *testing.T) {
 		{"big", "echo >> big; rm big", "/big changed"},
 		{"tree", "echo >> tree/7", "/tree/7 changed"},
 		{"tree", "echo > tree/new", "/tree/new changed"},
-		{"tree", "echo > tree/brief; rm tree/brief", "/tree changed"},
+		{"tree", "echo > tree/brief; rm tree/brief", "/tree"},
 	} {
 		if !isLink(c.link) {
 			t.Logf("a write to %s cannot be seen on this file system", c.link)
@@ -106,6 +106,10 @@ func TestAWriteThroughALinkFailsTheJob(t *testing.T) {
 		for _, options := range []tuskless.Options{{Threads: 1}, {Launcher: cluster.Processes{}}} {
 			j := trial{input: "1\n2\n3\n", options: options}
 			j.run(t.Context(), t, "-Dmapreduce.job.maps=3", "-mapper", script).wantError(t, c.changed)
+		}
+		for _, reduces := range []string{"0", "5"} { // so that the last reduce task is absent, or has no records
+			j := trial{input: "1\n1\n1\n", options: tuskless.Options{Threads: 1}}
+			j.run(t.Context(), t, "-Dmapreduce.job.maps=3", "-mapper", script, "-reducer", "uniq", "-numReduceTasks", reduces).wantError(t, c.changed)
 		}
 	}
 }

@@ -36,10 +36,11 @@ func (o outcome) answer(t *testing.T, c testCase) string {
 	return b.String()
 }
 
-// files lists the output, but for Hadoop's checksum files.
+// files lists the output, but for Hadoop's checksum files and Tuskless's manifest.
 func (o outcome) files(t *testing.T) (names []string) {
 	check(t, fs.WalkDir(os.DirFS(o.dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && strings.HasPrefix(name, "out/") && !entry.IsDir() && filepath.Ext(name) != ".crc" {
+		isBookkeeping := filepath.Ext(name) == ".crc" || name == "out/.tuskless-manifest"
+		if err == nil && strings.HasPrefix(name, "out/") && !entry.IsDir() && !isBookkeeping {
 			names = append(names, name)
 		}
 		return err

@@ -18,10 +18,12 @@ const (
 	// maxSearched is how many names of one linked folder a check looks at.
 	maxSearched = 10_000
 	// worthWatching is how many names checks look at before they watch folders
-	// instead. To end a watch takes the kernel some milliseconds.
-	worthWatching = 5000
+	// instead. To begin or end a watch takes the kernel some milliseconds.
+	worthWatching = 25_000
 	// restFactor is how many times its own duration must pass before a check that may be skipped.
 	restFactor = 100
+	// firstRest lets a short job get by with its last check.
+	firstRest = time.Second
 
 	pythonCache = "__pycache__"
 )
@@ -68,6 +70,7 @@ func anyLeftOut(links []sharedLink) bool {
 
 func newSharedLinks(links []sharedLink, root string) *sharedLinks {
 	l := &sharedLinks{since: time.Now(), links: links, leftOut: anyLeftOut(links)}
+	l.due = l.since.Add(firstRest)
 	if l.leftOut && !showsUse(root) {
 		for _, s := range links {
 			if len(s.mentioned) > 0 {
