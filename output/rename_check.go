@@ -63,19 +63,19 @@ func (d *draft) checkHoldsNoInput(ctx context.Context) error {
 
 // checkIsOutput refuses a folder that holds anything but one job's output.
 func (d *draft) checkIsOutput(ctx context.Context) error {
-	return outdir.CheckReplaceable(ctx, d.Storage, d.Folder, func(yield func(string, error) bool) {
+	return outdir.CheckReplaceable(ctx, d.Storage, d.Folder, func(yield func(outdir.File, error) bool) {
 		d.walkEarlier(ctx, d.Folder, "", yield)
 	})
 }
 
 // walkEarlier yields the files, links and empty folders below folder, with prefix before each name.
-func (d *draft) walkEarlier(ctx context.Context, folder, prefix string, yield func(string, error) bool) bool {
+func (d *draft) walkEarlier(ctx context.Context, folder, prefix string, yield func(outdir.File, error) bool) bool {
 	entries, err := d.Storage.List(ctx, folder)
 	if err == nil {
 		err = d.checkWritable(folder)
 	}
 	if err != nil || len(entries) == 0 && prefix != "" {
-		return yield(prefix, err)
+		return yield(outdir.File{Name: prefix}, err)
 	}
 	for _, entry := range entries {
 		_, name := fileio.Split(entry.Path)
@@ -83,7 +83,7 @@ func (d *draft) walkEarlier(ctx context.Context, folder, prefix string, yield fu
 			if !d.walkEarlier(ctx, entry.Path, prefix+name+"/", yield) {
 				return false
 			}
-		} else if !yield(prefix+name, err) {
+		} else if !yield(outdir.File{Name: prefix + name, ModTime: entry.ModTime}, err) {
 			return false
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/tuskless/internal/outdir"
 	"example.com/tuskless/storage"
 )
 
@@ -41,7 +42,11 @@ func WriteTree(ctx context.Context, fsys storage.FS, folder string, files Tree) 
 	if err := fsys.Mkdir(ctx, folder, 0o777); err != nil {
 		return err
 	}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
+	names := slices.Sorted(maps.Keys(files))
+	if i := slices.Index(names, outdir.SuccessName); i >= 0 { // last, as a job writes it
+		names = append(slices.Delete(names, i, i+1), outdir.SuccessName)
+	}
+	for _, name := range names {
 		if err := storage.WriteFile(ctx, fsys, folder+"/"+name, []byte(files[name])); err != nil {
 			return err
 		}

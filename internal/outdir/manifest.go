@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"example.com/tuskless/storage"
 )
@@ -47,10 +48,16 @@ func (l *Layout) Manifest() string {
 	return manifestVersion + listed.String()
 }
 
+// A File is one entry of an earlier output.
+type File struct {
+	Name    string // spelled as in a manifest
+	ModTime time.Time
+}
+
 // CheckReplaceable refuses a folder that holds anything which its job did not
-// write. names gives every file at any depth, in order within each folder, and
-// spelled as in a manifest. It is read only up to the first such file.
-func CheckReplaceable(ctx context.Context, fsys storage.FS, folder string, names iter.Seq2[string, error]) error {
+// write. files gives every file at any depth, in order within each folder. It is
+// read only up to the first foreign name.
+func CheckReplaceable(ctx context.Context, fsys storage.FS, folder string, files iter.Seq2[File, error]) error {
 	written, err := readManifest(ctx, fsys, folder)
 	if err != nil {
 		return err
@@ -60,15 +67,34 @@ func CheckReplaceable(ctx context.Context, fsys storage.FS, folder string, names
 		return err
 	}
 	parts := newPartNames(err == nil && success.Mode.IsRegular())
-	for name, err := range names {
-		if err != nil {
+	var committed time.Time // from the listing, since S3's Stat has only whole seconds
+	var newestNamed File
+	for file, err := range files {
+		switch {
+		case err != nil:
 			return err
-		}
-		if !written[name] && !parts.accept(name) {
-			return Irreplaceable(folder, fmt.Sprintf("it holds %q, which is not part of the earlier output", name))
+		case written[file.Name]:
+		case !parts.accept(file.Name):
+			return Irreplaceable(folder, fmt.Sprintf("it holds %q, which is not part of the earlier output", file.Name))
+		case file.Name == SuccessName:
+			committed = file.ModTime
+		case isNamedOutput(file.Name) && file.ModTime.After(newestNamed.ModTime):
+			newestNamed = file
 		}
 	}
+	// A user's report-20240, or the parts of a job inside that wrote no _SUCCESS,
+	// look like named outputs. But a job writes its own _SUCCESS last.
+	if newestNamed.ModTime.After(committed) {
+		return Irreplaceable(folder, fmt.Sprintf("it holds %q, which is newer than %s and so may not be part of the earlier output",
+			newestNamed.Name, SuccessName))
+	}
 	return nil
+}
+
+// isNamedOutput reports whether a file that [partNames] accepts is neither a part
+// directly in the output nor a checksum.
+func isNamedOutput(file string) bool {
+	return !strings.HasSuffix(file, ".crc") && (strings.Contains(file, "/") || !partPattern().MatchString(file))
 }
 
 // readManifest returns the names in a folder's manifest, and the manifest's own.

@@ -30,11 +30,11 @@ func (d *draft) checkDestination(ctx context.Context) error {
 
 // checkIsOutput passes over folder markers, which hold nothing, and a seal that was left.
 func (d *draft) checkIsOutput(ctx context.Context) error {
-	return outdir.CheckReplaceable(ctx, d.store, d.to.Folder, func(yield func(string, error) bool) {
+	return outdir.CheckReplaceable(ctx, d.store, d.to.Folder, func(yield func(outdir.File, error) bool) {
 		for _, o := range d.earlier {
 			name := strings.TrimPrefix(o.key, inside(d.folder))
 			isMarker := o.size == 0 && strings.HasSuffix(o.key, "/") || isOldMarker(o)
-			if !isMarker && name != sealName && !yield(name, nil) {
+			if !isMarker && name != sealName && !yield(outdir.File{Name: name, ModTime: o.modified}, nil) {
 				return
 			}
 		}
