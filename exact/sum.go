@@ -11,8 +11,8 @@ import (
 // immutable value, which may be copied and shared between goroutines.
 //
 // In a job, emit [Of] a number and give exact.Sum.Plus as the Fold. Equal totals
-// may be held and encoded differently, so compare them by [Sum.Float64], and do
-// not use a Sum as a key.
+// may be held and encoded differently, so compare them by [Sum.Float64]. A job
+// with a Sum in its key fails.
 //
 // Nothing is allocated while the total is less than about 10^40 times the
 // smallest number in it. A wider total is slower, and as exact.

@@ -133,3 +133,17 @@ func TestExactSumsFoldBeforeTheShuffle(t *testing.T) {
 		t.Errorf("%d records were shuffled, want %d", got, keys)
 	}
 }
+
+func TestExactSumIsRefusedInAKey(t *testing.T) {
+	type rank struct{ Total exact.Sum }
+	_, err := run(t, &tuskless.Job[rank, int]{
+		Input: tuskless.Map([]string{"/in"}, input.Text{}, tuskless.EachRecord(func(c *tuskless.Context[rank, int], _ int64, line []byte) error {
+			c.Emit(rank{exact.Of(float64(len(line)))}, 1)
+			return nil
+		})),
+		Output: tuskless.Write(output.Text[rank, int]{}, "/out"),
+	}, tuskless.Options{Storage: memoryWith(t, "/in", "a\nbb\n")})
+	if err == nil || !strings.Contains(err.Error(), "field Total: the bytes of an exact.Sum do not sort") {
+		t.Errorf("got %v, want a refusal that names the field", err)
+	}
+}

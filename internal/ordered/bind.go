@@ -1,11 +1,14 @@
 package ordered
 
 import (
+	"errors"
 	"fmt"
 	"math/big"
 	"reflect"
 	"slices"
 	"time"
+
+	"example.com/tuskless/exact"
 )
 
 // A field encodes and decodes one variable. Reflection finds typed pointers to
@@ -32,6 +35,8 @@ func bind(v reflect.Value, style style) (field, error) {
 	t := v.Type()
 	m, hasMethods := reflect.TypeAssert[marshaler](v.Addr())
 	switch kind := t.Kind(); {
+	case style.key && t == reflect.TypeFor[exact.Sum]():
+		return field{}, errors.New("the bytes of an exact.Sum do not sort as numbers: use its Float64 in a key")
 	case hasMethods && t != reflect.TypeFor[time.Time]() && !embeds(t):
 		return bindMarshaler(v, m, style), nil
 	case kind == reflect.Struct && t.ConvertibleTo(reflect.TypeFor[time.Time]()):

@@ -15,9 +15,13 @@ import (
 func Check[T any]() error {
 	_, err := bind(reflect.ValueOf(new(T)).Elem(), newStyle())
 	if err != nil {
-		return fmt.Errorf("%v cannot be a key or value: %w", reflect.TypeFor[T](), err)
+		return refusal[T](err)
 	}
 	return nil
+}
+
+func refusal[T any](cause error) error {
+	return fmt.Errorf("%v cannot be a key or value: %w", reflect.TypeFor[T](), cause)
 }
 
 // Appender returns a function that appends a value's encoding.
@@ -123,7 +127,7 @@ func bindNew[T any](style style) (*T, field) {
 	variable := new(T)
 	field, err := bind(reflect.ValueOf(variable).Elem(), style)
 	if err != nil {
-		panic(Check[T]())
+		panic(refusal[T](err))
 	}
 	return variable, field
 }
