@@ -35,3 +35,19 @@ func TestZerosAfterTheLastStream(t *testing.T) {
 		}
 	}
 }
+
+func TestZerosAfterTheLastBlockAtAnyCut(t *testing.T) {
+	text := []byte("one\ntwo\nthree\n")
+	for c, file := range map[codec.Splittable][]byte{codec.Gzip{}: bgzfFile(t, text, 5), codec.Bzip2{}: compress(codec.Bzip2{}, text)} {
+		for _, zeros := range []int{1, 3, 512, 200_000} {
+			padded, end := slices.Concat(file, make([]byte, zeros)), int64(len(file))
+			places := []int64{end, end + int64(zeros)/2}
+			checkCuts(t, c, padded, text, places...)
+			for _, cut := range places {
+				if _, err := decodeCut(c, slices.Concat(padded, file), cut); err == nil {
+					t.Errorf("%T: %d zeros between streams pass with a cut at %d", c, zeros, cut)
+				}
+			}
+		}
+	}
+}

@@ -32,7 +32,7 @@ type decoding struct {
 type reader struct {
 	*decoding
 	name string
-	pool *sync.Pool
+	pool *sync.Pool // may be nil
 	err  error
 	// endsBefore, if set, picks streams before which the reader gives io.EOF.
 	endsBefore func(*feed) bool
@@ -40,8 +40,11 @@ type reader struct {
 
 // idleReader returns a reader whose feed is yet to be reset.
 func idleReader(name string, pool *sync.Pool, newDecoder func() decoder) *reader {
-	state, ok := pool.Get().(*decoding)
-	if !ok {
+	var state *decoding
+	if pool != nil {
+		state, _ = pool.Get().(*decoding)
+	}
+	if state == nil {
 		state = &decoding{feed{Reader: bufio.NewReaderSize(nil, bufferSize)}, newDecoder()}
 	}
 	return &reader{decoding: state, name: name, pool: pool}
@@ -100,8 +103,9 @@ func (r *reader) damage(err error) error {
 
 func (r *reader) Close() error {
 	if r.decoding != nil {
-		r.feed.reset(nil, 0)
-		r.pool.Put(r.decoding)
+		if r.feed.reset(nil, 0); r.pool != nil {
+			r.pool.Put(r.decoding)
+		}
 		r.decoding, r.err = nil, fs.ErrClosed
 	}
 	return nil

@@ -11,11 +11,11 @@ import (
 // usualWindow is enough for zstd up to -19 and for xz up to -6.
 const usualWindow = 8 << 20
 
-// poolFor keeps decoders with large windows out of the shared pool, where a
-// reader with a small budget would get one.
+// poolFor returns no pool for a decoder with a large window. A pool would keep it
+// alive beside the next one, or give it to a reader with a small budget.
 func poolFor(window int64, shared *sync.Pool) *sync.Pool {
 	if window > usualWindow {
-		return new(sync.Pool)
+		return nil
 	}
 	return shared
 }
