@@ -96,7 +96,6 @@ func TestSequenceFileTypes(t *testing.T) {
 func TestSequenceFileFaults(t *testing.T) {
 	plain, blocks := sequenceFixture(t, "text-text-none.seq"), sequenceFixture(t, "text-text-block-gz.seq")
 	for data, want := range map[string]string{
-		"":                    "not a SequenceFile: it has no bytes",
 		"SEQUENCE\n":          "not a SequenceFile",
 		gzipped(t, plain):     "not a SequenceFile",
 		"SEQ\x04" + plain[4:]: "version at offset 3 is 4",
@@ -117,6 +116,15 @@ func TestSequenceFileFaults(t *testing.T) {
 	env.MaxRecord = 10
 	if _, err := sequenceText(t, env, "/in"); !errors.Is(err, input.ErrRecordTooLarge) {
 		t.Errorf("over the limit, the error is %v", err)
+	}
+}
+
+func TestEmptyFileAmongSequenceFilesHasNoRecords(t *testing.T) {
+	env := envWith(t, map[string]string{"/in/a": "", "/in/b": sequenceFixture(t, "text-text-none.seq"), "/in/c.gz": ""})
+	want, err := sequenceText(t, env, "/in/b")
+	check(t, err)
+	if got, err := sequenceText(t, env, "/in"); got != want || err != nil {
+		t.Errorf("got %q, %v, want %q", got, err, want)
 	}
 }
 

@@ -71,9 +71,6 @@ func HasMagic(head []byte) bool {
 
 // checkMagic tells a SequenceFile that can be read from any other file.
 func checkMagic(in *source) error {
-	if in.size == 0 {
-		return errors.New("not a SequenceFile: it has no bytes at offset 0, where even one without records has a header")
-	}
 	head, err := in.take(int(min(in.size, int64(MagicSize))))
 	switch n := min(len(head), len(magic)); {
 	case err != nil:

@@ -38,6 +38,9 @@ type Reader struct {
 // Open reads a file's header.
 func Open(file io.ReaderAt, size int64, codecs codec.Set) (*Reader, error) {
 	r := &Reader{in: source{file: file, size: size}}
+	if size == 0 {
+		return r, nil
+	}
 	err := checkMagic(&r.in)
 	if err != nil {
 		return nil, err
@@ -55,7 +58,7 @@ func Open(file io.ReaderAt, size int64, codecs codec.Set) (*Reader, error) {
 	return r, nil
 }
 
-// Empty reports whether the file is a header alone.
+// Empty reports whether the file is a header alone, or has no bytes.
 func (r *Reader) Empty() bool { return r.body == r.in.size }
 
 // Memory returns what reading takes besides one record and the file's buffer.

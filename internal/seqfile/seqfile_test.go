@@ -113,6 +113,7 @@ func TestTruncation(t *testing.T) {
 				}
 			}
 		}
+		edges[0] = 0
 		for length := range file {
 			for _, size := range []int{7, 50, len(file)} {
 				got, err := read(file[:length], size, 0)
