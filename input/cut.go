@@ -35,6 +35,7 @@ func splitFiles(ctx context.Context, env Env, paths []string, splittable func(st
 		}
 		splits = appendPieces(splits, whole, size)
 	}
+	freeGarbage(len(splits))
 	return splits, nil
 }
 

@@ -31,6 +31,14 @@ type finding struct {
 // manyFiles is where the garbage of planning becomes a large part of a small budget.
 const manyFiles = 20_000
 
+// freeGarbage makes room for the next form of a long list. That is one large block,
+// which cannot reuse the garbage's pages.
+func freeGarbage(files int) {
+	if files >= manyFiles {
+		debug.FreeOSMemory()
+	}
+}
+
 // inspectAll yields each file as one split, and returns their total size. Since look
 // mostly waits for a store, the number of cores has no say in how many run at once.
 func inspectAll(ctx context.Context, env Env, files []storage.Info, look inspector) (wholes iter.Seq[Split], total int64, err error) {
@@ -59,9 +67,7 @@ func inspectAll(ctx context.Context, env Env, files []storage.Info, look inspect
 	if err := cmp.Or(ctx.Err(), errors.Join(faults...)); err != nil {
 		return nil, 0, err
 	}
-	if len(files) >= manyFiles {
-		debug.FreeOSMemory() // the splits need one large block, which cannot reuse the garbage's pages
-	}
+	freeGarbage(len(files))
 	return func(yield func(Split) bool) {
 		for i, found := range findings {
 			if !yield(Split{File: files[i], Length: files[i].Size, Note: found.note, Memory: found.memory, HeadSum: found.headSum}) {

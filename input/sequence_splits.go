@@ -25,6 +25,7 @@ func (f sequenceFormat[K, V]) Splits(ctx context.Context, env Env, paths []strin
 	for whole := range wholes {
 		splits = appendPieces(splits, whole, env.splitSize(whole.File, total))
 	}
+	freeGarbage(len(splits))
 	return splits, nil
 }
 

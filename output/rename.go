@@ -86,6 +86,7 @@ func (d *draft) begin(ctx context.Context) (err error) {
 	if err := d.checkDestination(ctx, siblings); err != nil {
 		return err
 	}
+	d.Inputs = nil // the list may be long
 	isResumed := d.work != ""
 	if !isResumed {
 		if err := d.makeWorkFolder(ctx); err != nil {

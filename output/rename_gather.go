@@ -24,7 +24,7 @@ type layout struct {
 
 // gather builds the whole output on the stage, and syncs it.
 func (d *draft) gather(ctx context.Context, winners []string) error {
-	plan := layout{names: outdir.NewLayout(d.Folder, !d.NoSuccessFile)}
+	plan := layout{moves: make([]move, 0, len(winners)), names: outdir.NewLayout(d.Folder, !d.NoSuccessFile)}
 	for _, winner := range winners {
 		folder, err := outdir.WithinWork(d.work, winner)
 		if err != nil {
@@ -93,7 +93,8 @@ func (d *draft) layOut(ctx context.Context, plan *layout, folder, prefix string)
 	}
 	for _, entry := range entries {
 		_, name := fileio.Split(entry.Path)
-		from, to := join(folder, name), prefix+name
+		from := join(folder, name)
+		to := from[len(from)-len(prefix)-len(name):] // name would keep the whole path in memory
 		isFolder, err := isOwnFolder(ctx, d.Storage, entry)
 		if err != nil {
 			return err

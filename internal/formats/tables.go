@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"example.com/tuskless/input"
@@ -20,7 +21,10 @@ func (f wholeTables) Splits(ctx context.Context, env input.Env, paths []string) 
 	if err != nil || env.MaxSplit > 0 {
 		return cut, err
 	}
-	splits := make([]input.Split, 0, len(cut))
+	splits := cut[:0] // a copy of a long list would fill a small budget
+	if slices.ContainsFunc(cut, func(split input.Split) bool { return len(split.Rest) > 0 }) {
+		splits = nil // the result may be longer, and pieces may lie in cut's own array
+	}
 	for _, split := range cut {
 		rest := split.Rest
 		split.Rest = nil

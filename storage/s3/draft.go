@@ -56,6 +56,7 @@ func (d *draft) begin(ctx context.Context) (err error) {
 	if err := d.checkDestination(ctx); err != nil {
 		return err
 	}
+	d.to.Inputs = nil // the list may be long
 	if err := d.checkNotArchived(ctx); err != nil {
 		return err
 	}
