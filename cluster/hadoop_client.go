@@ -11,6 +11,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/storage"
 )
 
 // A hadoopCommand is one of Hadoop's own scripts, with its first arguments and
@@ -36,10 +39,10 @@ func findHadoopCommand(name string) (hadoopCommand, error) {
 	folders := filepath.SplitList(os.Getenv("PATH"))
 	home := os.Getenv("HADOOP_HOME")
 	if home != "" {
-		folders = slices.Insert(folders, 0, filepath.Join(home, "bin"))
+		folders = slices.Insert(folders, 0, fileio.Join(home, "bin"))
 	}
 	for i, folder := range folders {
-		path, err := exec.LookPath(filepath.Join(folder, name))
+		path, err := exec.LookPath(fileio.Join(folder, name))
 		if err != nil {
 			continue
 		}
@@ -62,7 +65,7 @@ func findStreamingJar(mapred hadoopCommand) (hadoopCommand, error) {
 	for _, home := range []string{os.Getenv("HADOOP_MAPRED_HOME"), filepath.Dir(filepath.Dir(script))} {
 		// Apache's own layout comes first, and then those of vendors' packages.
 		for _, below := range []string{"share/hadoop/tools/lib", ".", "lib/hadoop-mapreduce", "../hadoop-mapreduce"} {
-			folder := filepath.Join(home, below)
+			folder, _ := storage.Local{}.Abs(fileio.Join(home, below))    // without it, no jar is found
 			jars, _ := fs.Glob(os.DirFS(folder), "hadoop-streaming*.jar") // the pattern is valid
 			if home != "" && len(jars) > 0 {
 				hadoop, err := findHadoopCommand("hadoop")

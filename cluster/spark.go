@@ -12,6 +12,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/storage"
 )
 
 //go:embed spark_driver.py
@@ -38,7 +41,7 @@ type Spark struct {
 func (s Spark) Launch(ctx context.Context, stage Stage) error {
 	submit := "spark-submit"
 	if home := os.Getenv("SPARK_HOME"); home != "" {
-		submit = filepath.Join(home, "bin", submit)
+		submit = fileio.Join(home, "bin/"+submit)
 	}
 	submit, err := exec.LookPath(submit)
 	if err != nil {
@@ -49,7 +52,7 @@ func (s Spark) Launch(ctx context.Context, stage Stage) error {
 		return err
 	}
 	defer os.RemoveAll(folder)
-	if folder, err = filepath.Abs(folder); err != nil {
+	if folder, err = (storage.Local{}).Abs(folder); err != nil {
 		return err
 	}
 	if strings.ContainsAny(folder, `,*?[]{}\`) {

@@ -70,6 +70,19 @@ func TestSparkSaysWhyItFailed(t *testing.T) {
 	}
 }
 
+func TestSparkFollowsLinksBeforeDotDot(t *testing.T) {
+	home, stage := fakeSpark(t, `ls "$SPARK_HOME"/bin/tuskless-*/stage.json`)
+	link := t.TempDir() + "/link"
+	if err := os.Symlink(home+"/bin", link); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("SPARK_HOME", link+"/..")
+	t.Setenv("TMPDIR", link+"/../bin")
+	if err := (cluster.Spark{}).Launch(t.Context(), stage); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestSparkRefusesAFolderThatItWouldMisread(t *testing.T) {
 	home, stage := fakeSpark(t, "")
 	t.Setenv("TMPDIR", home+"/a,b")

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"example.com/tuskless/internal/depends"
+	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/storage"
 	"example.com/tuskless/streaming/internal/taskdir"
 	"example.com/tuskless/streaming/internal/words"
 )
@@ -31,16 +33,20 @@ func (p *plan) shipNamed() {
 				continue // an unshipped file never shadows PATH
 			}
 			for _, name := range depends.NamesIn(word) {
-				p.Scripts.shipIfFile(filepath.Clean(name))
+				p.Scripts.shipIfFile(name)
 			}
 		}
 	}
 }
 
-func (p *scriptPlan) shipIfFile(name string) {
+func (p *scriptPlan) shipIfFile(typed string) {
+	name := filepath.Clean(typed)
 	top, _, _ := strings.Cut(name, "/")
 	isShipped := slices.ContainsFunc(p.Files, func(f taskdir.File) bool { return f.Name == name || f.Name == top })
 	path := filepath.Join(p.Caller, name)
+	if meant, _ := (storage.Local{}).Abs(fileio.Join(p.Caller, typed)); strings.Contains(typed, "..") && meant != path {
+		return // ".." after a link leads to another file
+	}
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && filepath.IsLocal(name) && !isShipped {
 		p.Files = append(p.Files, taskdir.File{Path: path, Name: name})
 	}

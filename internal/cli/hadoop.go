@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/tuskless/internal/command"
+	"example.com/tuskless/storage"
 )
 
 // hadoopVersion is the release whose behaviour Tuskless has. Wrappers choose
@@ -69,7 +70,7 @@ func cutScriptOptions(args []string) ([]string, error) {
 			if info, err := os.Stat(args[1]); err != nil || !info.IsDir() {
 				return nil, fmt.Errorf("cannot find configuration directory %q", args[1])
 			}
-			folder, err := filepath.Abs(args[1]) // tasks run elsewhere
+			folder, err := storage.Local{}.Abs(args[1]) // tasks run elsewhere
 			if err == nil {
 				err = os.Setenv("HADOOP_CONF_DIR", folder)
 			}

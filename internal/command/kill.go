@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"example.com/tuskless/internal/console"
+	"example.com/tuskless/internal/fileio"
 )
 
 // A killSwitch stops a run when a byte comes down a named pipe, of which each
@@ -30,7 +31,7 @@ func newKillSwitch(ctx context.Context) (context.Context, *killSwitch) {
 // killPipe names the host, since in a shared folder another host's pipe seems to have no reader.
 func killPipe(jobID string) string {
 	host, _ := os.Hostname()
-	return filepath.Join(os.TempDir(), ".tuskless-"+host+"@"+jobID)
+	return fileio.Join(os.TempDir(), ".tuskless-"+host+"@"+jobID)
 }
 
 func (k *killSwitch) listen(jobID string) error {

@@ -14,6 +14,7 @@ import (
 
 	"example.com/tuskless"
 	"example.com/tuskless/internal/console"
+	"example.com/tuskless/internal/fileio"
 	"example.com/tuskless/output"
 	"example.com/tuskless/storage"
 )
@@ -32,7 +33,7 @@ func (r *Runner) runAndPrint(ctx context.Context, job Job) error {
 		return Usagef("a cluster needs an output folder that its tasks can reach, so the output cannot be -")
 	}
 	// The work folder of an output that is never committed is private, and is cleared after a crash.
-	never, err := storage.Local{}.Abs(filepath.Join(storage.TempFolder(), fmt.Sprint(".tuskless-stdout-", os.Geteuid())))
+	never, err := storage.Local{}.Abs(fileio.Join(storage.TempFolder(), fmt.Sprint(".tuskless-stdout-", os.Geteuid())))
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"example.com/tuskless/storage"
 )
 
 // sessionVariables describe a terminal or a login, or are replaced for scripts. A
@@ -79,7 +81,7 @@ func (s *survey) addSearchPath(name, text string) string {
 		s.addNames(folders, rule{kind: installedFile, levels: 1})
 	case "PYTHONPATH", "PERL5LIB", "RUBYLIB", "NODE_PATH", "CLASSPATH", "R_LIBS", "R_LIBS_USER", "AWKPATH":
 		for _, folder := range folders {
-			if path, err := filepath.Abs(strings.TrimSuffix(folder, "*")); err == nil {
+			if path, err := (storage.Local{}).Abs(strings.TrimSuffix(folder, "*")); err == nil {
 				s.addTree(path, rule{kind: foundFile})
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"unicode"
 
+	"example.com/tuskless/internal/fileio"
 	"example.com/tuskless/storage"
 )
 
@@ -38,7 +39,7 @@ func (s *survey) addCommand(words []string, aliases map[string]string) {
 	for _, word := range words {
 		for _, name := range NamesIn(s.expand(word)) {
 			if rest, ok := strings.CutPrefix(name, "~/"); ok {
-				name = filepath.Join(s.variables["HOME"], rest)
+				name = fileio.Join(s.variables["HOME"], rest)
 			}
 			if path, ok := s.resolve(cmp.Or(aliases[filepath.Clean(name)], name)); ok {
 				s.addTree(path, rule{kind: namedFile})
@@ -73,7 +74,7 @@ func (s *survey) addScript(path string) {
 	}
 	if line, ok := strings.CutPrefix(head(path, 256), "#!"); ok {
 		if words := strings.Fields(line); len(words) > 0 {
-			s.addPrograms(filepath.Dir(words[0]))
+			s.addPrograms(fileio.Parent(words[0]))
 		}
 	}
 }
@@ -92,7 +93,7 @@ func (s *survey) addPackages(prefix, patterns string) {
 	for pattern := range strings.FieldsSeq(patterns) {
 		matches, _ := fs.Glob(os.DirFS(prefix), pattern)
 		for _, match := range matches {
-			folder := filepath.Join(prefix, match)
+			folder := fileio.Join(prefix, match)
 			s.addTree(folder, rule{kind: installedFile, levels: 2})
 			s.addEditable(folder)
 		}
@@ -105,7 +106,7 @@ func (s *survey) addEditable(packages string) {
 	slices.Sort(names)
 	for _, name := range names {
 		if strings.HasSuffix(name, ".pth") || strings.HasPrefix(name, "__editable__") {
-			words := NamesIn(head(filepath.Join(packages, name), 64<<10))
+			words := NamesIn(head(fileio.Join(packages, name), 64<<10))
 			s.addNames(slices.DeleteFunc(words, func(word string) bool { return !filepath.IsAbs(word) }), rule{kind: foundFile})
 		}
 	}

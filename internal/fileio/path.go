@@ -20,3 +20,12 @@ func Parent(path string) string {
 	folder, _ := Split(path)
 	return folder
 }
+
+// Join returns the path of name in a folder, where "" is the current one. Unlike
+// filepath.Join it leaves ".." to the operating system, since it may follow a link.
+func Join(folder, name string) string {
+	if folder == "" {
+		return name
+	}
+	return strings.TrimSuffix(folder, "/") + "/" + name
+}

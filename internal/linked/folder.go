@@ -16,6 +16,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+
+	"example.com/tuskless/internal/fileio"
 )
 
 const (
@@ -81,7 +83,7 @@ func (f Folder) Store() (folder string, used bool) {
 // name program, or else the one that HADOOP_HOME names.
 func Find(program string) (folder Folder, found bool) {
 	called, _ := exec.LookPath(program) // it also returns a match in a relative folder on PATH
-	for _, link := range []string{called, filepath.Join(os.Getenv("HADOOP_HOME"), "bin", "hadoop")} {
+	for _, link := range []string{called, fileio.Join(os.Getenv("HADOOP_HOME"), "bin/hadoop")} {
 		// The user may have made links to the links, so look beside each in turn.
 		for link != "" && isThisBinary(link) {
 			bin, err := realFolder(link)

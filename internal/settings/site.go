@@ -6,10 +6,10 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"example.com/tuskless/internal/fileio"
 	"example.com/tuskless/internal/secret"
 	"example.com/tuskless/storage"
 )
@@ -25,7 +25,7 @@ func ReadSite(files ...string) (Site, error) {
 	s := Site{Values{}, map[string]bool{}, map[string]bool{}}
 	if folder := os.Getenv("HADOOP_CONF_DIR"); folder != "" {
 		for _, name := range []string{"core-site.xml", "hdfs-site.xml", "yarn-site.xml", "mapred-site.xml"} {
-			path := filepath.Join(folder, name)
+			path := fileio.Join(folder, name)
 			if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 				continue
 			}
@@ -100,7 +100,7 @@ func isSite(path string) bool { return strings.HasSuffix(path, "-site.xml") }
 
 func localPath(uri string) string {
 	if path, ok := strings.CutPrefix(uri, "file:"); ok {
-		return filepath.Clean(path)
+		return strings.Replace(path, "///", "/", 1)
 	}
 	return uri
 }

@@ -14,6 +14,8 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"example.com/tuskless/internal/fileio"
 )
 
 // Limits on one configuration file together with those that it includes.
@@ -49,7 +51,8 @@ func (r *xmlReader) readFile(path string) error {
 func (r *xmlReader) parse(path string, text []byte) error {
 	d := xml.NewDecoder(bytes.NewReader(text))
 	d.CharsetReader = charsetReader
-	err := r.readElements(d, filepath.Dir(path))
+	folder, _ := filepath.Split(path)
+	err := r.readElements(d, folder)
 	if err == nil {
 		return nil
 	}
@@ -124,7 +127,7 @@ func (r *xmlReader) include(folder, href string) error {
 		return errors.New("only a local file can be included")
 	}
 	if !filepath.IsAbs(path) {
-		path = filepath.Join(folder, path)
+		path = fileio.Join(folder, path)
 	}
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%w: %s", errNoInclude, path)
