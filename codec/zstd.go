@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"runtime"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -23,7 +24,9 @@ type Zstd struct {
 const (
 	zstdMagic = "\x28\xb5\x2f\xfd"
 	// zstdMaxWindow is that of zstd --long=31.
-	zstdMaxWindow   = 2 << 30
+	zstdMaxWindow = 2 << 30
+	// zstdLongWindow is that of zstd --long.
+	zstdLongWindow  = 128 << 20
 	zstdWriteWindow = 2 << 20
 	zstdUsualLevel  = 3
 )
@@ -87,6 +90,9 @@ func startsFrame(head []byte, magic string) bool {
 
 // NewReader implements [Codec].
 func (z Zstd) NewReader(r io.Reader) (io.ReadCloser, error) {
+	if z.window() > zstdLongWindow {
+		runtime.GC() // so that this file reuses the memory of the last one's window
+	}
 	return newReader("zstd", r, poolFor(z.window(), &zstdDecoders), func() decoder { return &zstdDecoder{window: z.window()} })
 }
 
