@@ -14,17 +14,15 @@ import (
 	"example.com/tuskless/internal/engine/badrecord"
 	"example.com/tuskless/internal/engine/task"
 	"example.com/tuskless/internal/fileio"
-	"example.com/tuskless/internal/spool"
 	"example.com/tuskless/output"
 	"example.com/tuskless/progress"
+	"example.com/tuskless/run"
 	"example.com/tuskless/storage"
 )
 
-// Paths are the parameters of a job that needs no others.
-type Paths struct {
-	Inputs []string // files, folders and globs
-	Output string   // a folder that does not exist yet
-}
+// Paths are the parameters of a job that needs no others: Inputs, which are files,
+// folders and globs, and Output, a folder that does not exist yet. See [run.Paths].
+type Paths = run.Paths
 
 // A Driver runs one job or several. The Run method of a Definition[Paths] is one.
 type Driver func(ctx context.Context, paths Paths, options Options) (Result, error)
@@ -65,10 +63,11 @@ func beginChain(ctx context.Context, paths Paths, options Options) (output.Draft
 		return nil, err
 	}
 	to := output.Destination{Storage: fsys, Folder: folder, Overwrite: options.Overwrite || engine.IsStep(folder), Resume: options.Resume}
+	if err := engine.CheckSample(ctx, options, folder); err != nil {
+		return nil, err
+	}
 	if options.Overwrite {
-		// The first step reads the pipes, and reports input that cannot be listed.
-		files, _ := input.List(ctx, input.Env{Storage: spool.Names(fsys), Settings: options.Input}, paths.Inputs)
-		for _, file := range files {
+		for _, file := range engine.ListInputs(ctx, options, paths.Inputs) {
 			to.Inputs = append(to.Inputs, file.Path)
 		}
 	}
@@ -111,15 +110,13 @@ func runSteps(ctx context.Context, steps []Driver, paths Paths, options Options,
 	if err := options.Storage.Mkdir(ctx, between, 0o777); err != nil {
 		return total, task.Explain(err)
 	}
-	if found, _ := options.Storage.Abs(between); found != between { // a bare path leads to another store
-		between = storage.URI(between)
-	}
+	between = engine.Unambiguous(options.Storage, between)
 	inputs, attached := paths.Inputs, map[string]string{}
 	maps.Copy(attached, options.Attach)
 	for i, step := range steps {
-		stepPaths, stepOptions := Paths{inputs, paths.Output}, options
+		stepPaths, stepOptions := Paths{Inputs: inputs, Output: paths.Output}, options
 		if stepOptions.Attach = attached; i > 0 {
-			stepOptions.Input = input.Settings{}
+			stepOptions.Input, stepOptions.Cache = input.Settings{}, "" // its input is new each time
 		}
 		if i < len(steps)-1 {
 			stepPaths.Output = fmt.Sprintf("%s/step-%d", between, i+1)

@@ -3,7 +3,6 @@ package tuskless
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/engine/task"
@@ -14,26 +13,19 @@ import (
 // A Context takes the output of a [Mapper] or [Reducer], and is its [Task].
 type Context[K, V any] struct {
 	*Task
-	attempt  *task.Attempt
 	emit     func(K, V)
-	emitting bool
+	emitting task.Emitting
 }
 
 // Emit outputs a record, and copies it. If it fails, the attempt does: the input
 // ends and the context is cancelled. One goroutine at a time may call it, and
 // the attempt fails if two are seen to; [Concurrently] runs many.
 func (c *Context[K, V]) Emit(key K, value V) {
-	if c.emitting { // unsynchronized, as the check of Go's maps is
-		c.attempt.Fail(errConcurrentEmit)
-		return
+	if c.emitting.Enter() {
+		c.emit(key, value)
+		c.emitting.Leave()
 	}
-	c.emitting = true
-	c.emit(key, value)
-	c.emitting = false
 }
-
-var errConcurrentEmit = Permanent(errors.New(
-	"two goroutines called Emit at once: use tuskless.Concurrently, or hold a lock around Emit"))
 
 // A Task is what running code knows of its attempt. It is also the attempt's
 // [context.Context], cancelled when the attempt or the job fails. Its methods,
@@ -46,7 +38,7 @@ type Task struct {
 func (t *Task) current() *task.Attempt { return task.Of(t.Context) }
 
 func newContext[K, V any](attempt *task.Attempt, emit func(K, V)) *Context[K, V] {
-	return &Context[K, V]{Task: &Task{Context: attempt.Context()}, attempt: attempt, emit: emit}
+	return &Context[K, V]{Task: &Task{Context: attempt.Context()}, emit: emit, emitting: task.Emitting{Attempt: attempt}}
 }
 
 // Attempt identifies the job, the task and this try at it. Map task N reads

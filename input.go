@@ -24,7 +24,7 @@ func Map[KI, VI, K, V any](paths []string, format input.Format[KI, VI], mapper M
 	return Input[K, V]{[]source[K, V]{{
 		Source: typed.Source(paths, format),
 		run: func(c *Context[K, V], split task.Split) error {
-			return typed.Read(c.attempt, format, split, func(records iter.Seq2[KI, VI]) error { return mapper(c, records) })
+			return typed.Read(c.current(), format, split, func(records iter.Seq2[KI, VI]) error { return mapper(c, records) })
 		},
 	}}}
 }

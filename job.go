@@ -180,12 +180,12 @@ func (j *Job[K, V]) shuffle() *typed.Shuffle[K, V] {
 }
 
 func (j *Job[K, V]) reduceStage(maps *engine.Stage, between *typed.Shuffle[K, V]) *engine.Stage {
-	s := &engine.Stage{Inputs: []*engine.Stage{maps}}
+	s := &engine.Stage{Inputs: [][]*engine.Stage{{maps}}}
 	s.Name, s.CreateStream = progress.Reduce, j.Output.createStream
 	s.Stateless = (j.Stateless || j.Output.stateless) && j.GroupKey == nil // a range of keys could end inside a group of several
 	s.Run = func(a *task.Attempt, inputs iter.Seq[task.Input], to task.Target) error {
 		for in := range inputs {
-			group := newGroup(a, in.Sorted, between.Keys, j.Fold)
+			group := newGroup(a, in.Sorted[0], between.Keys, j.Fold)
 			if between.Fold == nil { // or else few of a key's records get this far
 				group.heavy = 2
 			}

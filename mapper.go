@@ -70,7 +70,7 @@ func Concurrently[KI, VI, K, V any](n int, f func(c *Context[K, V], key KI, valu
 		defer close(work)
 		defer cancel()
 		for range n {
-			workers.Go(func() { serveCalls(ctx, c.attempt, work, f) })
+			workers.Go(func() { serveCalls(ctx, c.current(), work, f) })
 		}
 
 		cloneKey, cloneValue := ordered.Cloner[KI](), ordered.Cloner[VI]()

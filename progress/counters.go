@@ -49,6 +49,8 @@ var (
 	LongLinesDropped = Name{TusklessGroup, "Long lines dropped"}
 	// ReusedTasks counts the tasks that an earlier run had done.
 	ReusedTasks = Name{TusklessGroup, "Tasks reused"}
+	// ReusedBytes measures the input that those tasks had read.
+	ReusedBytes = Name{TusklessGroup, "Input bytes reused"}
 	// UnreadRecords counts input that a mapper or reducer did not take.
 	UnreadRecords = Name{TusklessGroup, "Unread input records"}
 )

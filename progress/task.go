@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// A Stage names a set of tasks that run the same code. Its first word is its own
-// within a job.
+// A Stage names a set of tasks that run the same code. A pipeline's are named as in
+// "stage 3 (Join at main.go:31)".
 type Stage string
 
 // The stages of a MapReduce job.
@@ -20,7 +20,7 @@ func (s Stage) ID() string {
 	if s == Map || s == Reduce {
 		return string(s[:1])
 	}
-	number, _, _ := strings.Cut(string(s), " ")
+	number, _, _ := strings.Cut(strings.TrimPrefix(string(s), "stage "), " ")
 	return "s" + number
 }
 
@@ -31,7 +31,12 @@ type Task struct {
 }
 
 // String returns, for example, "map task 3".
-func (t Task) String() string { return fmt.Sprintf("%s task %d", t.Stage, t.Number) }
+func (t Task) String() string {
+	if t.Stage == Map || t.Stage == Reduce {
+		return fmt.Sprintf("%s task %d", t.Stage, t.Number)
+	}
+	return fmt.Sprintf("task %d of %s", t.Number, t.Stage)
+}
 
 // An Attempt is one try at a task, counted from 0.
 type Attempt struct {

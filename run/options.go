@@ -48,6 +48,13 @@ type Options struct {
 	// environment, the files that it ships or names, those in and below the current
 	// directory, and what is installed on PATH. A warning names what has changed.
 	Resume bool
+	// Cache is a folder in which the work on each split is kept after the job ends.
+	// A later run reads only the files that are new or have changed, unless something
+	// else has, by the rule of Resume. What it no longer needs is removed.
+	Cache string
+	// Sample, if set, reads only that many records from the start of each input. The output
+	// then has a file _SAMPLE, and Overwrite replaces only another sample.
+	Sample int64
 	// Depends lists more files and folders after a change to which nothing is
 	// reused. A path with no scheme is local.
 	Depends []string

@@ -226,9 +226,10 @@ func TestResumeRedoesWhatWasLost(t *testing.T) {
 	for _, path := range f.kept(".shuffle") {
 		f.rewrite(path, func(text string) string { return strings.Repeat("x", len(text)) })
 	}
-	_, err := f.step("")(t.Context(), inOut, f.options)
-	wantError(t, err, "corrupt")
-	f.run(f.step(""), "", "ma mb mc ra rc rb")
+	f.run(f.step(""), "", "ma mb mc rb")
+	if got := strings.Join(f.warnings, "\n"); !strings.Contains(got, "some earlier work is damaged") {
+		t.Errorf("the warnings are %q", got)
+	}
 }
 
 // A mapper that does not repeat itself would be sampled otherwise the second time.

@@ -22,9 +22,11 @@ const (
 // does not compress.
 func merge(ctx context.Context, tasks int) error {
 	const partition = 1
-	lane := shuffle.NewLane(workerLane, func() (storage.Scratch, error) { return storage.NewScratch(storage.Local{}, storage.TempFolder()) })
+	newScratch := func() (storage.Scratch, error) { return storage.NewScratch(storage.Local{}, storage.TempFolder()) }
+	lane, store := shuffle.NewLane(workerLane, newScratch), shuffle.NewStore(new(shuffle.Quota), newScratch)
+	defer store.Close()
 	defer lane.Close()
-	collector := lane.Collect(shuffle.Spec{Partitions: reducers, Partition: func([]byte) int { return partition }})
+	collector := lane.Collect(shuffle.Spec{Partitions: reducers, Partition: func([]byte) int { return partition }}, store)
 	record, random := make([]byte, 100), rand.NewChaCha8([32]byte{})
 	for range files * fileSize / tasks / reducers / len(record) {
 		_, _ = random.Read(record)
@@ -46,7 +48,7 @@ func merge(ctx context.Context, tasks int) error {
 	for i := range runs {
 		runs[i] = shuffle.OpenFile(file, file.Size(), reducers)
 	}
-	narrowed, err := lane.Narrow(ctx, runs, partition)
+	narrowed, err := lane.Narrow(ctx, runs, partition, shuffle.Range{})
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"os"
 	"slices"
+	"strconv"
 	"sync"
 
 	"example.com/tuskless"
@@ -32,6 +33,18 @@ func NewRunner(program string, flags *flag.FlagSet) *Runner {
 	flags.Lookup("threads").Usage = "run at most `N` tasks at once (default: the CPUs; without --memory, up to half as many again if a job's last maps would idle them)"
 	flags.BoolVar(&r.Options.Overwrite, "overwrite", false, "replace an earlier job's output, once the new one is whole")
 	flags.BoolVar(&r.Options.Resume, "resume", false, "keep finished tasks if the job fails, and reuse those kept")
+	flags.Func("cache", "keep the work on each input file in `DIR`, and reuse it while the file is unchanged", func(path string) error {
+		if r.Options.Cache = path; path == "" {
+			return errors.New("the path is empty")
+		}
+		return nil
+	})
+	flags.Func("sample", "read only the first `N` records, to try a job out", func(text string) (err error) {
+		if r.Options.Sample, err = strconv.ParseInt(text, 10, 64); err != nil || r.Options.Sample < 1 {
+			return errors.New("want a whole number from 1 up")
+		}
+		return nil
+	})
 	flags.Func("depends", "reuse no earlier work after a change to the file or folder `PATH`; may be repeated", func(path string) error {
 		if path == "" {
 			return errors.New("the path is empty")

@@ -43,8 +43,11 @@ func (p *plain) Event(event progress.Event) {
 	switch e := event.(type) {
 	case progress.Started:
 		p.progress, p.progressAt = "", time.Now()
-		job := p.jobs.Find(e.JobID)
-		p.line("Running %s: %s, %s", e.Name, count(job.Stage(progress.Map).Tasks, "map task"), count(job.Stage(progress.Reduce).Tasks, "reduce task"))
+		if job := p.jobs.Find(e.JobID); job.IsMapReduce() {
+			p.line("Running %s: %s, %s", e.Name, count(job.Stage(progress.Map).Tasks, "map task"), count(job.Stage(progress.Reduce).Tasks, "reduce task"))
+		} else {
+			p.line("Running %s", e.Name)
+		}
 	case progress.Submitted:
 		p.line("The %s tasks are the cluster's job %s", e.Stage, e.ID)
 	case progress.Advanced:

@@ -45,6 +45,8 @@ type Job struct {
 	// Inputs are the input's files. They count only if a command, a setting or
 	// Paths names them.
 	Inputs []string
+	// Patterns are the paths by which the job names those files.
+	Patterns []string
 	// Own are the folders that the job writes, such as its output. They never count.
 	Own []string
 	// Warn, unless nil, is told if no run will be able to reuse this one's work.
@@ -55,6 +57,16 @@ type Job struct {
 type Describer interface {
 	// Describe adds to job, and may replace its Params.
 	Describe(job *Job)
+}
+
+// Identity tells jobs apart by their parameters and commands, and by nothing that changes between runs.
+func Identity(job Job) uint64 {
+	if describer, ok := job.Params.(Describer); ok {
+		job.Values = map[string]any{}
+		describer.Describe(&job)
+		return digest(job.Commands, func(string) {})
+	}
+	return digest(job.Params, func(string) {}, job.Patterns...)
 }
 
 // Take returns a snapshot of what job depends on now.
@@ -84,7 +96,7 @@ func take(ctx context.Context, job Job, limit int) (Snapshot, error) {
 	s.addTree(s.here, rule{kind: foundFile})
 	s.addEnvironment(job.Variables)
 	s.addSettings(job.Settings)
-	s.addParams(job.Params)
+	s.addParams(job.Params, job.Patterns)
 	for _, words := range job.Commands {
 		s.addCommand(words, job.Aliases)
 	}
@@ -110,9 +122,9 @@ func (s *survey) addSettings(settings map[string]string) {
 	s.addNames(names, rule{kind: namedFile})
 }
 
-func (s *survey) addParams(params any) {
+func (s *survey) addParams(params any, patterns []string) {
 	var names []string
-	s.add(parameters, "", digest(params, func(text string) { names = append(names, text) }))
+	s.add(parameters, "", digest(params, func(text string) { names = append(names, text) }, patterns...))
 	s.addNames(names, rule{kind: foundFile}) // the inputs are among them
 }
 

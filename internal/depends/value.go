@@ -9,21 +9,38 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"example.com/tuskless/run"
 )
 
 // digest hashes all that a value holds but functions and channels, and passes each
 // of its strings to see. Gob's bytes will not do: they vary with the order of a
-// map, and leave out unexported fields.
-func digest(value any, see func(string)) uint64 {
+// map, and leave out unexported fields. Of a [run.Paths] it leaves out the output and patterns.
+func digest(value any, see func(string), patterns ...string) uint64 {
 	hash := sha256.New()
-	describer{see}.describe(hash, reflect.ValueOf([]any{value}), nil)
+	d := describer{see, map[string]bool{}}
+	for _, pattern := range patterns {
+		d.isInput[pattern] = true
+	}
+	d.describe(hash, reflect.ValueOf([]any{value}), nil)
 	return binary.BigEndian.Uint64(hash.Sum(nil))
 }
 
-type describer struct{ see func(string) }
+type describer struct {
+	see     func(string)
+	isInput map[string]bool
+}
 
 // describe spells out v, which was reached by way of the values in within.
 func (d describer) describe(w io.Writer, v reflect.Value, within []reflect.Value) {
+	if v.IsValid() && v.Type() == reflect.TypeFor[run.Paths]() {
+		for _, path := range v.FieldByName("Inputs").Seq2() {
+			if !d.isInput[path.String()] { // the job's own code must be reading it
+				d.describe(w, path, within)
+			}
+		}
+		return
+	}
 	if !v.IsValid() || v.IsZero() {
 		fmt.Fprint(w, "zero;")
 		return

@@ -1,6 +1,11 @@
 package engine
 
-import "example.com/tuskless/internal/engine/task"
+import (
+	"slices"
+
+	"example.com/tuskless/internal/engine/checkpoint"
+	"example.com/tuskless/internal/engine/task"
+)
 
 const (
 	// maxElasticBatch bounds the work that a retry repeats.
@@ -23,7 +28,9 @@ func (j *job) failsBySplit() bool { return j.Map.MaxFailedPercent > 0 || j.SkipB
 func (j *job) batches(s *Stage) (batches []task.Batch, elastic bool) {
 	splits := s.plan.Splits
 	switch {
-	case !s.plan.ReadsFiles || j.failsBySplit():
+	case !s.plan.ReadsFiles && s.Folds && s.plan.Checkpoints == "" && j.Reduce.MaxFailedPercent == 0:
+		return []task.Batch{{End: s.plan.Tasks}}, true
+	case !s.plan.ReadsFiles || j.failsBySplit() || j.isCached(s):
 	case j.Launcher != nil:
 		return j.clusterBatches(splits), false
 	case s.Folds && s.plan.Checkpoints == "":
@@ -35,6 +42,22 @@ func (j *job) batches(s *Stage) (batches []task.Batch, elastic bool) {
 		batches = append(batches, task.Batch{First: number, End: number + 1})
 	}
 	return batches, false
+}
+
+// workers divides what is to do among a cluster's tasks. Each split has a cache entry
+// of its own, so there a worker takes several batches.
+func (j *job) workers(s *Stage, todo []checkpoint.Todo) (lists [][]checkpoint.Todo) {
+	if !j.isCached(s) {
+		return slices.Collect(slices.Chunk(todo, 1))
+	}
+	var splits task.SplitList
+	for _, batch := range todo {
+		splits = splits.With(s.plan.Split(batch.First))
+	}
+	for _, list := range j.clusterBatches(splits) {
+		lists = append(lists, todo[list.First:list.End])
+	}
+	return lists
 }
 
 // clusterBatches gives about as many as mapreduce.job.maps asks for, if it is set.

@@ -10,7 +10,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/tuskless/internal/engine/badrecord"
-	"example.com/tuskless/internal/engine/checkpoint"
 	"example.com/tuskless/internal/engine/task"
 )
 
@@ -21,20 +20,23 @@ const (
 	minSampleGap = 256 << 10
 )
 
-// chooseCuts sets the cuts of a total order. A mapper may not repeat itself, so they
-// are kept with the output that follows them.
-func (j *job) chooseCuts(ctx context.Context, s *Stage, store checkpoint.Store) error {
+// chooseCuts sets the cuts of a total order.
+func (j *job) chooseCuts(ctx context.Context, s *Stage) error {
 	if !s.TotalOrder || s.Partitions == 1 {
 		return nil
 	}
-	choose := func() (err error) {
-		s.plan.Cuts, err = j.sampleCuts(ctx, s)
+	// A mapper may not repeat itself, so the cuts are kept with the output that follows them.
+	s.plan.Cuts = nil
+	err := j.decide(ctx, s.Name.ID(), j.keyOf(s, j.stageKey(s), task.Batch{End: s.plan.Tasks}), &s.cuts, func() (err error) {
+		s.cuts, err = j.sampleCuts(ctx, s)
 		return err
+	})
+	if j.isCached(s) { // another file would change the cuts, so the reducers apply them
+		s.plan.Partitions = 1
+	} else {
+		s.plan.Cuts = s.cuts
 	}
-	if !j.Resume {
-		return choose()
-	}
-	return store.Decide(ctx, j.keyOf(s, j.stageKey(s), task.Batch{End: s.plan.Tasks}), &s.plan.Cuts, choose)
+	return err
 }
 
 // sampleCuts returns the cuts of a total order. They depend on the input and the
@@ -44,9 +46,12 @@ func (j *job) sampleCuts(ctx context.Context, s *Stage) ([][]byte, error) {
 	places := min(max(4*s.Partitions, 128), 1024)
 	settings := j.Input
 	settings.Maps, settings.MinSplit, settings.MaxSplit, settings.BlockSize = places, minSampleGap, 0, 1<<62
-	splits, err := j.splits(ctx, s, settings)
-	if err != nil {
-		return nil, err
+	splits := s.plan.Splits
+	if j.Sample == 0 {
+		var err error
+		if splits, err = j.splits(ctx, s, settings); err != nil {
+			return nil, err
+		}
 	}
 	var mu sync.Mutex
 	var keys [][]byte
@@ -54,7 +59,7 @@ func (j *job) sampleCuts(ctx context.Context, s *Stage) ([][]byte, error) {
 	trials.SetLimit(j.MaxRunning(&s.plan))
 	for split, quota := range spread(splits, places, wanted) {
 		trials.Go(func() error {
-			alone := &task.Stage{Code: s.Code, Plan: s.plan.Plan, Splits: task.SplitList(nil).Append(split.Source, split.Split)}
+			alone := &task.Stage{Code: s.Code, Plan: s.plan.Plan, Tasklist: task.Tasklist{Splits: task.SplitList(nil).With(split)}}
 			taken, err := j.firstKeys(ctx, alone, quota, sampleMemory/wanted)
 			mu.Lock()
 			defer mu.Unlock()

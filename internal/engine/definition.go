@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/gob"
 	"fmt"
-	"slices"
 	"sync"
 
 	"example.com/tuskless/internal/engine/remote"
@@ -60,6 +59,15 @@ func (d *Definition[P]) Run(ctx context.Context, params P, options run.Options) 
 	return newJob(program, recipe, params, options).run(ctx)
 }
 
+// Unambiguous returns an absolute path as it must be spelled for [storage.FS.Abs],
+// where a bare one may lead to another store.
+func Unambiguous(fsys storage.FS, path string) string {
+	if found, _ := fsys.Abs(path); found != path {
+		return storage.URI(path)
+	}
+	return path
+}
+
 // OpenStorage sets the default storage, and returns what closes it.
 func OpenStorage(options *run.Options) (release func()) {
 	if options.Storage != nil {
@@ -83,9 +91,9 @@ func Work(ctx context.Context, worker *remote.Worker) error {
 		return err
 	}
 	defer program.cleanUp()
-	at := slices.IndexFunc(program.Stages, func(s *Stage) bool { return s.Name == worker.Stage })
-	if at < 0 {
-		return fmt.Errorf("the worker's job has no %s stage: it must be built the same way in every process", worker.Stage)
+	r := &replay{ctx: ctx, worker: worker, program: program}
+	if program.Drive == nil {
+		return r.work(program.Stages)
 	}
-	return worker.Run(ctx, program.Stages[at].Code, program.Codecs)
+	return r.drive()
 }

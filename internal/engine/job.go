@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"example.com/tuskless/internal/engine/checkpoint"
 	"example.com/tuskless/internal/engine/monitor"
 	"example.com/tuskless/internal/engine/remote"
 	"example.com/tuskless/internal/engine/task"
@@ -21,6 +21,7 @@ import (
 	"example.com/tuskless/output"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/run"
+	"example.com/tuskless/storage"
 )
 
 // A job is one run of a program, in the process that drives it.
@@ -33,16 +34,20 @@ type job struct {
 	cluster *remote.Executor // nil on one machine
 
 	folder, workFolder string
-	winners            []string // folders of files for the output
+	listed             []storage.Info // the files of Program.Inputs, if they are needed
+	graph
 	reuse
 }
+
+// mostRepairs lets a job outlast damage, and then another job that trims the cache.
+const mostRepairs = 2
 
 var jobsStarted atomic.Int64
 
 func newJob(program *Program, recipe remote.Recipe, params any, options run.Options) *job {
 	pipes := spool.New(options.Storage, options.TempDir)
 	return &job{program: program, recipe: recipe, params: params, pipes: pipes, Runner: &task.Runner{
-		Options: options, Codecs: program.Codecs, InputStorage: pipes, Monitor: monitor.New(options.Watch),
+		Options: options, Codecs: program.Codecs, InputStorage: pipes, Monitor: monitor.New(options.Watch), Chained: program.Drive != nil,
 		// This is the shape that programs which read Hadoop's log look for.
 		JobID: fmt.Sprintf("job_%d_%04d", time.Now().UnixMicro(), jobsStarted.Add(1)%10_000),
 	}}
@@ -59,14 +64,11 @@ func (j *job) run(ctx context.Context) (run.Result, error) {
 }
 
 func (j *job) planAndCommit(ctx context.Context) (err error) {
-	if err := j.check(); err != nil {
+	if err := j.check(ctx); err != nil {
 		return err
 	}
-	j.pipes.Before = func() error { return j.checkBeforePipes(ctx) }
-	for _, s := range j.program.Stages {
-		if err := j.plan(ctx, s); err != nil {
-			return err
-		}
+	if err := j.planInput(ctx); err != nil {
+		return err
 	}
 	if done, err := j.takeSnapshot(ctx); done || err != nil {
 		return err
@@ -75,23 +77,33 @@ func (j *job) planAndCommit(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	j.workFolder = draft.WorkFolder()
-	if err = j.runStages(ctx); err == nil {
+	j.workFolder, j.pipes.Before = draft.WorkFolder(), j.refusePipes
+	defer j.closeCache(ctx)
+	if err = j.runAndRepair(ctx); err == nil && j.program.Output == "" {
+		j.folder = ""
+		return draft.Abort(ctx)
+	} else if err == nil {
 		err = j.commit(ctx, draft)
 	}
 	if err != nil {
 		j.leave(ctx, draft, err)
 		return err
 	}
+	j.trimCache(ctx)
 	return j.recordStep(ctx)
 }
 
 // check refuses what is wrong whatever the input.
-func (j *job) check() (err error) {
-	if j.program.Output == "" {
-		return errors.New("the job has no output folder")
+func (j *job) check(ctx context.Context) (err error) {
+	folder := j.program.Output
+	if folder == "" {
+		if j.program.Drive == nil || j.isDurable() {
+			return errors.New("the job has no output folder")
+		}
+		// The work folder of an output that is never committed is private, and is cleared after a crash.
+		folder = Unambiguous(j.Storage, fmt.Sprintf("%s/.tuskless-none-%d", cmp.Or(j.TempDir, storage.TempFolder()), os.Geteuid()))
 	}
-	if j.folder, err = j.Storage.Abs(j.program.Output); err != nil {
+	if j.folder, err = j.Storage.Abs(folder); err != nil {
 		return err
 	}
 	for _, name := range j.program.Ship {
@@ -99,19 +111,40 @@ func (j *job) check() (err error) {
 			return fmt.Errorf("cannot ship %s: %w", name, errors.Unwrap(err))
 		}
 	}
-	return j.CheckCodec()
+	return cmp.Or(j.CheckCodec(), CheckSample(ctx, j.Options, j.folder), j.checkCache())
 }
 
-// checkBeforePipes refuses what it can while input that comes only once is unread.
-func (j *job) checkBeforePipes(ctx context.Context) error {
+// planInput finds the files that the job is known to read.
+func (j *job) planInput(ctx context.Context) error {
+	if j.program.Drive != nil {
+		if j.Overwrite || j.Resume || j.Cache != "" {
+			j.listed = ListInputs(ctx, j.Options, j.program.Inputs)
+		}
+		return j.Fit(nil)
+	}
+	j.pipes.Before = func() error { // refuse what can be while input that comes only once is unread
+		if err := j.refusePipes(); err != nil {
+			return err
+		}
+		draft, err := j.newDraft(ctx, nil)
+		if err != nil {
+			return err
+		}
+		return draft.Abort(ctx) // nothing that was kept can serve for new input
+	}
+	for _, s := range j.program.Stages {
+		if err := j.planSplits(ctx, s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *job) refusePipes() error {
 	if j.Launcher != nil {
 		return errors.New("a cluster cannot read standard input or a pipe: save it in a file")
 	}
-	draft, err := j.newDraft(ctx, nil)
-	if err != nil {
-		return err
-	}
-	return draft.Abort(ctx) // nothing that was kept can serve for new input
+	return nil
 }
 
 func (j *job) newDraft(ctx context.Context, inputs []string) (output.Draft, error) {
@@ -121,11 +154,28 @@ func (j *job) newDraft(ctx context.Context, inputs []string) (output.Draft, erro
 	})
 }
 
-func (j *job) runStages(ctx context.Context) (err error) {
+// runAndRepair runs the stages. If it finds that earlier work is damaged, it starts
+// again, and then checks every byte before it reuses any.
+func (j *job) runAndRepair(ctx context.Context) error {
 	if err := j.openCheckpoints(ctx); err != nil {
 		return err
 	}
 	j.Monitor.Tell(j.started())
+	for repairs := 0; ; repairs++ {
+		err := j.runStages(ctx)
+		if !errors.Is(err, shuffle.ErrCorrupt) || !j.hasReused || repairs == mostRepairs {
+			return err
+		}
+		j.Monitor.Warn("some earlier work is damaged, and is done again")
+		j.Monitor.Reset()
+		if err := j.startAgain(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (j *job) runStages(ctx context.Context) (err error) {
+	j.graph = graph{winners: map[progress.Stage]winners{}, parts: map[string]int{}}
 	if j.Launcher != nil {
 		j.cluster = &remote.Executor{Runner: j.Runner, Recipe: j.recipe, WorkFolder: j.workFolder}
 		defer func() { j.cluster.End(err == nil) }()
@@ -133,54 +183,13 @@ func (j *job) runStages(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	if j.program.Drive != nil {
+		return task.Guard(func() error { return j.program.Drive(driver{ctx, j}) })
+	}
 	for _, s := range j.program.Stages {
-		if err := j.runStage(ctx, s); err != nil {
-			return err
-		}
+		s.stageRun = stageRun{}
 	}
-	return nil
-}
-
-// runStage runs the tasks of a stage whose inputs are done.
-func (j *job) runStage(ctx context.Context, s *Stage) error {
-	s.plan.WorkFolder = j.workFolder
-	for _, in := range s.Inputs {
-		for _, done := range in.outcomes {
-			s.plan.Inputs = append(s.plan.Inputs, done.Output)
-		}
-	}
-	store, err := j.stageStore(ctx, s)
-	if err != nil {
-		return err
-	}
-	if err := j.chooseCuts(ctx, s, store); err != nil {
-		return err
-	}
-	j.Monitor.Begin(progress.StageStarted{JobID: j.JobID, StagePlan: j.describe(s)})
-	batches, elastic := j.batches(s)
-	todo, err := j.recall(ctx, s, store, batches)
-	if err != nil {
-		return err
-	}
-	ran, err := j.execute(ctx, &s.plan, store, todo, elastic)
-	if err != nil {
-		return err
-	}
-	s.outcomes = append(s.outcomes, ran...)
-	slices.SortFunc(s.outcomes, func(a, b task.Outcome) int { return a.Batch.First - b.Batch.First })
-	for _, done := range s.outcomes {
-		j.winners = append(j.winners, done.Folders...)
-	}
-	j.Monitor.Report()
-	return nil
-}
-
-func (j *job) execute(ctx context.Context, s *task.Stage, store checkpoint.Store, todo []checkpoint.Todo, elastic bool) ([]task.Outcome, error) {
-	if j.cluster == nil || len(todo) == 0 {
-		return j.runHere(ctx, s, store, &queue{waiting: todo, elastic: elastic})
-	}
-	j.hasKept.Store(true) // workers may do more than the driver hears of
-	return j.cluster.Run(ctx, s, store, todo)
+	return j.finish(ctx, j.program.Stages[len(j.program.Stages)-1], true)
 }
 
 func (j *job) commit(ctx context.Context, draft output.Draft) error {
@@ -190,30 +199,35 @@ func (j *job) commit(ctx context.Context, draft output.Draft) error {
 	if j.program.Committer == nil { // a job's own may need what Cleanup frees
 		freed.Go(j.program.cleanUp)
 	}
-	attached, err := j.attach(ctx)
+	folders, err := j.attach(ctx)
 	if err != nil {
 		return err
 	}
-	unsynced := attached
-	if !j.isDurable() {
-		unsynced = slices.Concat(j.winners, attached)
+	unsynced := slices.Clone(folders)
+	for _, stage := range slices.Sorted(maps.Keys(j.winners)) {
+		won := j.winners[stage]
+		if folders = append(folders, won.folders...); !won.synced {
+			unsynced = append(unsynced, won.folders...)
+		}
 	}
 	if err := task.SyncFiles(ctx, j.Storage, unsynced); err != nil {
 		return err
 	}
-	return draft.Commit(ctx, append(j.winners, attached...))
+	return draft.Commit(ctx, folders)
 }
 
-// attach copies the files of Options.Attach to a folder like an attempt's, if there are any.
-func (j *job) attach(ctx context.Context) (folders []string, err error) {
+// attach puts the output's files that no task writes, if there are any, in a folder like an attempt's.
+func (j *job) attach(ctx context.Context) ([]string, error) {
+	if len(j.Attach) == 0 && j.Sample == 0 {
+		return nil, nil
+	}
 	folder := fmt.Sprintf("%s/attempt_%s", j.workFolder, j.JobID)
 	for name, from := range j.Attach {
 		if err := fileio.Copy(ctx, j.Storage, from, j.Storage, folder+"/"+name); err != nil {
 			return nil, err
 		}
-		folders = []string{folder}
 	}
-	return folders, nil
+	return []string{folder}, j.markSample(ctx, folder)
 }
 
 // leave ends the draft of a job that failed, and keeps what another run can use.

@@ -21,7 +21,7 @@ func (j *job) runHere(ctx context.Context, s *task.Stage, store checkpoint.Store
 			for claim := q.take(); claim != nil; claim = q.take() {
 				done, err := j.runBatch(ctx, s, task.Try{First: claim.First, Tasks: q.tasks(claim)})
 				if err == nil && done != nil {
-					err = j.record(ctx, store, claim.Key, *done)
+					err = j.record(ctx, store, claim.Key, done)
 					mu.Lock()
 					outcomes = append(outcomes, done.Outcome)
 					mu.Unlock()
@@ -60,11 +60,11 @@ func (j *job) runBatch(ctx context.Context, s *task.Stage, try task.Try) (*task.
 }
 
 // record makes an attempt count.
-func (j *job) record(ctx context.Context, store checkpoint.Store, key checkpoint.Key, done task.Success) error {
+func (j *job) record(ctx context.Context, store checkpoint.Store, key checkpoint.Key, done *task.Success) error {
 	if store.Folder != "" {
 		j.hasKept.Store(true)
 		// Work that is done is worth keeping even as the job ends.
-		if _, err := store.Add(context.WithoutCancel(ctx), key, done); err != nil {
+		if err := store.Add(context.WithoutCancel(ctx), key, done); err != nil {
 			return err
 		}
 	}

@@ -6,36 +6,88 @@ import (
 	"errors"
 	"runtime"
 	"runtime/debug"
+	"strings"
 
 	"example.com/tuskless/input"
+	"example.com/tuskless/internal/engine/checkpoint"
 	"example.com/tuskless/internal/engine/task"
+	"example.com/tuskless/internal/outdir"
+	"example.com/tuskless/internal/spool"
 	"example.com/tuskless/progress"
+	"example.com/tuskless/run"
+	"example.com/tuskless/storage"
 )
 
 // manySplits is where the garbage of planning becomes a large part of a small budget.
 const manySplits = 20_000
 
-// plan decides a stage's tasks.
-func (j *job) plan(ctx context.Context, s *Stage) (err error) {
-	s.plan = task.Stage{Code: s.Code, Plan: task.Plan{ReadsFiles: len(s.Inputs) == 0, Partitions: s.Partitions}}
+// planSplits cuts the files of a stage that reads any, once.
+func (j *job) planSplits(ctx context.Context, s *Stage) (err error) {
 	p := &s.plan
-	for _, in := range s.Inputs {
-		p.Tasks, p.Reduces, p.Maps = in.Partitions, in.Partitions, p.Maps+in.plan.Tasks
-	}
-	if !p.ReadsFiles {
+	if len(s.Inputs) > 0 || p.ReadsFiles {
 		return nil
 	}
 	if p.Splits, err = j.splits(ctx, s, j.splitSettings(s)); err != nil {
 		return err
 	}
-	if p.Tasks, p.Maps, p.Reduces = len(p.Splits), len(p.Splits), s.Partitions; p.Tasks >= manySplits {
+	if err := cmp.Or(j.Fit(p.Splits), j.checkLateInput(p.Splits)); err != nil {
+		return err
+	}
+	if p.Splits, err = j.sample(ctx, s, p.Splits); err != nil {
+		return err
+	}
+	if p.ReadsFiles, p.Tasks = true, len(p.Splits); p.Tasks >= manySplits {
 		debug.FreeOSMemory() // the lanes, which are outside Go's heap, need what the unpacked splits took
 	}
-	return j.Fit(p.Splits)
+	return nil
+}
+
+// checkLateInput keeps a pipeline from replacing a file that its parameters did not name as input.
+func (j *job) checkLateInput(splits task.SplitList) error {
+	if j.program.Drive != nil && j.Overwrite {
+		for _, split := range splits.All() {
+			if strings.HasPrefix(split.File.Path, j.folder+"/") {
+				return outdir.HoldsInput(j.folder, split.File.Path)
+			}
+		}
+	}
+	return nil
+}
+
+// plan decides the tasks of a stage whose inputs are done, and where their results go.
+func (j *job) plan(ctx context.Context, s *Stage) (store checkpoint.Store, err error) {
+	if err := j.planSplits(ctx, s); err != nil {
+		return store, err
+	}
+	p := &s.plan
+	p.Code, p.Partitions, p.Maps, p.Reduces, p.Inputs = s.Code, s.Partitions, p.Tasks, s.Partitions, nil
+	p.Subfolder, p.FirstPart = s.Subfolder, j.parts[s.Subfolder]
+	if s.Shuffle != nil {
+		p.FirstPart = 0
+	}
+	if store, err = j.stageStore(ctx, s); err != nil {
+		return store, err
+	}
+	if p.ReadsFiles {
+		return store, j.chooseCuts(ctx, s)
+	}
+	p.Maps = 0
+	for _, stages := range s.Inputs {
+		p.Inputs = append(p.Inputs, outputsOf(stages))
+	}
+	for in := range s.upstream {
+		p.Maps, p.Tasks = p.Maps+in.plan.Tasks, in.Partitions
+	}
+	if p.Spans, err = j.spans(ctx, s); p.Spans != nil {
+		p.Tasks = len(p.Spans)
+	}
+	p.Reduces = p.Tasks
+	return store, err
 }
 
 func (j *job) splits(ctx context.Context, s *Stage, settings input.Settings) (all task.SplitList, err error) {
-	env := input.Env{Storage: j.pipes, Settings: settings, Named: j.Settings, Codecs: j.Codecs, Warn: j.Monitor.Warn}
+	env := j.InputEnv()
+	env.Settings, env.MaxRecord, env.Warn = settings, 0, j.Monitor.Warn
 	for i, source := range s.Sources {
 		err = errors.Join(err, task.Guard(func() error {
 			splits, err := source.Splits(ctx, env)
@@ -51,7 +103,7 @@ func (j *job) splits(ctx context.Context, s *Stage, settings input.Settings) (al
 func (j *job) splitSettings(s *Stage) input.Settings {
 	settings := j.Input
 	chosen := settings.MinSplit != 0 || settings.MaxSplit != 0 || settings.BlockSize != 0 || settings.Maps != 0
-	if chosen || s.KeepSplits || s.Shuffle == nil || j.isDurable() || j.failsBySplit() {
+	if chosen || s.KeepSplits || s.Shuffle == nil || j.isDurable() || j.Cache != "" || j.failsBySplit() {
 		return settings
 	}
 	threads := max(1, cmp.Or(j.Threads, runtime.GOMAXPROCS(0)))
@@ -62,7 +114,17 @@ func (j *job) splitSettings(s *Stage) input.Settings {
 	return settings
 }
 
+// ListInputs returns what files it can find of those that paths name, and reads no pipe.
+func ListInputs(ctx context.Context, options run.Options, paths []string) []storage.Info {
+	options.Input.Recursive = true
+	files, _ := input.List(ctx, input.Env{Storage: spool.Names(options.Storage), Settings: options.Input}, paths) // a stage will report it
+	return files
+}
+
 func (j *job) inputFiles() (paths []string) {
+	for _, file := range j.listed {
+		paths = append(paths, file.Path)
+	}
 	for _, s := range j.program.Stages {
 		paths = append(paths, s.plan.Splits.Files()...)
 	}
@@ -86,10 +148,10 @@ func (j *job) describe(s *Stage) progress.StagePlan {
 		WritesParts: s.Shuffle == nil, KeepsSplits: s.KeepSplits,
 		SharesPartitions: s.Stateless && s.CreateStream != nil && j.Launcher == nil,
 	}
-	for _, in := range s.Inputs {
-		plan.Inputs = append(plan.Inputs, in.Name)
-		for _, done := range in.outcomes {
-			plan.Bytes += done.Output.Bytes
+	for in := range s.upstream {
+		_, bytes := task.Totals(in.outputs)
+		if plan.Inputs, plan.Bytes = append(plan.Inputs, in.Name), plan.Bytes+bytes; s.Reading == ByPartition {
+			plan.Tasks = in.Partitions
 		}
 	}
 	return plan

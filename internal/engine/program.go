@@ -1,9 +1,9 @@
 // Package engine runs a graph of stages, from the plan to the commit.
 //
-// A [Program] is the graph, with the user's types hidden. A job (job.go) plans
-// each stage (plan.go), takes what earlier runs have done (reuse.go), and hands
-// the rest to this process's threads (local.go) or to a cluster. The packages
-// below it each do one thing:
+// A [Program] is the graph, with the user's types hidden. A job (job.go) takes
+// it a stage at a time (stage.go): it plans the tasks (plan.go), takes what earlier
+// runs have done (reuse.go), and hands the rest to this process's threads (local.go)
+// or to a cluster. The packages below it each do one thing:
 //
 //	task        one attempt at a stage's tasks
 //	monitor     counters and progress
@@ -23,8 +23,13 @@ import (
 
 // A Program is all that a job runs. tuskless.Job explains the fields that it shares.
 type Program struct {
-	// Stages come after those that they read.
-	Stages    []*Stage
+	// Stages are the whole graph, each after those that it reads. Or else Drive makes
+	// stages as it goes, most of which read the files that Inputs name.
+	Stages []*Stage
+	Drive  func(Driver) error
+	Inputs []string
+
+	// Output may be empty with Drive. Nothing is then committed.
 	Output    string
 	Committer output.Committer
 	Codecs    codec.Set
@@ -32,12 +37,23 @@ type Program struct {
 	Cleanup   func()
 }
 
+// A Driver runs stages for [Program.Drive]. In a worker it only repeats what the
+// job's own driver did, until it comes to the worker's stage.
+type Driver interface {
+	// Run runs a stage that writes part files, after those that it needs.
+	Run(s *Stage) error
+	// Fetch does the same for stages that are to be read [InOrder], and returns their
+	// records. Each is taken to need overhead bytes of memory besides its own.
+	Fetch(stages []*Stage, purpose string, overhead int64) (*Value, error)
+}
+
 // A Stage is a node of the graph. It has a task for each split of its Sources, or
-// else for each partition of its Inputs.
+// else it reads Inputs, each of which is the output of some stages together.
 type Stage struct {
 	task.Code
 	Sources []Source
-	Inputs  []*Stage
+	Inputs  [][]*Stage
+	Reading Reading
 
 	// Partitions divide the output, if that goes to a later stage.
 	Partitions int
@@ -47,14 +63,43 @@ type Stage struct {
 	Folds bool
 	// KeepSplits cuts files only as the options say.
 	KeepSplits bool
+	// Part files go to Subfolder of the output. Parts is their number, if the stage reads [InOrder].
+	Subfolder string
+	Parts     int
 
-	plan     task.Stage
-	outcomes []task.Outcome // in the order of their tasks
+	plan task.Stage
+	stageRun
 }
+
+// Reading is a way to divide a stage's Inputs among its tasks.
+type Reading int
+
+const (
+	// ByPartition gives each task a partition.
+	ByPartition Reading = iota
+	// ByRanges gives each task a range of keys, in inputs that have one partition.
+	ByRanges
+	// InOrder reads one attempt's output after another. Its keys must count from zero, as int64s.
+	InOrder
+)
 
 // A Source is one format's files.
 type Source struct {
+	Paths  []string
 	Splits func(context.Context, input.Env) ([]input.Split, error)
+	// Count, unless nil, counts a split's records up to most.
+	Count func(ctx context.Context, env input.Env, split input.Split, most int64) (int64, error)
+}
+
+// upstream yields the stages that s reads.
+func (s *Stage) upstream(yield func(*Stage) bool) {
+	for _, stages := range s.Inputs {
+		for _, in := range stages {
+			if !yield(in) {
+				return
+			}
+		}
+	}
 }
 
 // cleanUp runs the program's Cleanup, once.

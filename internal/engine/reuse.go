@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -12,40 +11,38 @@ import (
 	"example.com/tuskless/internal/depends"
 	"example.com/tuskless/internal/engine/checkpoint"
 	"example.com/tuskless/internal/engine/task"
-	"example.com/tuskless/internal/fileio"
 	"example.com/tuskless/progress"
 )
 
-const (
-	// checkpointFolder lies in the work folder. Every release looks there for the fingerprint.
-	checkpointFolder = "kept"
-	// StepsFolder names a folder whose outputs only lead to a later job's.
-	StepsFolder = ".tuskless-steps"
-)
+// checkpointFolder lies in the work folder. Every release looks there for the fingerprint.
+const checkpointFolder = "kept"
 
 // reuse is what a job knows of earlier runs.
 type reuse struct {
 	snapshot depends.Snapshot
-	digest   string // of the snapshot, and so a part of every key
-	// checkpoints has no Folder unless results must outlive the process that made them.
-	checkpoints checkpoint.Store
-	hasKept     atomic.Bool
+	// checkpoints are in the work folder. They have no Folder unless results must
+	// outlive the process that made them.
+	checkpoints source
+	cache       *cache // or nil
 	stepKey     checkpoint.Key
+
+	hasKept   atomic.Bool
+	hasReused bool
+	// distrust is set once earlier work has been found damaged.
+	distrust bool
 }
 
-// IsStep reports whether an output is that of a chain's inner step. Such an output is
-// the job's to replace, and with Resume it is kept if nothing has changed.
-func IsStep(folder string) bool { return strings.Contains(folder, "/"+StepsFolder+"/") }
+// A source is a store, and the digest of what this run depends on, which is a part of every key there.
+type source struct {
+	checkpoint.Store
+	digest string
+}
 
 func (j *job) isDurable() bool { return j.Resume || j.Launcher != nil }
 
-// takeSnapshot notes what the result depends on besides the input. Threads and memory
-// cannot change it. done tells that the job is a step whose output is still good.
-func (j *job) takeSnapshot(ctx context.Context) (done bool, err error) {
-	if !j.Resume {
-		return false, nil
-	}
-	j.snapshot, err = depends.Take(ctx, depends.Job{
+// dependencies are what the result depends on besides the input. Threads and memory cannot change it.
+func (j *job) dependencies() depends.Job {
+	d := depends.Job{
 		Values: map[string]any{
 			"the job":                     j.recipe.Definition,
 			"how the input is read":       j.Input,
@@ -53,47 +50,78 @@ func (j *job) takeSnapshot(ctx context.Context) (done bool, err error) {
 			"the number of reducers":      j.Reducers,
 			"the skipping of bad records": j.SkipBadRecords,
 		},
-		Params: j.params, Settings: j.Settings,
-		Paths: slices.Concat(j.program.Ship, j.Depends), Storage: j.Storage,
-		Inputs: j.inputFiles(), Own: []string{j.folder}, Warn: j.Monitor.Warn,
-	})
-	if err != nil || !IsStep(j.folder) {
+		Params: j.params, Settings: j.Settings, Patterns: j.program.Inputs,
+		Paths: slices.Concat(j.program.Ship, j.Depends), Storage: j.Storage, Own: []string{j.folder}, Warn: j.Monitor.Warn,
+	}
+	for _, s := range j.program.Stages {
+		for _, source := range s.Sources {
+			d.Patterns = append(d.Patterns, source.Paths...)
+		}
+	}
+	return d
+}
+
+// takeSnapshot notes the job's dependencies. done tells that the job is a step whose output is still good.
+func (j *job) takeSnapshot(ctx context.Context) (done bool, err error) {
+	if !j.Resume && j.Cache == "" {
+		return false, nil
+	}
+	d := j.dependencies()
+	d.Inputs = j.inputFiles()
+	if j.snapshot, err = depends.Take(ctx, d); err != nil || !j.Resume || !IsStep(j.folder) {
 		return false, err
 	}
 	return j.recallStep(ctx)
 }
 
-func (j *job) compare(ctx context.Context, store checkpoint.Store) error {
+// compare sets the digest for a store of this job's own, and clears the store after a change.
+func (j *job) compare(ctx context.Context, store checkpoint.Store) (source, error) {
 	digest, change, err := store.Compare(ctx, j.snapshot)
-	if j.digest = digest; change == "" || err != nil {
-		return err
+	if change != "" && err == nil {
+		j.Monitor.Warn("nothing of the earlier run is reused: " + change)
+		err = store.Clear(ctx)
 	}
-	j.Monitor.Warn("nothing of the earlier run is reused: " + change)
-	return store.Clear(ctx)
+	return source{store, digest}, err
 }
 
-// openCheckpoints takes over the work folder, and clears what only an earlier run could use.
-func (j *job) openCheckpoints(ctx context.Context) error {
+// openCheckpoints takes over the work folder, and opens the cache.
+func (j *job) openCheckpoints(ctx context.Context) (err error) {
 	if j.isDurable() {
-		j.checkpoints = checkpoint.Store{Storage: j.Storage, Folder: j.workFolder + "/" + checkpointFolder, Durable: j.Resume}
+		j.checkpoints.Store = checkpoint.Store{Storage: j.Storage, Folder: j.workFolder + "/" + checkpointFolder, Durable: j.Resume}
 	}
-	if !j.Resume {
-		return nil
-	}
-	j.hasKept.Store(true) // until it is known to be empty
-	var earlier bool
-	err := j.sweepWork(ctx, func(name string) bool {
-		earlier = earlier || name == checkpointFolder
-		return name == checkpointFolder || strings.HasPrefix(name, "attempt_")
-	})
-	if err == nil {
+	if j.Resume {
+		j.hasKept.Store(true) // until it is known to be empty
+		earlier, err := j.clearWork(ctx)
+		if err != nil {
+			return err
+		}
 		j.hasKept.Store(earlier)
-		err = j.compare(ctx, j.checkpoints)
+		if j.checkpoints, err = j.compare(ctx, j.checkpoints.Store); err != nil {
+			return err
+		}
+		if err := j.Storage.Sync(ctx, j.workFolder); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return err
-	}
-	return j.Storage.Sync(ctx, j.workFolder)
+	return j.openCache(ctx)
+}
+
+// startAgain prepares for another pass over the stages.
+func (j *job) startAgain(ctx context.Context) error {
+	j.distrust = true
+	j.Hold(-j.held.valueBytes)
+	j.FreeAll()
+	_, err := j.clearWork(ctx)
+	return err
+}
+
+// clearWork removes from the work folder what a new pass has no use for. kept tells that it has checkpoints.
+func (j *job) clearWork(ctx context.Context) (kept bool, err error) {
+	err = j.sweepWork(ctx, func(name string) bool {
+		kept = kept || name == checkpointFolder
+		return j.Resume && (name == checkpointFolder || strings.HasPrefix(name, "attempt_"))
+	})
+	return kept, err
 }
 
 func (j *job) sweepWork(ctx context.Context, keep func(name string) bool) error {
@@ -101,118 +129,182 @@ func (j *job) sweepWork(ctx context.Context, keep func(name string) bool) error 
 	return work.Sweep(ctx, func(name string) bool { return strings.HasPrefix(name, ".") || keep(name) }) // hidden names are the committer's
 }
 
-// stageStore returns where a stage's checkpoints go. It has no Folder if they go nowhere.
+func (j *job) sourceOf(s *Stage) source {
+	if j.isCached(s) {
+		return j.cache.source
+	}
+	return j.checkpoints
+}
+
+// stageStore sets where a stage's results go, and returns its store. That has no Folder if it needs none.
 func (j *job) stageStore(ctx context.Context, s *Stage) (store checkpoint.Store, err error) {
-	if j.checkpoints.Folder != "" {
-		store, err = j.checkpoints.Stage(ctx, s.Name.ID())
-		s.plan.Checkpoints = store.Folder
+	p := &s.plan
+	if all := j.sourceOf(s); all.Folder != "" {
+		store, err = all.Stage(ctx, s.Name.ID())
+	}
+	if p.WorkFolder, p.Checkpoints, p.Sync = j.workFolder, store.Folder, j.isDurable(); j.isCached(s) {
+		p.WorkFolder = store.Folder
 	}
 	return store, err
 }
 
-// keyOf returns the key of some of a stage's tasks: a digest of all that they read.
-func (j *job) keyOf(s *Stage, stageKey checkpoint.Key, batch task.Batch) checkpoint.Key {
+// decide makes a choice that a resumed run, or a worker, must find again.
+func (j *job) decide(ctx context.Context, folder string, key checkpoint.Key, plan any, choose func() error) error {
+	if !j.isDurable() {
+		return choose()
+	}
+	store, err := j.checkpoints.Stage(ctx, folder)
+	if err != nil {
+		return err
+	}
+	return store.Decide(ctx, key, plan, choose)
+}
+
+// stageKey stands for what all of a stage's tasks share.
+func (j *job) stageKey(s *Stage) checkpoint.Key {
+	p := &s.plan
+	return checkpoint.KeyOf(j.sourceOf(s).digest, s.Name, s.fetched, p.Partitions, p.Cuts, checksums(slices.Concat(p.Inputs...)))
+}
+
+// checksums stands for outputs. A task that is redone may not repeat itself, so they count by their bytes.
+func checksums(outputs []task.Output) []byte {
 	hash := sha256.New()
+	for _, out := range outputs {
+		fmt.Fprintln(hash, out.Size, out.Sum)
+	}
+	return hash.Sum(nil)
+}
+
+// keyOf returns the key of some of a stage's tasks, from all that they read. In the
+// cache their place in the stage does not count, since new files change that.
+func (j *job) keyOf(s *Stage, stageKey checkpoint.Key, batch task.Batch) checkpoint.Key {
+	hash, p := sha256.New(), &s.plan
+	for number := range batch.All {
+		if p.ReadsFiles {
+			p.Split(number).Identify(hash)
+		} else if p.Spans != nil {
+			fmt.Fprint(hash, p.Spans[number])
+		}
+	}
+	if !j.isCached(s) {
+		fmt.Fprint(hash, batch, p.FirstPart)
+	}
+	return checkpoint.KeyOf(stageKey, hash.Sum(nil))
+}
+
+// A recollection is what earlier runs have done of a stage, and what they have not.
+type recollection struct {
+	outcomes []task.Outcome
+	total    progress.Finished
+	todo     []checkpoint.Todo
+	// freed tells that all is done, but some of the output is gone.
+	freed bool
+	// stale tells that the store also holds work on other input.
+	stale bool
+	names nameSet // of the files in use
+}
+
+// recall looks up each of a stage's batches. Unless the output is needed, a stage whose
+// tasks have all been done may lack it.
+func (j *job) recall(ctx context.Context, s *Stage, store checkpoint.Store, batches []task.Batch, needed bool) (*recollection, error) {
+	r := &recollection{total: progress.Finished{Counters: progress.Counters{}}, names: nameSet{}}
+	if !j.Resume && !j.isCached(s) {
+		for _, batch := range batches {
+			r.todo = append(r.todo, checkpoint.Todo{Batch: batch})
+		}
+		return r, nil
+	}
+	index, err := store.Index(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stageKey, numbers := j.stageKey(s), j.newNumbering(s)
+	for _, batch := range batches {
+		key := numbers.distinct(j.keyOf(s, stageKey, batch))
+		entry, err := index.Find(ctx, key, s.plan.WorkFolder)
+		if entry != nil && err == nil {
+			entry, err = j.checkOutput(ctx, store, entry, r, needed || j.isCached(s))
+		}
+		switch {
+		case err != nil:
+			return nil, err
+		case entry == nil || !numbers.keep(batch.First, entry.Finished.Attempt.Task.Number):
+			r.todo = append(r.todo, checkpoint.Todo{Batch: batch, Key: key})
+		default:
+			r.add(s, batch, entry)
+		}
+	}
+	if r.freed && len(r.todo) > 0 {
+		return j.recall(ctx, s, store, batches, true)
+	}
+	s.plan.Numbers, r.stale = numbers.fill(), index.Unasked() > 0
+	return r, nil
+}
+
+// checkOutput returns the entry, or removes it if its output is needed and is gone or damaged.
+func (j *job) checkOutput(ctx context.Context, store checkpoint.Store, entry *checkpoint.Entry, r *recollection, needed bool) (*checkpoint.Entry, error) {
+	switch there, err := store.HasOutput(ctx, entry, j.distrust); {
+	case err != nil || there:
+		return entry, err
+	case !needed:
+		r.freed = true
+		return entry, nil
+	}
+	return nil, store.Remove(ctx, entry)
+}
+
+func (r *recollection) add(s *Stage, batch task.Batch, entry *checkpoint.Entry) {
+	entry.Batch = batch
+	r.outcomes = append(r.outcomes, entry.Outcome)
+	r.total.Tasks += entry.Finished.Tasks
+	r.total.Counters.Add(entry.Finished.Counters)
 	for number := range batch.All {
 		if s.plan.ReadsFiles {
-			s.plan.Split(number).Identify(hash)
+			r.total.Counters[progress.ReusedBytes] += s.plan.Split(number).Size()
 		}
 	}
-	return checkpoint.KeyOf(stageKey, batch, hash.Sum(nil))
+	r.names.add(entry.Names()...)
 }
 
-// stageKey stands for what all of a stage's tasks share. A task that is redone may not
-// repeat itself, so the inputs count by their checksums.
-func (j *job) stageKey(s *Stage) checkpoint.Key {
-	hash := sha256.New()
-	for _, in := range s.plan.Inputs {
-		fmt.Fprintln(hash, in.Size, in.Sum)
+// adopt counts what earlier runs have done of a stage, and removes the rest of what they left.
+func (j *job) adopt(ctx context.Context, s *Stage, store checkpoint.Store, r *recollection) error {
+	j.Monitor.Forget(s.reused) // the stage may have been recalled before
+	if s.reused = nil; r.total.Tasks > 0 {
+		if err := j.Monitor.Reused(r.total); err != nil {
+			return err
+		}
+		s.reused, j.hasReused = r.total.Counters, true
+		s.reused[progress.ReusedTasks] = int64(r.total.Tasks)
 	}
-	return checkpoint.KeyOf(j.digest, s.Name, s.plan.Partitions, s.plan.Cuts, hash.Sum(nil))
-}
-
-// recall gives a stage the outcomes that earlier runs left, removes the rest of
-// what they left, and returns the batches that remain.
-func (j *job) recall(ctx context.Context, s *Stage, store checkpoint.Store, batches []task.Batch) ([]checkpoint.Todo, error) {
-	todo := make([]checkpoint.Todo, 0, len(batches))
 	if !j.Resume {
-		for _, batch := range batches {
-			todo = append(todo, checkpoint.Todo{Batch: batch})
-		}
-		return todo, nil
-	}
-	index, err := store.Index(ctx)
-	if err != nil {
-		return nil, err
-	}
-	inUse, stageKey := map[string]bool{}, j.stageKey(s)
-	for _, batch := range batches {
-		key := j.keyOf(s, stageKey, batch)
-		entry, err := index.Find(ctx, key, j.workFolder)
-		if err == nil && entry != nil {
-			err = j.Monitor.Reused(entry.Finished)
-		}
-		if err != nil {
-			return nil, err
-		} else if entry == nil {
-			todo = append(todo, checkpoint.Todo{Batch: batch, Key: key})
-			continue
-		}
-		s.outcomes = append(s.outcomes, entry.Outcome)
-		for _, name := range entry.Names() {
-			inUse[name] = true
-		}
-	}
-	if index.Unasked() > 0 && s.plan.ReadsFiles {
-		j.Monitor.Warn("some finished tasks are redone: the input has changed")
-	}
-	if err := store.Sweep(ctx, func(name string) bool { return inUse[name] || checkpoint.IsPlan(name) }); err != nil {
-		return nil, err
-	}
-	return todo, j.sweepWork(ctx, func(name string) bool { return inUse[name] || !strings.Contains(name, "_"+s.Name.ID()+"_") })
-}
-
-// stepStore lies beside a step's output, and has one entry for all of it.
-func (j *job) stepStore() checkpoint.Store {
-	return checkpoint.Store{Storage: j.Storage, Folder: j.folder + ".checkpoint", Durable: true}
-}
-
-// recallStep reports whether the output is this very job's, and then takes over its counters.
-func (j *job) recallStep(ctx context.Context) (bool, error) {
-	store := j.stepStore()
-	if err := j.compare(ctx, store); err != nil {
-		return false, err
-	}
-	j.stepKey = checkpoint.KeyOf(j.digest)
-	for _, s := range j.program.Stages {
-		j.stepKey = j.keyOf(s, j.stepKey, task.Batch{End: s.plan.Tasks})
-	}
-	index, err := store.Index(ctx)
-	if err != nil {
-		return false, err
-	}
-	switch entry, err := index.Find(ctx, j.stepKey, fileio.Parent(j.folder)); {
-	case err != nil:
-		return false, err
-	case entry != nil:
-		return true, j.Monitor.Reused(entry.Finished)
-	}
-	return false, store.Clear(ctx)
-}
-
-// recordStep follows the commit. A step that left tasks out deserves another chance.
-func (j *job) recordStep(ctx context.Context) error {
-	counters, omitted := j.Monitor.Totals()
-	if j.stepKey == "" || len(omitted) > 0 {
 		return nil
 	}
-	done := task.Success{Outcome: task.Outcome{Folders: []string{j.folder}}, Finished: progress.Finished{Counters: counters}}
-	for _, s := range j.program.Stages {
-		done.Finished.Tasks += s.plan.Tasks
+	if !j.isCached(s) { // other jobs may be using the cache
+		if r.stale && s.plan.ReadsFiles {
+			j.Monitor.Warn("some finished tasks are redone: the input has changed")
+		}
+		if err := store.Sweep(ctx, func(name string) bool { return r.names.has(name) || checkpoint.IsPlan(name) }); err != nil {
+			return err
+		}
 	}
-	maps.DeleteFunc(counters, func(name progress.Name, _ int64) bool {
-		return name.Group == progress.JobGroup || name == progress.ReusedTasks
-	})
-	_, err := j.stepStore().Add(ctx, j.stepKey, done)
-	return err
+	return j.sweepWork(ctx, func(name string) bool { return r.names.has(name) || !strings.Contains(name, "_"+s.Name.ID()+"_") })
+}
+
+// A nameSet holds many names in little memory. It may take one for another, which only keeps a file too long.
+type nameSet map[[8]byte]struct{}
+
+func shortSum(name string) [8]byte {
+	sum := sha256.Sum256([]byte(name))
+	return [8]byte(sum[:])
+}
+
+func (s nameSet) add(names ...string) {
+	for _, name := range names {
+		s[shortSum(name)] = struct{}{}
+	}
+}
+
+func (s nameSet) has(name string) bool {
+	_, found := s[shortSum(name)]
+	return found
 }

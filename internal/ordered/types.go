@@ -23,6 +23,11 @@ func HoldsFloat[T any]() bool {
 	}, reflect.TypeFor[time.Time]())
 }
 
+// HoldsSlice reports whether a T has anything inside that its maker could overwrite.
+func HoldsSlice[T any]() bool {
+	return holds[T](func(t reflect.Type) bool { return t.Kind() == reflect.Slice || t.Kind() == reflect.Map }, reflect.TypeFor[time.Time]())
+}
+
 func isPointer(t reflect.Type) bool { return t.Kind() > reflect.Array && t.Kind() != reflect.Struct }
 
 // holds reports whether T, or a type inside it, exported or not, matches. It does not look into opaque.

@@ -84,9 +84,7 @@ func loop(b *testing.B, keys packedKeys) func(func() bool) {
 var sortShapes = []string{"random", "words", "users", "urls", "sorted", "reversed", "equal"}
 
 func fileLane(b testing.TB, memory int64) *Lane {
-	l := NewLane(memory, func() (storage.Scratch, error) { return storage.NewScratch(nil, b.TempDir()) })
-	b.Cleanup(func() { check(b, l.Close()) })
-	return l
+	return withStore(b, NewLane(memory, func() (storage.Scratch, error) { return storage.NewScratch(nil, b.TempDir()) }))
 }
 
 func collectKeys(b *testing.B, c *Collector, keys packedKeys) []*Run {
@@ -101,7 +99,7 @@ func collectKeys(b *testing.B, c *Collector, keys packedKeys) []*Run {
 
 func mergeRanges(b testing.TB, l *Lane, runs []*Run, partitions int) {
 	for p := range partitions {
-		runs, err := l.Narrow(b.Context(), runs, p)
+		runs, err := l.Narrow(b.Context(), runs, p, Range{})
 		check(b, err)
 		ranges, err := l.Ranges(runs, p, 4<<20, 1<<40)
 		check(b, err)
@@ -117,7 +115,7 @@ func mergeRanges(b testing.TB, l *Lane, runs []*Run, partitions int) {
 
 func BenchmarkRadixSort(b *testing.B) {
 	benchShapes(b, 100_000, sortShapes, func(b *testing.B, keys packedKeys) {
-		c := fileLane(b, 1<<30).Collect(hashed(1))
+		c := fileLane(b, 1<<30).begin(hashed(1))
 		for key := range keys.all {
 			check(b, c.Add(key, nil))
 		}
@@ -132,7 +130,7 @@ func BenchmarkCollect(b *testing.B) {
 	benchShapes(b, 2_500_000, sortShapes, func(b *testing.B, keys packedKeys) {
 		for range loop(b, keys) {
 			l := fileLane(b, 4<<30)
-			collectKeys(b, l.Collect(hashed(1)), keys)
+			collectKeys(b, l.begin(hashed(1)), keys)
 			check(b, l.Close())
 		}
 	})
@@ -141,7 +139,7 @@ func BenchmarkCollect(b *testing.B) {
 func BenchmarkMerge(b *testing.B) {
 	benchShapes(b, 5_000_000, sortShapes, func(b *testing.B, keys packedKeys) {
 		l := fileLane(b, 4<<30)
-		runs := collectKeys(b, l.Collect(hashed(1)), keys)
+		runs := collectKeys(b, l.begin(hashed(1)), keys)
 		for range loop(b, keys) {
 			mergeRanges(b, l, runs, 1)
 		}
@@ -154,7 +152,7 @@ func BenchmarkSpillAndMerge(b *testing.B) {
 			benchShapes(b, 2_500_000, []string{"random"}, func(b *testing.B, keys packedKeys) {
 				for range loop(b, keys) {
 					l := fileLane(b, 32<<20)
-					mergeRanges(b, l, collectKeys(b, l.Collect(hashed(partitions)), keys), partitions)
+					mergeRanges(b, l, collectKeys(b, l.begin(hashed(partitions)), keys), partitions)
 					check(b, l.Close())
 				}
 			})
@@ -165,7 +163,7 @@ func BenchmarkSpillAndMerge(b *testing.B) {
 func BenchmarkWriteFile(b *testing.B) {
 	benchShapes(b, 1_000_000, []string{"random"}, func(b *testing.B, keys packedKeys) {
 		l := fileLane(b, 4<<30)
-		runs := collectKeys(b, l.Collect(hashed(10)), keys)
+		runs := collectKeys(b, l.begin(hashed(10)), keys)
 		for range loop(b, keys) {
 			_, err := l.WriteFile(b.Context(), io.Discard, runs)
 			check(b, err)
@@ -193,7 +191,7 @@ func BenchmarkTable(b *testing.B) {
 	benchShapes(b, 10_000_000, []string{"words", "pages", "users"}, func(b *testing.B, keys packedKeys) {
 		for range loop(b, keys) {
 			l := fileLane(b, 4<<30)
-			mergeRanges(b, l, countKeys(b, l.Collect(hashed(1)), keys), 1)
+			mergeRanges(b, l, countKeys(b, l.begin(hashed(1)), keys), 1)
 			check(b, l.Close())
 		}
 	})
@@ -203,7 +201,7 @@ func BenchmarkTinyTask(b *testing.B) {
 	benchShapes(b, 10, []string{"words"}, func(b *testing.B, keys packedKeys) {
 		l := fileLane(b, 4<<30)
 		for range loop(b, keys) {
-			c := l.Collect(hashed(1))
+			c := l.begin(hashed(1))
 			countKeys(b, c, keys)
 			c.Discard()
 		}

@@ -17,12 +17,13 @@ type Spec struct {
 type Stats struct {
 	CombineInput, CombineOutput int64
 	SpilledRecords              int64 // records written to the scratch file
-	Bytes                       int64 // of the finished runs, as [Size] gives it
+	Records, Bytes              int64 // of the finished runs, as [Size] gives them
 }
 
 // A Collector turns the output of one attempt at a map task into sorted runs.
 type Collector struct {
 	lane     *Lane
+	store    *Store
 	spec     Spec
 	buffer   buffer
 	sorted   sortedBuffer
@@ -34,21 +35,19 @@ type Collector struct {
 
 	isCombined bool // it takes a combiner's output, in the second half of the sorting region
 
-	// The lane as it was before, which Discard goes back to.
-	keptBefore int
-	hadScratch bool
+	before mark // which Discard goes back to
 }
 
 var errEnded = errors.New("the map task's output has ended")
 
 // Collect starts an attempt. The lane's previous one must have ended.
-func (l *Lane) Collect(spec Spec) *Collector {
-	l.latest = &Collector{lane: l, spec: spec, keptBefore: len(l.kept), hadScratch: l.scratch != nil}
+func (l *Lane) Collect(spec Spec, store *Store) *Collector {
+	c := &Collector{lane: l, store: store, spec: spec, before: store.mark()}
 	if spec.Combine != nil {
 		spec.Combine = nil
-		l.latest.combined = &Collector{lane: l, spec: spec, isCombined: true}
+		c.combined = &Collector{lane: l, store: store, spec: spec, isCombined: true}
 	}
-	return l.latest
+	return c
 }
 
 // Add copies a record. After any error but a [TooLargeError], the attempt has failed.
@@ -73,7 +72,7 @@ func (c *Collector) add(key, value []byte, times int) error {
 	return nil
 }
 
-// Finish returns the attempt's runs in order. They are valid until the lane
+// Finish returns the attempt's runs in order. They are valid until the store
 // closes or the collector is discarded.
 func (c *Collector) Finish() ([]*Run, error) {
 	if err := c.flush(); err != nil {
@@ -86,22 +85,14 @@ func (c *Collector) Finish() ([]*Run, error) {
 	return c.runs, nil
 }
 
-// Discard drops the attempt and its runs, whatever state it is in. If the lane
-// has started nothing since, it gets their memory back.
+// Discard drops the attempt and its runs, whatever state it is in. Nothing may have
+// been added to its store since.
 func (c *Collector) Discard() {
 	c.fail(errEnded)
 	if c.combined != nil {
 		c.combined.fail(errEnded)
 	}
-	l := c.lane
-	if l.latest != c {
-		return
-	}
-	l.latest = nil
-	l.kept = l.kept[:c.keptBefore]
-	if !c.hadScratch {
-		_ = l.closeScratch() // nothing in it is wanted
-	}
+	_ = c.store.rollBack(c.before) // nothing in a scratch file that it closes is wanted
 }
 
 // Stats returns the attempt's figures, which are complete after Finish.
@@ -110,7 +101,7 @@ func (c *Collector) Stats() Stats {
 	if out := c.combined; out != nil {
 		stats.CombineInput += c.added
 		stats.CombineOutput += out.added
-		stats.SpilledRecords, stats.Bytes = out.stats.SpilledRecords, out.stats.Bytes
+		stats.SpilledRecords, stats.Records, stats.Bytes = out.stats.SpilledRecords, out.stats.Records, out.stats.Bytes
 	}
 	return stats
 }
@@ -152,7 +143,7 @@ func (c *Collector) flush() error {
 	if c.combined != nil {
 		c.err = c.spec.Combine(&Stream{sorted: &c.sorted}, c.combined)
 	} else {
-		c.err = c.store()
+		c.err = c.keep()
 	}
 	if c.err == nil {
 		c.added += int64(c.buffer.records + c.buffer.repeats)
@@ -161,34 +152,29 @@ func (c *Collector) flush() error {
 	return c.err
 }
 
-// store writes the sorted buffer to the lane's memory or, if that is full, to its scratch file.
-func (c *Collector) store() error {
+// keep writes the sorted buffer to the store's memory or, if there is no room, to its scratch file.
+func (c *Collector) keep() error {
 	l, records := c.lane, c.buffer.records
 	run := &Run{partitions: c.spec.Partitions}
-	w, free := &l.writer, l.kept[len(l.kept):cap(l.kept)]
-	fits := maxRunSize(c.buffer.used, records, c.spec.Partitions, l.blockSize) <= len(free)
-	if fits {
-		w.start(free, l.blockSize, nil, 0)
-	} else if _, err := l.writeToScratch(); err != nil {
+	w, room := &l.writer, c.store.reserve(maxRunSize(c.buffer.used, records, c.spec.Partitions, l.blockSize))
+	if room != nil {
+		w.start(room, l.blockSize, nil, 0)
+	} else if _, err := l.writeTo(&c.store.scratch); err != nil {
 		return err
 	}
-	start := w.offset()
 	c.sorted.writeTo(w)
 	run.directory, run.entries = w.writeDirectory()
-	if w.err != nil {
-		return w.err
-	}
-	size := w.offset() - start
-	if fits {
-		run.data = free[:size]
-		l.kept = l.kept[:len(l.kept)+int(size)]
+	if room != nil {
+		run.data = room[:w.offset()]
+		c.store.keep(room, len(run.data))
 	} else {
-		run.reader = l.scratch.Scratch
+		run.reader = c.store.scratch.Scratch
 		c.stats.SpilledRecords += int64(records + c.buffer.repeats)
 	}
 	for i := range w.directory {
+		c.stats.Records += w.directory[i].records
 		c.stats.Bytes += w.directory[i].bytes
 	}
 	c.runs = append(c.runs, run)
-	return nil
+	return w.err
 }

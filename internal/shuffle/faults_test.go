@@ -21,7 +21,7 @@ func numbered(n int) []record {
 
 func smallFile(t testing.TB, spec Spec, records []record) []byte {
 	l := new(disk).lane(t, minMemory)
-	runs, err := collect(l.Collect(spec), records)
+	runs, err := collect(l.begin(spec), records)
 	check(t, err)
 	return writeFile(t, l, runs)
 }
@@ -29,7 +29,7 @@ func smallFile(t testing.TB, spec Spec, records []record) []byte {
 // readFile reads every part of a file of two partitions, and returns the first error.
 func readFile(t testing.TB, l *Lane, file []byte) error {
 	for partition := range 2 {
-		runs, err := l.Narrow(t.Context(), openFile(file, 2), partition)
+		runs, err := l.Narrow(t.Context(), openFile(file, 2), partition, Range{})
 		if err != nil {
 			return err
 		}
@@ -70,7 +70,7 @@ func TestEveryFlippedBitAndCutInAFileIsAnError(t *testing.T) {
 func TestAFlippedBitInASpillIsNeverAWrongResult(t *testing.T) {
 	d, spec, records := &disk{}, hashed(2), numbered(1200)
 	l, want := d.lane(t, minMemory), reference(spec, records)
-	runs, err := collect(l.Collect(spec), records)
+	runs, err := collect(l.begin(spec), records)
 	check(t, err)
 	data, noticed := d.files[0].data, 0
 	for i := 0; i < len(data); i += 37 {
@@ -98,7 +98,7 @@ func TestALaneOutlivesEveryFailedWrite(t *testing.T) {
 		for failing, failed := 0, true; failed; failing++ {
 			d := &disk{}
 			l := d.lane(t, minMemory)
-			earlier, err := collect(l.Collect(spec), records[:1500])
+			earlier, err := collect(l.begin(spec), records[:1500])
 			check(t, err)
 			d.writes, failed = 0, false
 			d.fault = func(write, size int) (int, error) {
@@ -111,7 +111,7 @@ func TestALaneOutlivesEveryFailedWrite(t *testing.T) {
 				return size / 2, nil
 			}
 			attempt := func() ([]*Run, error) {
-				c := l.Collect(spec)
+				c := l.begin(spec)
 				runs, err := collect(c, records)
 				if err != nil {
 					if _, again := c.Finish(); !errors.Is(again, cause) {
@@ -120,7 +120,7 @@ func TestALaneOutlivesEveryFailedWrite(t *testing.T) {
 					c.Discard()
 					return nil, err
 				}
-				return l.Narrow(t.Context(), append(earlier, runs...), 0)
+				return l.Narrow(t.Context(), append(earlier, runs...), 0, Range{})
 			}
 			runs, err := attempt()
 			if !failed && failing == 0 {
@@ -140,7 +140,7 @@ func TestALaneOutlivesEveryFailedWrite(t *testing.T) {
 
 func TestALaneOutlivesAPanic(t *testing.T) {
 	l, records := new(disk).lane(t, minMemory), numbered(2000)
-	c := l.Collect(Spec{Partitions: 1, Combine: func(*Stream, *Collector) error { panic("in the combiner") }})
+	c := l.begin(Spec{Partitions: 1, Combine: func(*Stream, *Collector) error { panic("in the combiner") }})
 	func() {
 		defer func() { _ = recover() }()
 		_, _ = collect(c, records)
@@ -149,18 +149,18 @@ func TestALaneOutlivesAPanic(t *testing.T) {
 		t.Error("Finish succeeded after a panic")
 	}
 	c.Discard()
-	runs, err := collect(l.Collect(hashed(3)), records)
+	runs, err := collect(l.begin(hashed(3)), records)
 	check(t, err)
 	checkRuns(t, l, runs, reference(hashed(3), records))
 }
 
 func TestMergePassesStopWhenCancelled(t *testing.T) {
 	l := new(disk).lane(t, minMemory)
-	runs, err := collect(l.Collect(hashed(1)), numbered(10_000))
+	runs, err := collect(l.begin(hashed(1)), numbered(10_000))
 	check(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := l.Narrow(ctx, runs, 0); !errors.Is(err, context.Canceled) {
+	if _, err := l.Narrow(ctx, runs, 0, Range{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("Narrow: %v", err)
 	}
 	if _, err := l.WriteFile(ctx, io.Discard, runs[:1]); !errors.Is(err, context.Canceled) {

@@ -38,10 +38,10 @@ func (l *Lane) WriteFile(ctx context.Context, w io.Writer, runs []*Run) (size in
 		if err != nil {
 			return 0, err
 		}
-		if segments, err = l.narrow(ctx, segments, reserved); err != nil {
+		if segments, err = l.narrow(ctx, segments, Range{}, reserved); err != nil {
 			return 0, err
 		}
-		if err := l.mergeInto(ctx, &file, segments, reserved); err != nil {
+		if err := l.mergeInto(ctx, &file, segments, Range{}, reserved); err != nil {
 			return 0, err
 		}
 		file.endPartition(partition)

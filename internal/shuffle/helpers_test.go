@@ -3,6 +3,7 @@ package shuffle
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"hash/crc32"
 	"io"
 	"slices"
@@ -65,9 +66,28 @@ func (f *diskFile) Close() error {
 }
 
 func (d *disk) lane(t testing.TB, memory int64) *Lane {
-	l := NewLane(memory, d.create)
-	t.Cleanup(func() { check(t, l.Close()) })
+	return withStore(t, NewLane(memory, d.create))
+}
+
+var stores sync.Map // of *Store, by *Lane
+
+// withStore gives a lane the store that begin uses.
+func withStore(t testing.TB, l *Lane) *Lane {
+	store := NewStore(new(Quota), l.scratch.create)
+	store.quota.Add(l.memory / 3)
+	stores.Store(l, store)
+	t.Cleanup(func() {
+		stores.Delete(l)
+		if check(t, errors.Join(l.Close(), store.Close())); store.quota.free.Load() != l.memory/3 {
+			t.Errorf("the quota has %d bytes left of %d", store.quota.free.Load(), l.memory/3)
+		}
+	})
 	return l
+}
+
+func (l *Lane) begin(spec Spec) *Collector {
+	store, _ := stores.Load(l)
+	return l.Collect(spec, store.(*Store))
 }
 
 func check(t testing.TB, err error) {
@@ -131,7 +151,7 @@ func readAll(t testing.TB, s *Stream) ([]record, error) {
 
 // reduce reads a partition as a reduce task does, in ranges of a size.
 func reduce(t testing.TB, l *Lane, runs []*Run, partition int, size int64) ([]record, error) {
-	runs, err := l.Narrow(t.Context(), runs, partition)
+	runs, err := l.Narrow(t.Context(), runs, partition, Range{})
 	if err != nil {
 		return nil, err
 	}

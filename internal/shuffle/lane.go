@@ -3,7 +3,7 @@
 // the order in which they were added.
 //
 // Each thread owns a [Lane]. A map task adds records to a [Collector], perhaps
-// through a combining [Table], and gets sorted [Run]s. A reduce task narrows the
+// through a combining [Table], and gets sorted [Run]s in a [Store]. A reduce task narrows the
 // runs of its partition to as many as fit, and merges them into a [Stream].
 package shuffle
 
@@ -20,31 +20,25 @@ const (
 	minMemory = 64 << 10
 	// Each region's first bytes stay in small pages, so that a small job stays small.
 	smallPages = 2 << 20
-	// headroom is what a lane leaves unused, so that a small budget also covers the
-	// program's code and the buffers that large records pass through.
-	headroom = 8 << 20
 )
 
-// A Lane is one thread's share of memory and its one scratch file. One goroutine
-// uses it at a time, for one Collector or one Stream. Its finished Runs may be
-// read by any lane at once.
+// A Lane is one thread's share of memory. One goroutine uses it at a time, for
+// one Collector or one Stream.
 type Lane struct {
 	memory    int64
 	maxRecord int
 	blockSize int
 
-	// The regions of one mapping, which lies outside Go's heap and is resident only where used.
+	// The regions of one mapping.
 	mapping []byte
 	work    []byte // sorting and hashing together, which the reduce side reads into
 	sorting []byte
 	hashing []byte
 	writing []byte // what is on its way to the scratch file
-	kept    []byte // finished runs; its capacity is the region
 
-	newScratch func() (storage.Scratch, error)
-	scratch    *scratchFile
+	scratch scratchFile // for runs that are merged before their time
+	parts   []*Lane
 
-	latest *Collector // the only one whose runs can be taken back
 	sorter sorter
 	writer runWriter
 	tree   loserTree
@@ -56,10 +50,10 @@ type Lane struct {
 func NewLane(memory int64, newScratch func() (storage.Scratch, error)) *Lane {
 	memory = max(memory, minMemory)
 	return &Lane{
-		memory:     memory,
-		maxRecord:  MaxRecord(memory),
-		blockSize:  int(min(memory/64, 16<<10)),
-		newScratch: newScratch,
+		memory:    memory,
+		maxRecord: MaxRecord(memory),
+		blockSize: int(min(memory/64, 16<<10)),
+		scratch:   scratchFile{create: newScratch},
 	}
 }
 
@@ -76,15 +70,47 @@ func (e *TooLargeError) Error() string {
 	return fmt.Sprintf("a record of %d bytes is above the limit of %d bytes", e.Size, e.Limit)
 }
 
-// Close frees the lane's memory and scratch file. Nothing may use its runs, or
-// keys and values from them, afterwards.
-func (l *Lane) Close() error {
-	err := l.closeScratch()
-	if l.mapping != nil {
-		_ = unix.Madvise(l.mapping, unix.MADV_DONTNEED) // lanes can do this side by side, and unmap only in turn
-		err = errors.Join(err, unix.Munmap(l.mapping))
+// QuotaShare returns how much of that much memory a lane leaves for the job's [Quota].
+func QuotaShare(laneMemory int64) int64 {
+	// headroom stays unused, so that a small budget also covers the program's code
+	// and the buffers that large records pass through.
+	const headroom = 8 << 20
+	rest := laneMemory - laneMemory/2 - laneMemory/16 - int64(MaxRecord(laneMemory))
+	return max(rest-headroom, rest/16)
+}
+
+// Divide returns lanes that each merge in a share of this one's memory, for a task
+// that reads several inputs at once.
+func (l *Lane) Divide(ways int) ([]*Lane, error) {
+	if err := l.reserve(); err != nil || ways == 1 {
+		return []*Lane{l}, err
 	}
-	*l = *NewLane(l.memory, l.newScratch)
+	for len(l.parts) < ways {
+		l.parts = append(l.parts, NewLane(l.memory, l.scratch.create))
+	}
+	for i, part := range l.parts[:ways] {
+		share := len(l.work) / ways
+		part.memory, part.work, part.writing = l.memory/int64(ways), l.work[i*share:][:share], l.writing
+	}
+	return l.parts[:ways], nil
+}
+
+// Release frees the runs that [Lane.Narrow] has made.
+func (l *Lane) Release() error {
+	err := l.scratch.close()
+	for _, part := range l.parts {
+		err = errors.Join(err, part.Release())
+	}
+	return err
+}
+
+// Close also frees the lane's memory.
+func (l *Lane) Close() error {
+	err := l.Release()
+	if l.mapping != nil {
+		err = errors.Join(err, unmapMemory(l.mapping))
+	}
+	*l = *NewLane(l.memory, l.scratch.create)
 	return err
 }
 
@@ -96,7 +122,7 @@ func (l *Lane) heapShare() int { return int(l.memory / 16) }
 
 // reserve maps the lane's memory, once.
 func (l *Lane) reserve() error {
-	if l.mapping != nil {
+	if l.work != nil {
 		return nil
 	}
 	align := 64
@@ -105,18 +131,15 @@ func (l *Lane) reserve() error {
 	}
 	eighth := int(min(l.memory/8, 3<<29)) &^ (align - 1)
 	writing := (l.maxBlock() + align - 1) &^ (align - 1)
-	size := int(l.memory) - l.heapShare()
-	mapping, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
+	mapping, err := mapMemory(4*eighth + writing)
 	if err != nil {
-		return fmt.Errorf("reserve %d bytes of memory for sorting: %w", size, err)
+		return fmt.Errorf("reserve %d bytes of memory for sorting: %w", 4*eighth+writing, err)
 	}
 	l.mapping = mapping
-	l.work = take(&mapping, 4*eighth)
-	l.writing = take(&mapping, writing)
-	l.kept = mapping[:0:max(len(mapping)-headroom, len(mapping)/16)]
+	l.work, l.writing = take(&mapping, 4*eighth), mapping
 	work := l.work
 	l.sorting, l.hashing = take(&work, 2*eighth), work
-	for _, region := range [][]byte{l.sorting[:eighth], l.sorting[eighth:], mapping} {
+	for _, region := range [][]byte{l.sorting[:eighth], l.sorting[eighth:]} {
 		if len(region) > smallPages {
 			adviseHugePages(region[smallPages:])
 		}
@@ -131,36 +154,21 @@ func take(region *[]byte, n int) []byte {
 	return front
 }
 
-// A scratchFile knows its size, also after a write that failed half way.
-type scratchFile struct {
-	storage.Scratch
-	size int64
+// mapMemory returns memory that lies outside Go's heap, and is resident only where it is used.
+func mapMemory(size int) ([]byte, error) {
+	return unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
 }
 
-func (f *scratchFile) Write(p []byte) (int, error) {
-	n, err := f.Scratch.Write(p)
-	f.size += int64(n)
-	return n, err
+func unmapMemory(mapping []byte) error {
+	_ = unix.Madvise(mapping, unix.MADV_DONTNEED) // threads can do this side by side, and unmap only in turn
+	return unix.Munmap(mapping)
 }
 
-// writeToScratch starts a run at the end of the scratch file.
-func (l *Lane) writeToScratch() (*runWriter, error) {
-	if l.scratch == nil {
-		file, err := l.newScratch()
-		if err != nil {
-			return nil, err
-		}
-		l.scratch = &scratchFile{Scratch: file}
+// writeTo starts a run at the end of a scratch file.
+func (l *Lane) writeTo(file *scratchFile) (*runWriter, error) {
+	if err := file.open(); err != nil {
+		return nil, err
 	}
-	l.writer.start(l.writing, l.blockSize, l.scratch, l.scratch.size)
+	l.writer.start(l.writing, l.blockSize, file, file.size)
 	return &l.writer, nil
-}
-
-func (l *Lane) closeScratch() error {
-	if l.scratch == nil {
-		return nil
-	}
-	file := l.scratch
-	l.scratch = nil
-	return file.Close()
 }

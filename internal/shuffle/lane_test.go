@@ -14,7 +14,7 @@ import (
 )
 
 func TestTheLargestRecordIsExact(t *testing.T) {
-	c, limit := new(disk).lane(t, 1<<20).Collect(hashed(1)), MaxRecord(1<<20)
+	c, limit := new(disk).lane(t, 1<<20).begin(hashed(1)), MaxRecord(1<<20)
 	err := c.Add([]byte("k"), make([]byte, limit))
 	if tooLarge, ok := errors.AsType[*TooLargeError](err); !ok || *tooLarge != (TooLargeError{limit + 1, limit}) {
 		t.Errorf("one byte too many: %v", err)
@@ -25,7 +25,7 @@ func TestTheLargestRecordIsExact(t *testing.T) {
 func TestARecordMayBeLargerThanTheUsualBuffer(t *testing.T) {
 	l, records := new(disk).lane(t, 1<<30), numbered(10)
 	records[4].value = bytes.Repeat([]byte("large"), maxBuffer/4)
-	runs, err := collect(l.Collect(hashed(1)), records)
+	runs, err := collect(l.begin(hashed(1)), records)
 	check(t, err)
 	checkRuns(t, l, openFile(writeFile(t, l, runs), 1), reference(hashed(1), records))
 }
@@ -34,7 +34,7 @@ func TestDiscardGivesBackMemoryAndDisk(t *testing.T) {
 	d := &disk{}
 	l := d.lane(t, 1<<20)
 	for range 100 {
-		c := l.Collect(hashed(1))
+		c := l.begin(hashed(1))
 		_, err := collect(c, numbered(500))
 		check(t, err)
 		c.Discard()
@@ -42,7 +42,7 @@ func TestDiscardGivesBackMemoryAndDisk(t *testing.T) {
 	if len(d.files) > 0 {
 		t.Fatal("discarded runs filled the lane")
 	}
-	c := l.Collect(hashed(1))
+	c := l.begin(hashed(1))
 	_, err := collect(c, numbered(30_000))
 	check(t, err)
 	if c.Discard(); c.Stats().SpilledRecords == 0 || !d.files[0].closed {
@@ -52,7 +52,7 @@ func TestDiscardGivesBackMemoryAndDisk(t *testing.T) {
 
 func TestRangesAreEven(t *testing.T) {
 	l := new(disk).lane(t, 4<<20)
-	runs, err := collect(l.Collect(hashed(1)), numbered(150_000))
+	runs, err := collect(l.begin(hashed(1)), numbered(150_000))
 	check(t, err)
 	records, size, err := Size(runs, 0)
 	check(t, err)
@@ -74,7 +74,7 @@ func TestRangesAreEven(t *testing.T) {
 }
 
 func TestATableStepsAsideAndComesBack(t *testing.T) {
-	c := new(disk).lane(t, 64<<20).Collect(hashed(1))
+	c := new(disk).lane(t, 64<<20).begin(hashed(1))
 	table := NewTable(c, false, sum, binary.AppendUvarint)
 	table.trial = 1024
 	for i := range 1024 {
@@ -93,7 +93,7 @@ func TestStructuredKeysSpreadOverATable(t *testing.T) {
 	l := new(disk).lane(t, 64<<20)
 	for shift := 0; shift <= 48; shift += 8 {
 		for _, size := range []int{8, 15} {
-			table := NewTable(l.Collect(hashed(1)), false, sum, binary.AppendUvarint)
+			table := NewTable(l.begin(hashed(1)), false, sum, binary.AppendUvarint)
 			key := make([]byte, size)
 			for i := range uint64(10_000) {
 				binary.BigEndian.PutUint64(key[size-8:], i<<shift)
@@ -124,7 +124,7 @@ func (r *countingReader) ReadAt(p []byte, offset int64) (int, error) {
 
 func TestAReducerReadsAFileTwice(t *testing.T) {
 	l, spec, records := new(disk).lane(t, 64<<20), hashed(3), numbered(20_000)
-	runs, err := collect(l.Collect(spec), records)
+	runs, err := collect(l.begin(spec), records)
 	check(t, err)
 	file := writeFile(t, l, runs)
 	r := &countingReader{ReaderAt: bytes.NewReader(file)}
@@ -142,7 +142,7 @@ func TestTheHeapStaysWithinItsShare(t *testing.T) {
 	l, keys := fileLane(t, 4<<20), benchKeys("users", 300_000)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	mergeRanges(t, l, countKeys(t, l.Collect(hashed(1)), keys), 1)
+	mergeRanges(t, l, countKeys(t, l.begin(hashed(1)), keys), 1)
 	runtime.ReadMemStats(&after)
 	if allocated := int(after.TotalAlloc - before.TotalAlloc); allocated > l.heapShare() {
 		t.Errorf("allocated %d bytes of %d", allocated, l.heapShare())

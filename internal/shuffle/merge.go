@@ -43,7 +43,7 @@ func (l *Lane) merge(segments []segment, r Range, reserved int) (*Stream, error)
 		c := cursor{medium: segment.medium}
 		if c.reader != nil {
 			if s.keyCopy == nil {
-				s.keyCopy = take(&space, l.maxBlock())
+				s.keyCopy = take(&space, b.keyCopy)
 			}
 			c.buffer = take(&space, segment.readSize(b.minRead(segment)+spare/len(segments)))
 		}
@@ -80,22 +80,24 @@ func (s *segment) readSize(wish int) int {
 
 // A budget says which segments one merge can read.
 type budget struct {
-	space int // for read buffers
-	floor int // the least that a segment counts for, which bounds the cursors on Go's heap
+	space   int // for read buffers
+	keyCopy int // what holds any of their keys
+	floor   int // the least that a segment counts for, which bounds the cursors on Go's heap
 }
 
 func (l *Lane) budget(segments []segment, reserved int) (budget, error) {
+	largest := l.blockSize + blockSlack // which a merge of smaller blocks may write
 	for i := range segments {
-		if size := segments[i].maxBlock; size > l.maxBlock() && segments[i].reader != nil {
-			return budget{}, fmt.Errorf("map output was written with more memory: %w", &TooLargeError{size, l.maxRecord})
+		if largest = max(largest, segments[i].maxBlock); largest > l.maxBlock() {
+			return budget{}, fmt.Errorf("map output was written with more memory: %w", &TooLargeError{largest, l.maxRecord})
 		}
 	}
 	if err := l.reserve(); err != nil {
 		return budget{}, err
 	}
-	space := len(l.work) - reserved - l.maxBlock()
+	space := len(l.work) - reserved - largest
 	fanIn := min(l.heapShare()/(sizeOf[cursor]()+sizeOf[segment]()+sizeOf[head]()), maxFanIn)
-	return budget{space, space / fanIn}, nil
+	return budget{space, largest, space / max(fanIn, 2)}, nil
 }
 
 // minRead returns the smallest reads that are better than one more pass.
@@ -124,15 +126,14 @@ func (b budget) total(segments []segment) (total int) {
 }
 
 // Narrow returns runs that hold just one partition of the given ones, and are
-// few enough for one Merge by any lane of this size. It merges neighbours into
-// its scratch file if it must. The new runs need no read to find the partition.
-func (l *Lane) Narrow(ctx context.Context, runs []*Run, partition int) ([]*Run, error) {
-	l.latest = nil
+// few enough for one Merge of a range by any lane of this size. It merges neighbours
+// into its scratch file if it must. The new runs need no read to find the partition.
+func (l *Lane) Narrow(ctx context.Context, runs []*Run, partition int, r Range) ([]*Run, error) {
 	segments, err := findSegments(runs, partition)
 	if err != nil {
 		return nil, err
 	}
-	if segments, err = l.narrow(ctx, segments, 0); err != nil {
+	if segments, err = l.narrow(ctx, segments, r, 0); err != nil {
 		return nil, err
 	}
 	segments = slices.Clone(segments) // let go of the room for runs that were dropped
@@ -144,19 +145,22 @@ func (l *Lane) Narrow(ctx context.Context, runs []*Run, partition int) ([]*Run, 
 }
 
 // narrow sweeps over the segments, merging no more of them than it must.
-func (l *Lane) narrow(ctx context.Context, segments []segment, reserved int) ([]segment, error) {
+func (l *Lane) narrow(ctx context.Context, segments []segment, r Range, reserved int) ([]segment, error) {
 	b, err := l.budget(segments, reserved)
 	if err != nil {
 		return nil, err
 	}
 	for excess := b.total(segments) - b.space; excess > 0; {
+		if len(segments) == 1 || b.total(segments[:2]) > b.space { // only in a share of a lane
+			return nil, &TooLargeError{b.keyCopy, len(l.work) / 5}
+		}
 		swept, rest := segments[:0], segments
 		for excess > 0 && len(rest) > 1 {
 			n, cost := 2, b.total(rest[:2])
 			for ; n < len(rest) && cost-b.cost(&rest[0]) < excess && cost+b.cost(&rest[n]) <= b.space; n++ {
 				cost += b.cost(&rest[n])
 			}
-			merged, err := l.mergeToScratch(ctx, rest[:n], reserved)
+			merged, err := l.mergeToScratch(ctx, rest[:n], r, reserved)
 			if err != nil {
 				return nil, err
 			}
@@ -168,12 +172,12 @@ func (l *Lane) narrow(ctx context.Context, segments []segment, reserved int) ([]
 	return segments, nil
 }
 
-func (l *Lane) mergeToScratch(ctx context.Context, segments []segment, reserved int) (segment, error) {
-	w, err := l.writeToScratch()
+func (l *Lane) mergeToScratch(ctx context.Context, segments []segment, r Range, reserved int) (segment, error) {
+	w, err := l.writeTo(&l.scratch)
 	if err != nil {
 		return segment{}, err
 	}
-	if err := l.mergeInto(ctx, w, segments, reserved); err != nil {
+	if err := l.mergeInto(ctx, w, segments, r, reserved); err != nil {
 		return segment{}, err
 	}
 	w.endPartition(segments[0].partition)
@@ -183,8 +187,8 @@ func (l *Lane) mergeToScratch(ctx context.Context, segments []segment, reserved 
 	return merged, w.err
 }
 
-func (l *Lane) mergeInto(ctx context.Context, w *runWriter, segments []segment, reserved int) error {
-	s, err := l.merge(segments, Range{}, reserved)
+func (l *Lane) mergeInto(ctx context.Context, w *runWriter, segments []segment, r Range, reserved int) error {
+	s, err := l.merge(segments, r, reserved)
 	if err != nil {
 		return err
 	}

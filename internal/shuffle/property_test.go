@@ -146,7 +146,7 @@ func (j *randomJob) record(i int) record {
 }
 
 func (j *randomJob) mapTask(t *testing.T, l *Lane, records []record) []*Run {
-	c := l.Collect(j.spec)
+	c := l.begin(j.spec)
 	if j.table {
 		table := NewTable(c, false, affine.then, appendAffine)
 		table.trial = pick(j.Rand, 64, firstTrial)
@@ -186,7 +186,7 @@ func TestRandomJobsMatchAStableSort(t *testing.T) {
 				}
 				l := pick(j.Rand, lanes...)
 				if j.IntN(5) == 0 {
-					failed := l.Collect(j.spec)
+					failed := l.begin(j.spec)
 					_, err := collect(failed, records)
 					check(t, err)
 					failed.Discard()
@@ -239,7 +239,7 @@ func (j *randomJob) reduceTask(t *testing.T, l *Lane, runs []*Run, partition int
 
 // checkRanges merges partition 0 between bounds that Ranges would not choose.
 func (j *randomJob) checkRanges(t *testing.T, l *Lane, runs []*Run, all []record) {
-	runs, err := l.Narrow(t.Context(), runs, 0)
+	runs, err := l.Narrow(t.Context(), runs, 0, Range{})
 	check(t, err)
 	for range min(len(all), 4) {
 		r := Range{pick(j.Rand, all...).key, pick(j.Rand, pick(j.Rand, all...).key, j.key(0), nil)}

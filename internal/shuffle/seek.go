@@ -111,7 +111,18 @@ func (c *cursor) seek(s *segment, r Range) bool {
 // A Range holds the keys with From <= key < To. A nil bound is open, so the zero Range holds all.
 type Range struct{ From, To []byte }
 
-// Ranges cuts a partition of narrowed runs into consecutive ranges that cover
+// Within returns the keys that both ranges hold, and whether there can be any.
+func (r Range) Within(other Range) (_ Range, overlaps bool) {
+	if bytes.Compare(other.From, r.From) > 0 {
+		r.From = other.From
+	}
+	if r.To == nil || other.To != nil && bytes.Compare(other.To, r.To) < 0 {
+		r.To = other.To
+	}
+	return r, r.To == nil || bytes.Compare(r.From, r.To) < 0
+}
+
+// Ranges cuts a partition of runs into consecutive ranges that cover
 // all keys, so that several lanes can merge it at once. Each has roughly size
 // bytes. If the runs are so many that seeking would cost, it has up to most; if
 // it would dominate, more.
@@ -133,6 +144,16 @@ func (l *Lane) Ranges(runs []*Run, partition int, size, most int64) ([]Range, er
 		indexed += s.size
 		s.start, s.size, s.seekSize = s.start+s.size, int64(s.seekSize), 0
 		seekBlocks = append(seekBlocks, s)
+	}
+	b, err := l.budget(seekBlocks, 0)
+	for err == nil && len(seekBlocks) > 1 && b.total(seekBlocks) > b.space { // every second run is still a fair sample
+		for i := 0; 2*i < len(seekBlocks); i++ {
+			seekBlocks[i] = seekBlocks[2*i]
+		}
+		seekBlocks, indexed = seekBlocks[:(len(seekBlocks)+1)/2], indexed/2
+	}
+	if err != nil {
+		return nil, err
 	}
 	ranges := []Range{{}}
 	count := total / max(size, min(4*seeking, most), seeking, 1)

@@ -32,3 +32,16 @@ func (r filtered[K, V]) Next() (key K, value V, err error) {
 	}
 	return key, value, err
 }
+
+// A limited reader gives only a split's first records.
+type limited[K, V any] struct {
+	input.Reader[K, V]
+	left int64
+}
+
+func (r *limited[K, V]) Next() (key K, value V, err error) {
+	if r.left--; r.left < 0 {
+		return key, value, io.EOF
+	}
+	return r.Reader.Next()
+}

@@ -19,7 +19,23 @@ import (
 // Source returns the files that paths name, as format cuts them.
 func Source[K, V any](paths []string, format input.Format[K, V]) engine.Source {
 	return engine.Source{
+		Paths:  paths,
 		Splits: func(ctx context.Context, env input.Env) ([]input.Split, error) { return format.Splits(ctx, env, paths) },
+		Count: func(ctx context.Context, env input.Env, split input.Split, most int64) (records int64, err error) {
+			reader, err := format.Open(ctx, env, split)
+			if err != nil {
+				return 0, err
+			}
+			defer Finish(&err, reader.Close)
+			for ; records < most && ctx.Err() == nil; records++ {
+				if _, _, err := reader.Next(); err == io.EOF {
+					break
+				} else if err != nil {
+					return 0, err
+				}
+			}
+			return records, context.Cause(ctx)
+		},
 	}
 }
 
@@ -35,6 +51,9 @@ func Read[K, V any](a *task.Attempt, format input.Format[K, V], split task.Split
 
 	f := &feed[K, V]{attempt: a, reader: borrow.Reader(reader)}
 	f.gauge, _ = reader.(input.ProgressReader)
+	if split.Limit > 0 {
+		f.reader = &limited[K, V]{f.reader, split.Limit}
+	}
 	if a.Filter != nil {
 		f.reader = filtered[K, V]{f.reader, format, a}
 	}

@@ -1,7 +1,11 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
+	"hash/crc32"
+	"io"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -22,31 +26,48 @@ type Todo struct {
 // An Entry records an attempt that succeeded.
 type Entry struct {
 	task.Success
-	// Sizes has the size of each of its files, by path, to notice one that was lost since.
-	Sizes map[string]int64
-
-	Name string // in the store
+	// Files are those under its folders, by their paths from the folders' parent.
+	Files map[string]File
 }
 
-// Add records an attempt whose files are synced, and returns the entry's name.
-func (s Store) Add(ctx context.Context, key Key, done task.Success) (string, error) {
-	e := Entry{done, map[string]int64{}, string(key) + "-" + done.Finished.Attempt.ID() + entrySuffix}
-	if out := done.Output; out.File != "" {
-		e.Sizes[out.File] = out.Size
-	}
+// A File is what tells that a file is still as it was.
+type File struct {
+	Size int64
+	Sum  uint32 // CRC-32C, in a Lasting store
+}
+
+// Add records an attempt, and sets its Checkpoint.
+func (s Store) Add(ctx context.Context, key Key, done *task.Success) error {
+	done.Checkpoint = string(key) + "-" + done.Finished.Attempt.ID() + entrySuffix
+	e := Entry{*done, map[string]File{}}
 	for _, folder := range done.Folders {
 		for info, err := range storage.Walk(ctx, s.Storage, folder) {
+			file := File{Size: info.Size}
+			if err == nil && info.Mode.IsRegular() && s.Lasting {
+				file.Sum, err = s.sum(ctx, info.Path)
+			}
 			if err != nil {
-				return "", err
+				return err
 			} else if info.Mode.IsRegular() {
-				e.Sizes[info.Path] = info.Size
+				e.Files[path.Base(folder)+strings.TrimPrefix(info.Path, folder)] = file
 			}
 		}
 		if err := s.sync(ctx, fileio.Parent(folder)); err != nil {
-			return "", err
+			return err
 		}
 	}
-	return e.Name, s.Put(ctx, e.Name, e)
+	return s.Put(ctx, e.Checkpoint, e)
+}
+
+func (s Store) sum(ctx context.Context, path string) (uint32, error) {
+	file, err := s.Storage.Open(ctx, path)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+	_, err = io.Copy(sum, io.NewSectionReader(file, 0, math.MaxInt64))
+	return sum.Sum32(), err
 }
 
 // An Index finds the entries that a stage's folder held at one time.
@@ -67,43 +88,69 @@ func (s Store) Index(ctx context.Context) (*Index, error) {
 // Unasked returns the number of entries whose keys Find has not been given.
 func (x *Index) Unasked() int { return len(x.names) - x.asked }
 
-// Find returns an entry whose files all lie below home and have their sizes, or nil.
-// Of twins it returns the same one each time.
+// Find returns an entry whose folders are whole, or nil. They lie in home, wherever they
+// were written. Of twins it returns the same one each time.
 func (x *Index) Find(ctx context.Context, key Key, home string) (*Entry, error) {
 	first, _ := slices.BinarySearch(x.names, string(key))
 	end, _ := slices.BinarySearch(x.names, string(key)+"~")
 	x.asked += end - first
 	for _, name := range x.names[first:end] {
 		var e Entry
-		found, err := x.store.Get(ctx, name, &e)
-		if found {
-			found, err = e.isIntact(ctx, x.store.Storage, home)
+		whole, err := x.store.Get(ctx, name, &e)
+		for i, folder := range e.Folders {
+			e.Folders[i] = home + "/" + path.Base(folder)
+			if whole && err == nil {
+				_, err = x.store.Storage.Stat(ctx, e.Folders[i])
+			}
 		}
-		if found || err != nil {
+		for name, file := range e.Files {
+			if whole && err == nil {
+				whole, err = x.store.holds(ctx, home+"/"+name, file, x.store.Lasting)
+			}
+		}
+		if e.Output.File != "" {
+			e.Output.File = x.store.Folder + "/" + path.Base(e.Output.File)
+		}
+		if whole && err == nil || fileio.UnlessAbsent(err) != nil {
 			return &e, err
 		}
 	}
 	return nil, nil
 }
 
-func (e *Entry) isIntact(ctx context.Context, fsys storage.FS, home string) (bool, error) {
-	isAway := func(path string) bool { return !strings.HasPrefix(path, home+"/") } // as when it is reached by another link
-	if slices.ContainsFunc(e.Folders, isAway) {
-		return false, nil
+// HasOutput reports whether an entry's sorted output is there. Its blocks have
+// checksums, so all of it is read only if thorough is set.
+func (s Store) HasOutput(ctx context.Context, e *Entry, thorough bool) (bool, error) {
+	if e.Output.File == "" {
+		return true, nil
 	}
-	for path, size := range e.Sizes {
-		if info, err := fsys.Stat(ctx, path); err != nil || info.Size != size || isAway(path) {
-			return false, fileio.UnlessAbsent(err)
-		}
+	return s.holds(ctx, e.Output.File, File{e.Output.Size, e.Output.Sum}, thorough)
+}
+
+func (s Store) holds(ctx context.Context, path string, want File, bySum bool) (bool, error) {
+	info, err := s.Storage.Stat(ctx, path)
+	if err != nil || info.Size != want.Size || !bySum {
+		return err == nil && info.Size == want.Size, fileio.UnlessAbsent(err)
 	}
-	return true, nil
+	sum, err := s.sum(ctx, path)
+	return err == nil && sum == want.Sum, fileio.UnlessAbsent(err)
+}
+
+// Remove removes an entry and those of its files that lie in the store.
+func (s Store) Remove(ctx context.Context, e *Entry) (err error) {
+	for _, name := range e.Names() {
+		err = cmp.Or(err, s.Storage.Remove(ctx, s.Folder+"/"+name))
+	}
+	return err
 }
 
 // Names returns the last element of the path of each thing that belongs to the entry.
 func (e *Entry) Names() []string {
-	names := []string{e.Name, path.Base(e.Output.File)}
-	for _, folder := range e.Folders {
-		names = append(names, path.Base(folder))
+	names := []string{path.Base(e.Checkpoint)}
+	for _, each := range append([]string{e.Output.File}, e.Folders...) {
+		if name := path.Base(each); !strings.HasPrefix(name, ".") && name != "/" {
+			names = append(names, name)
+		}
 	}
 	return names
 }

@@ -21,6 +21,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"example.com/tuskless/internal/depends"
 	"example.com/tuskless/internal/fileio"
@@ -41,12 +42,17 @@ func KeyOf(values ...any) Key {
 	return Key(fmt.Sprintf("%x", hash.Sum(nil)[:16]))
 }
 
+// PlanName returns the name under which [Store.Decide] records.
+func (k Key) PlanName() string { return string(k) + planSuffix }
+
 // A Store is a folder of checkpoints, or the folder of one stage in it.
 type Store struct {
 	Storage storage.FS
 	Folder  string
 	// Durable makes what is written survive a power cut.
 	Durable bool
+	// Lasting tells that the store outlives its job, so that files need checksums.
+	Lasting bool
 }
 
 // Compare records what this run depends on. It returns the digest for its keys,
@@ -67,12 +73,15 @@ func (s Store) Compare(ctx context.Context, now depends.Snapshot) (digest, chang
 	if err := errors.Join(s.Storage.Remove(ctx, path), s.Storage.Mkdir(ctx, s.Folder, 0o700)); err != nil {
 		return "", "", err
 	}
-	return now.Digest(), change, s.write(ctx, path, []byte(now))
+	if err := s.write(ctx, path, []byte(now)); !errors.Is(err, fs.ErrExist) { // or another job has just written its own
+		return now.Digest(), change, err
+	}
+	return now.Digest(), change, nil
 }
 
 // Stage makes and returns the folder for a stage.
 func (s Store) Stage(ctx context.Context, id string) (Store, error) {
-	stage := Store{s.Storage, s.Folder + "/" + id, s.Durable}
+	stage := Store{s.Storage, s.Folder + "/" + id, s.Durable, s.Lasting}
 	if err := s.Storage.Mkdir(ctx, stage.Folder, 0o777); err != nil {
 		return stage, err
 	}
@@ -82,7 +91,7 @@ func (s Store) Stage(ctx context.Context, id string) (Store, error) {
 // Decide sets *plan as an earlier run did under the same key. Failing that, it
 // calls decide to set it, and records the result.
 func (s Store) Decide(ctx context.Context, key Key, plan any, decide func() error) error {
-	name := string(key) + planSuffix
+	name := key.PlanName()
 	if found, err := s.Get(ctx, name, plan); found || err != nil {
 		return err
 	}
@@ -131,9 +140,9 @@ func (s Store) sync(ctx context.Context, paths ...string) error {
 	return nil
 }
 
-// Clear removes all checkpoints.
-func (s Store) Clear(ctx context.Context) error {
-	return s.Sweep(ctx, func(name string) bool { return name == fingerprintName })
+// Clear removes all but the fingerprint and the names given.
+func (s Store) Clear(ctx context.Context, keep ...string) error {
+	return s.Sweep(ctx, func(name string) bool { return name == fingerprintName || slices.Contains(keep, name) })
 }
 
 // Sweep removes all that lies in the folder, but the names to keep.

@@ -171,6 +171,22 @@ func (m *Monitor) Omit(failure *progress.Failure, percent int) bool {
 	return true
 }
 
+// Forget takes back counters, for work that is to be counted again.
+func (m *Monitor) Forget(counters progress.Counters) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for name, amount := range counters {
+		m.counters[name] -= amount
+	}
+}
+
+// Reset forgets all counters and omitted tasks, for a job that starts again.
+func (m *Monitor) Reset() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.counters, m.omitted = progress.Counters{}, nil
+}
+
 // Totals returns the job's counters, and the tasks that it has left out.
 func (m *Monitor) Totals() (progress.Counters, []*progress.Failure) {
 	m.mu.Lock()

@@ -35,6 +35,8 @@ type Executor struct {
 	*task.Runner
 	Recipe     Recipe
 	WorkFolder string
+	// Replay is kept up to date by the driver.
+	Replay Replay
 
 	// These are of the launcher's calls that have not returned.
 	launches sync.WaitGroup
@@ -47,23 +49,28 @@ type stageRun struct {
 	stage    *task.Stage
 	store    checkpoint.Store
 	mailbox  mailbox
-	todo     []checkpoint.Todo
-	open     map[int]int     // the index of each batch that has not ended, by its first task
-	seen     map[string]bool // reports
-	heard    int             // reports of open batches
-	underWay atomic.Int64    // hundredths of a task
+	todo     [][]checkpoint.Todo // for each worker
+	open     map[int]openBatch   // by its first task
+	seen     map[string]bool     // reports
+	heard    int                 // reports of open batches
+	underWay atomic.Int64        // hundredths of a task
 	outcomes []task.Outcome
 }
 
-// Run returns the outcomes of a stage's batches, in any order. Of two workers that
-// ran the same batch, the first that the driver hears of wins.
-func (e *Executor) Run(ctx context.Context, s *task.Stage, store checkpoint.Store, todo []checkpoint.Todo) ([]task.Outcome, error) {
+// An openBatch has not ended.
+type openBatch struct{ worker, tasks int }
+
+// Run returns the outcomes of a stage's batches, in any order. Each list of them goes to
+// a worker. Of two workers that ran the same batch, the first that the driver hears of wins.
+func (e *Executor) Run(ctx context.Context, s *task.Stage, store checkpoint.Store, todo [][]checkpoint.Todo) ([]task.Outcome, error) {
 	r := &stageRun{
-		Executor: e, stage: s, store: store, todo: todo, open: map[int]int{}, seen: map[string]bool{},
-		mailbox: newMailbox(e.Storage, fmt.Sprintf("%s/%s-%s", e.WorkFolder, e.JobID, s.Name.ID())),
+		Executor: e, stage: s, store: store, todo: todo, open: map[int]openBatch{}, seen: map[string]bool{},
+		mailbox: newMailbox(e.Storage, fmt.Sprintf("%s/%s-%d", e.WorkFolder, e.JobID, len(e.cancels))),
 	}
-	for i, batch := range todo {
-		r.open[batch.First] = i
+	for worker, batches := range todo {
+		for _, batch := range batches {
+			r.open[batch.First] = openBatch{worker, batch.End - batch.First}
+		}
 	}
 	if err := r.mailbox.create(ctx); err != nil {
 		return nil, err
@@ -73,7 +80,11 @@ func (e *Executor) Run(ctx context.Context, s *task.Stage, store checkpoint.Stor
 	}
 	defer e.Monitor.Track(func() float64 { return float64(r.underWay.Load()) / 100 })()
 	for silent := 0; ; {
-		ended, err := r.launch(ctx, slices.Sorted(maps.Values(r.open)))
+		workers := map[int]bool{}
+		for _, batch := range r.open {
+			workers[batch.worker] = true
+		}
+		ended, err := r.launch(ctx, slices.Sorted(maps.Keys(workers)))
 		if err != nil {
 			return nil, err
 		}
@@ -145,8 +156,8 @@ func (r *stageRun) update(reports []report, percents map[int]int) error {
 		}
 	}
 	var underWay int
-	for first, i := range r.open {
-		underWay += (r.todo[i].End - first) * percents[first]
+	for first, batch := range r.open {
+		underWay += batch.tasks * percents[first]
 	}
 	r.underWay.Store(int64(underWay))
 	return nil

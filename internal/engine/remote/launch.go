@@ -53,16 +53,21 @@ func (r *stageRun) launch(ctx context.Context, batches []int) (<-chan error, err
 
 // workerOptions are the job's, with a cluster's defaults, and without secrets or what cannot travel.
 func (e *Executor) workerOptions() run.Options {
-	const usualMemory = 512 << 20
 	o := e.Options
 	o.Storage, o.Launcher, o.Watch, o.Threads = nil, nil, nil, 1
 	o.Settings = maps.Clone(o.Settings)
 	maps.DeleteFunc(o.Settings, func(name, _ string) bool { return secret.OfStorage(name) })
-	o.Memory = cmp.Or(o.Memory, max(usualMemory, 2*e.CodecMemory()))
+	o.Memory = e.WorkerMemory()
 	o.Timeout = cmp.Or(o.Timeout, defaultWorkerTimeout)
 	o.Map.MaxAttempts = cmp.Or(o.Map.MaxAttempts, task.DefaultAttempts)
 	o.Reduce.MaxAttempts = cmp.Or(o.Reduce.MaxAttempts, task.DefaultAttempts)
 	return o
+}
+
+// WorkerMemory returns each worker's budget.
+func (e *Executor) WorkerMemory() int64 {
+	const usualMemory = 512 << 20
+	return cmp.Or(e.Memory, max(usualMemory, 2*e.CodecMemory()))
 }
 
 // End returns when no worker can still be writing in the work folder. It leaves an

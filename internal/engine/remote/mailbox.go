@@ -68,6 +68,8 @@ func (m mailbox) touch(ctx context.Context, name string) error {
 	return fileio.Write(ctx, m.Storage, m.Folder+"/"+name, bytes.NewReader(nil))
 }
 
+var errEnded = errors.New("another worker has ended the batch")
+
 // claim returns a try's number that no other worker has for this batch, and how
 // many earlier tries failed. Those that were killed do not count.
 func (m mailbox) claim(ctx context.Context, first int) (try, failures int, err error) {
@@ -78,7 +80,9 @@ func (m mailbox) claim(ctx context.Context, first int) (try, failures int, err e
 		var earlier report
 		if found, err := m.Get(ctx, reportName(first, try), &earlier); err != nil {
 			return 0, 0, err
-		} else if found && earlier.Failure != nil {
+		} else if found && (earlier.Failure == nil || !earlier.Failure.Retry) {
+			return 0, 0, errEnded
+		} else if found {
 			failures++
 		}
 	}

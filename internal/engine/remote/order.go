@@ -26,7 +26,7 @@ type Recipe struct {
 }
 
 // An Order tells workers how to run one stage. In storage it is a table of
-// offsets, the order itself, and then one assignment for each batch, so that a
+// offsets, the order itself, and then the assignments of each worker, so that a
 // worker reads only its own.
 type Order struct {
 	Recipe
@@ -35,26 +35,45 @@ type Order struct {
 	Shipped map[string]string
 	Stage   progress.Stage
 	Plan    task.Plan
-	Durable bool // of the stage's checkpoints
+	// These are of the stage's checkpoint store.
+	Durable, Lasting bool
+	Replay
 }
 
-// An assignment is one worker's part of an order.
+// A Replay lets a worker take a pipeline's code up to its stage.
+type Replay struct {
+	// Actions is how many the driver has finished, and Values what some of them gave it.
+	Actions int
+	Values  []Value
+}
+
+// A Value is records that the driver has fetched.
+type Value struct {
+	Records int64
+	// Data has each after its size, unless they are many and lie in the checkpoint Name in Folder.
+	Data         []byte
+	Folder, Name string
+}
+
+// An assignment is a batch, and what its tasks read.
 type assignment struct {
 	checkpoint.Todo
-	Splits []task.Split
+	Splits  []task.Split
+	Spans   [][]task.Span
+	Numbers []int
 }
 
 const offsetSize = 8
 
 func (r *stageRun) writeOrder(ctx context.Context) error {
-	head := Order{r.Recipe, r.workerOptions(), r.JobID, r.Shipped, r.stage.Name, r.stage.Plan, r.store.Durable}
+	head := Order{r.Recipe, r.workerOptions(), r.JobID, r.Shipped, r.stage.Name, r.stage.Plan, r.store.Durable, r.store.Lasting, r.Replay}
 	start := uint64(len(r.todo)+2) * offsetSize
 	offsets := binary.BigEndian.AppendUint64(nil, start)
 	var sections bytes.Buffer
 	for i := range 1 + len(r.todo) {
 		var section any = head
 		if i > 0 {
-			section = r.assignment(r.todo[i-1])
+			section = r.assignments(r.todo[i-1])
 		}
 		if err := gob.NewEncoder(&sections).Encode(section); err != nil {
 			return err
@@ -64,17 +83,25 @@ func (r *stageRun) writeOrder(ctx context.Context) error {
 	return fileio.Write(ctx, r.Storage, r.mailbox.orderPath(), io.MultiReader(bytes.NewReader(offsets), &sections))
 }
 
-func (r *stageRun) assignment(todo checkpoint.Todo) assignment {
-	own := assignment{Todo: todo}
-	for number := range todo.All {
-		if r.stage.ReadsFiles {
-			own.Splits = append(own.Splits, r.stage.Split(number))
+func (r *stageRun) assignments(batches []checkpoint.Todo) (all []assignment) {
+	for _, todo := range batches {
+		own := assignment{Todo: todo}
+		if s := r.stage; s.ReadsFiles {
+			for number := range todo.All {
+				own.Splits = append(own.Splits, s.Split(number))
+			}
+		} else if s.Spans != nil {
+			own.Spans = s.Spans[todo.First:todo.End]
 		}
+		if numbers := r.stage.Numbers; numbers != nil {
+			own.Numbers = numbers[todo.First:todo.End]
+		}
+		all = append(all, own)
 	}
-	return own
+	return all
 }
 
-func readOrder(ctx context.Context, fsys storage.FS, path string, index int) (head Order, own assignment, err error) {
+func readOrder(ctx context.Context, fsys storage.FS, path string, index int) (head Order, own []assignment, err error) {
 	file, err := fsys.Open(ctx, path)
 	if err != nil {
 		return head, own, err

@@ -32,10 +32,10 @@ const (
 	mostMessages = 100
 )
 
-// A Worker makes one attempt at one batch.
+// A Worker makes one attempt at each of its batches.
 type Worker struct {
 	Order
-	own     assignment
+	own     []assignment
 	mailbox mailbox
 
 	mu     sync.Mutex
@@ -65,26 +65,33 @@ func NewWorker(ctx context.Context, args []string, open func(settings map[string
 
 // Run makes the attempt with the code of the order's stage, and reports how it
 // ended. It returns an error if the cluster's engine should try again.
-func (w *Worker) Run(ctx context.Context, code task.Code, codecs codec.Set) error {
+func (w *Worker) Run(ctx context.Context, code task.Code, codecs codec.Set, chained bool) error {
 	r := &task.Runner{
-		Options: w.Options, JobID: w.JobID, Codecs: codecs, Shipped: w.Shipped,
+		Options: w.Options, JobID: w.JobID, Codecs: codecs, Shipped: w.Shipped, Chained: chained,
 		InputStorage: w.Options.Storage, Monitor: monitor.New(w.note),
 	}
 	defer r.Close()
 	defer r.Monitor.Stop()
-	s := &task.Stage{Code: code, Plan: w.Plan, First: w.own.First}
-	for _, split := range w.own.Splits {
-		s.Splits = s.Splits.Append(split.Source, split.Split)
+	for _, own := range w.own {
+		s := &task.Stage{Code: code, Plan: w.Plan, Tasklist: task.Tasklist{First: own.First, Spans: own.Spans, Numbers: own.Numbers}}
+		for _, split := range own.Splits {
+			s.Splits = s.Splits.With(split)
+		}
+		if err := r.Fit(s.Splits); err != nil {
+			return err
+		}
+		if err := w.attempt(ctx, r, s, own.Todo); err != nil {
+			return err
+		}
 	}
-	if err := r.Fit(s.Splits); err != nil {
-		return err
-	}
-	return w.attempt(ctx, r, s, w.own.Todo)
+	return nil
 }
 
 func (w *Worker) attempt(ctx context.Context, r *task.Runner, s *task.Stage, todo checkpoint.Todo) error {
 	number, failures, err := w.mailbox.claim(ctx, todo.First)
-	if err != nil {
+	if errors.Is(err, errEnded) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	r.Monitor.Begin(progress.StageStarted{StagePlan: progress.StagePlan{Tasks: todo.End - todo.First}})
@@ -98,12 +105,11 @@ func (w *Worker) attempt(ctx context.Context, r *task.Runner, s *task.Stage, tod
 		done, failed = badrecord.Skip(ctx, r, s, try, failed)
 	}
 	if failed == nil {
-		store := checkpoint.Store{Storage: r.Storage, Folder: s.Checkpoints, Durable: w.Durable}
-		name, err := store.Add(context.WithoutCancel(ctx), todo.Key, done)
-		if err != nil {
+		store := checkpoint.Store{Storage: r.Storage, Folder: s.Checkpoints, Durable: w.Durable, Lasting: w.Lasting}
+		if err := store.Add(context.WithoutCancel(ctx), todo.Key, &done); err != nil {
 			return err
 		}
-		return w.send(ctx, try, name, nil)
+		return w.send(ctx, try, done.Checkpoint, nil)
 	}
 	if ctx.Err() != nil { // killed, which is no fault of the task's
 		return context.Cause(ctx)

@@ -39,15 +39,15 @@ type Attempt struct {
 	done, expected atomic.Int64
 	gauge          atomic.Uint64 // a reader's own word, if any, as float bits
 
-	mu       sync.Mutex
-	id       progress.Attempt
-	task     int
-	split    input.Split
-	begun    int // tasks
-	folder   string
-	folders  []string
-	counters progress.Counters
-	heaviest []progress.HeavyKey
+	mu          sync.Mutex
+	id          progress.Attempt
+	task        int
+	split       input.Split
+	begun       int // tasks
+	folders     []string
+	taskFolders int // where the current task's start in folders
+	counters    progress.Counters
+	heaviest    []progress.HeavyKey
 }
 
 // A Filter stands between a reader and the user's code.
@@ -73,15 +73,22 @@ func (r *Runner) newAttempt(ctx context.Context, s *Stage, try Try) *Attempt {
 	return a
 }
 
-// beginTask moves the attempt on to a task of its batch.
-func (a *Attempt) beginTask(task int, split input.Split) {
+// beginTask moves the attempt on to a task of its batch, and returns what that merges.
+func (a *Attempt) beginTask(task int) []piece {
+	var split input.Split
+	if a.stage.ReadsFiles {
+		split = a.stage.Split(task).Split
+	}
 	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.id, a.task, a.split, a.folder = a.runner.attemptID(a.stage, task, a.id.Try), task, split, ""
+	a.id, a.task, a.split, a.taskFolders = a.runner.attemptID(a.stage, task, a.id.Try), task, split, len(a.folders)
 	a.begun++
+	a.mu.Unlock()
 	a.done.Store(0)
 	a.gauge.Store(0)
-	a.expected.Store(split.Size())
+	if a.expected.Store(split.Size()); a.stage.ReadsFiles {
+		return nil
+	}
+	return a.pieces(task)
 }
 
 // Runner returns the attempt's process.
@@ -133,18 +140,38 @@ func (a *Attempt) Split() input.Split {
 	return a.split
 }
 
-// Folder returns the current task's output folder, which it makes on first use.
-func (a *Attempt) Folder() (string, error) {
+// PartsSuffix ends the name of a folder in which all files have their task's place
+// in their names. Only a stage with Numbers has such folders.
+const PartsSuffix = ".parts"
+
+// Folder returns the current task's folder for side files, which it makes on first use.
+func (a *Attempt) Folder() (string, error) { return a.makeFolder("") }
+
+// partFolder makes and returns a folder below that of the current task's part files.
+func (a *Attempt) partFolder(below string) (folder string, err error) {
+	if a.stage.Numbers == nil {
+		folder, err = a.Folder()
+	} else {
+		folder, err = a.makeFolder(PartsSuffix)
+	}
+	if err != nil || below == "" {
+		return folder, err
+	}
+	folder += "/" + below
+	return folder, fromStorage(a.runner.Storage.Mkdir(a.ctx, folder, 0o777))
+}
+
+func (a *Attempt) makeFolder(suffix string) (string, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if err := a.Err(); err != nil || a.folder != "" {
-		return a.folder, err
+	folder := a.stage.WorkFolder + "/" + a.id.ID() + a.folderSuffix + suffix
+	if err := a.Err(); err != nil || slices.Contains(a.folders[a.taskFolders:], folder) {
+		return folder, err
 	}
-	folder := a.stage.WorkFolder + "/" + a.id.ID() + a.folderSuffix
 	if err := a.runner.Storage.Mkdir(a.ctx, folder, 0o777); err != nil {
 		return "", fromStorage(err)
 	}
-	a.folder, a.folders = folder, append(a.folders, folder)
+	a.folders = append(a.folders, folder)
 	return folder, nil
 }
 

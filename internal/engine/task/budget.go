@@ -14,6 +14,7 @@ import (
 
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/shuffle"
+	"example.com/tuskless/progress"
 )
 
 const (
@@ -27,13 +28,15 @@ const (
 )
 
 // A budget is a job's memory, divided among its threads. A thread's share goes
-// to its codecs, if it has any. Three quarters of the rest are
-// its shuffle lane, and one quarter is Go heap for records being read and written.
+// to its codecs, if it has any. Three quarters of the rest are for
+// the shuffle, and one quarter is Go heap for records being read and written.
 type budget struct {
 	threads int
 	// spare is how many more threads have a share, for map tasks alone.
-	spare     int
-	lane      int64
+	spare        int
+	memory, lane int64
+	// quota is what all threads together leave for finished runs.
+	quota     int64
 	codecs    int64
 	maxRecord int
 	// outputBuffer is how much of a part file a thread may hold.
@@ -42,27 +45,45 @@ type budget struct {
 
 func threadsOrCPUs(threads int) int { return max(1, cmp.Or(threads, runtime.GOMAXPROCS(0))) }
 
-// Fit divides the memory so that each thread can read any of splits, and write a part file.
+// Fit divides the memory so that each thread can read any of splits, and write a part
+// file. It may be called again between stages, and then never raises a thread's share.
 func (r *Runner) Fit(splits SplitList) error {
 	writer, err := r.writerMemory()
 	if err != nil {
 		return err
 	}
-	most := codecNeed{writer, "writing " + r.Output.Codec}
+	most := codecNeed{max(writer, r.budget.codecs/2), "writing " + r.Output.Codec}
 	for _, split := range splits.All() {
 		most.raiseFor(split.Split, writer)
 	}
 	threads, spare := threadsOrCPUs(r.Threads), 0
-	if r.Threads == 0 && r.Memory == 0 {
+	if r.Threads == 0 && r.Memory == 0 && !r.Chained {
 		spare = stragglers(len(splits), threads)
 	}
-	if r.budget, err = newBudget(threads+spare, r.Memory, most); err != nil {
+	b, err := newBudget(threads+spare, r.Memory, most)
+	if err != nil {
 		return err
 	}
-	r.budget.threads, r.budget.spare = min(r.budget.threads, threads), max(r.budget.threads-threads, 0)
-	r.lanes = &lanePool{memory: r.budget.lane, storage: r.Storage, tempDir: r.TempDir}
+	if b.threads, b.spare = min(b.threads, threads), max(b.threads-threads, 0); r.Chained {
+		b.lane /= 2
+		b.maxRecord = shuffle.MaxRecord(b.lane)
+	}
+	if r.pool.stores == nil {
+		r.pool.storage, r.pool.tempDir, r.pool.stores = r.Storage, r.TempDir, map[progress.Stage][]*shuffle.Store{}
+	}
+	if b != r.budget {
+		r.pool.quota.Add(b.quota - r.budget.quota)
+		r.pool.resize(b.lane)
+		r.budget = b
+	}
 	return nil
 }
+
+// TotalMemory returns the budget of the whole process.
+func (r *Runner) TotalMemory() int64 { return r.budget.memory }
+
+// Hold takes bytes from the memory for finished runs, or gives them back.
+func (r *Runner) Hold(bytes int64) { r.pool.quota.Add(-bytes) }
 
 // stragglers returns how many tasks would be left after one or two rounds, if they
 // would leave half the CPUs idle. They had better share the CPUs with the others.
@@ -100,7 +121,7 @@ func newBudget(threads int, memory int64, need codecNeed) (budget, error) {
 	threads = max(1, min(threadsOrCPUs(threads), int(memory/(leastShare(memory)+codecs)), maxTasksByFiles()))
 	share := memory/int64(threads) - codecs
 	lane := share * 3 / 4
-	return budget{threads, 0, lane, codecs, shuffle.MaxRecord(lane), outputBuffer(share)}, nil
+	return budget{threads, 0, memory, lane, int64(threads) * shuffle.QuotaShare(lane), codecs, shuffle.MaxRecord(lane), outputBuffer(share)}, nil
 }
 
 // A codecNeed is the most that a thread needs to decompress and to compress.

@@ -1,7 +1,6 @@
 package task
 
 import (
-	"fmt"
 	"iter"
 
 	"example.com/tuskless/input"
@@ -16,9 +15,24 @@ func (a *Attempt) inputs(tasks iter.Seq[int]) iter.Seq[Input] {
 			if !a.Attend() {
 				return
 			}
-			split := a.stage.Split(task)
-			a.beginTask(task, split.Split)
-			if !yield(Input{Split: split}) {
+			for in := range a.open(a.lanes[:min(len(a.lanes), 1)], a.beginTask(task)) {
+				if !yield(in) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// open yields the current task's split, or else merges each of pieces in a lane.
+func (a *Attempt) open(lane []*shuffle.Lane, pieces []piece) iter.Seq[Input] {
+	return func(yield func(Input) bool) {
+		if a.stage.ReadsFiles {
+			yield(Input{Split: a.stage.Split(a.task)})
+		}
+		for _, p := range pieces {
+			sorted, err := a.merge(lane[0], p)
+			if a.Fail(err); !a.Proceed() || !yield(Input{Sorted: sorted}) {
 				return
 			}
 		}
@@ -27,67 +41,13 @@ func (a *Attempt) inputs(tasks iter.Seq[int]) iter.Seq[Input] {
 
 // InputEnv is what the current task's reader gets.
 func (a *Attempt) InputEnv() input.Env {
-	r := a.runner
-	return input.Env{
-		Storage: meteredFS{r.InputStorage, a}, Settings: r.Input, Named: r.Settings,
-		Codecs: r.Codecs, MaxRecord: r.budget.maxRecord,
-		Count: func(group, name string, amount int64) { a.Count(progress.Name{Group: group, Counter: name}, amount) },
-	}
+	env := a.runner.InputEnv()
+	env.Storage = meteredFS{env.Storage, a}
+	env.Count = func(group, name string, amount int64) { a.Count(progress.Name{Group: group, Counter: name}, amount) }
+	return env
 }
 
-// A merge is a partition of earlier stages' output, in runs few enough to be read at once.
-type merge struct {
-	attempt   *Attempt
-	runs      []*shuffle.Run
-	partition int
-	bytes     int64
-}
-
-// beginMerge begins a task that reads earlier stages' output.
-func (a *Attempt) beginMerge(task int) (m merge, err error) {
-	a.beginTask(task, input.Split{})
-	m = merge{attempt: a, partition: task}
-	for _, out := range a.stage.Inputs {
-		if m.runs = append(m.runs, out.runs...); out.File != "" {
-			m.runs = append(m.runs, shuffle.OpenFile(outputFile{a, out.File}, out.Size, a.stage.Tasks))
-		}
-	}
-	if m.runs, err = a.lanes[0].Narrow(attended{a.ctx, a}, m.runs, task); err != nil {
-		return m, err
-	}
-	records, bytes, err := shuffle.Size(m.runs, task)
-	a.expected.Store(records)
-	a.Count(progress.ReduceShuffleBytes, bytes)
-	m.bytes = bytes
-	return m, err
-}
-
-// open yields a range of the keys, merged in a lane's memory.
-func (m merge) open(lane *shuffle.Lane, keys shuffle.Range) iter.Seq[Input] {
-	return func(yield func(Input) bool) {
-		if sorted, err := lane.Merge(m.runs, m.partition, keys); err != nil {
-			m.attempt.Fail(err)
-		} else {
-			yield(Input{Sorted: sorted})
-		}
-	}
-}
-
-// An outputFile is open only during a read, so a task may merge any number.
-type outputFile struct {
-	attempt *Attempt
-	path    string
-}
-
-func (f outputFile) ReadAt(p []byte, offset int64) (n int, err error) {
-	f.attempt.Proceed()
-	file, err := f.attempt.runner.Storage.Open(f.attempt.ctx, f.path)
-	if err == nil {
-		defer file.Close()
-		n, err = file.ReadAt(p, offset)
-	}
-	if n < len(p) {
-		return n, fromStorage(fmt.Errorf("reading map output %s: %w", f.path, err))
-	}
-	return n, nil
+// InputEnv is what the job gives its formats.
+func (r *Runner) InputEnv() input.Env {
+	return input.Env{Storage: r.InputStorage, Settings: r.Input, Named: r.Settings, Codecs: r.Codecs, MaxRecord: r.budget.maxRecord}
 }

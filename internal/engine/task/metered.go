@@ -78,12 +78,9 @@ func (a *Attempt) OutputStorage() storage.FS { return meteredFS{a.runner.Storage
 
 // CreateLog makes the current task's file in a folder of the job's output.
 func (a *Attempt) CreateLog(name string) (io.WriteCloser, error) {
-	folder, err := a.Folder()
+	folder, err := a.partFolder(name)
 	if err != nil {
 		return nil, err
 	}
-	if err := a.runner.Storage.Mkdir(a.ctx, folder+"/"+name, 0o777); err != nil {
-		return nil, fromStorage(err)
-	}
-	return a.OutputStorage().Create(a.ctx, fmt.Sprintf("%s/%s/part-%s-%05d", folder, name, a.stage.Name.ID(), a.task))
+	return a.OutputStorage().Create(a.ctx, fmt.Sprintf("%s/part-%s-%05d", folder, a.stage.Name.ID(), a.stage.FirstPart+a.task))
 }

@@ -3,6 +3,7 @@ package task
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -40,5 +41,6 @@ func Panicked(value any) error {
 
 // isOurs reports whether a function only carries records between the user's.
 func isOurs(function string) bool {
-	return strings.HasPrefix(function, "runtime.") || strings.Contains(function, "/tuskless.") || strings.Contains(function, "/tuskless/internal/typed.")
+	return strings.HasPrefix(function, "runtime.") || slices.ContainsFunc([]string{".", "/flow.", "/internal/typed."},
+		func(pkg string) bool { return strings.Contains(function, "/tuskless"+pkg) })
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 
 	"example.com/tuskless/internal/inorder"
 	"example.com/tuskless/internal/shuffle"
@@ -17,35 +18,30 @@ const usualPiece = 8 << 20
 
 // writeParts runs the stage's code, and writes a part file for each task.
 func (a *Attempt) writeParts(tasks iter.Seq[int]) error {
-	if a.stage.ReadsFiles {
-		for in := range a.inputs(tasks) {
-			a.Fail(a.writePart(func(to Target, _ io.Writer) error {
-				return a.stage.Run(a, func(yield func(Input) bool) { yield(in) }, to)
-			}))
-		}
-		return a.Err()
-	}
 	for task := range tasks {
-		m, err := a.beginMerge(task)
-		if err == nil {
-			err = a.writePart(m.write)
+		if !a.Attend() {
+			break
 		}
-		if err != nil {
-			return err
-		}
+		pieces := a.beginTask(task)
+		a.Fail(a.writePart(func(to Target, file io.Writer) error {
+			if len(a.lanes) == 1 {
+				return a.stage.Run(a, a.open(a.lanes, pieces), to)
+			}
+			return a.writePieces(pieces, to, file)
+		}))
 	}
-	return nil
+	return a.Err()
 }
 
 // writePart calls write with the current task's target and, if that is flat, the file under it.
 func (a *Attempt) writePart(write func(to Target, file io.Writer) error) (err error) {
 	r := a.runner
-	folder, err := a.Folder()
+	folder, err := a.partFolder(a.stage.Subfolder)
 	if err != nil {
 		return err
 	}
 	part := output.Part{
-		Storage: a.OutputStorage(), Folder: folder, Name: fmt.Sprintf("part-%05d", a.task),
+		Storage: a.OutputStorage(), Folder: folder, Name: fmt.Sprintf("part-%05d", a.stage.FirstPart+a.task),
 		Settings: r.Output, Named: r.Settings, Codecs: r.Codecs,
 		Threads: max(len(a.lanes), r.budget.threads/a.stage.Tasks), TempDir: r.TempDir,
 	}
@@ -72,35 +68,56 @@ func (a *Attempt) writePart(write func(to Target, file io.Writer) error) (err er
 	return buffer.Flush()
 }
 
-// write fills a part file from the merge. If the attempt has several lanes, they
-// each take ranges of keys, and append their pieces in order.
-func (m merge) write(to Target, file io.Writer) (err error) {
-	a := m.attempt
-	ranges, room := []shuffle.Range{{}}, int64(a.runner.budget.outputBuffer/2)
-	if len(a.lanes) > 1 {
-		// A range's output should fit its buffer, and all threads end at about the same time.
-		const worthAThread = 256 << 10
-		size := min(room/2, usualPiece/2, max(m.bytes/int64(16*len(a.lanes)), worthAThread))
-		if ranges, err = a.lanes[0].Ranges(m.runs, m.partition, size, room*3/4); err != nil {
+// writePieces fills a flat part file on all of the attempt's lanes. They each take
+// pieces, and append their output in order.
+func (a *Attempt) writePieces(pieces []piece, to Target, file io.Writer) (err error) {
+	room := int64(a.runner.budget.outputBuffer / 2)
+	typical := room / 2
+	if len(pieces) == 1 {
+		if pieces, typical, err = a.cut(pieces[0], room); err != nil {
 			return err
 		}
 	}
-	// Many runs make ranges large, and threads whose pieces do not fit take turns.
-	typical := m.bytes / int64(len(ranges))
-	if len(ranges) == 1 || typical > 2*room {
-		return a.stage.Run(a, m.open(a.lanes[0], shuffle.Range{}), to)
+	if len(pieces) <= 1 {
+		return a.stage.Run(a, a.open(a.lanes, pieces), to)
 	}
 	idle := make(chan *shuffle.Lane, len(a.lanes))
 	for _, lane := range a.lanes {
 		idle <- lane
 	}
 	pieceSize := int(min(max(typical*3/2, usualPiece), room))
-	return inorder.Write(a.ctx, file, len(ranges), len(a.lanes), pieceSize, func(_ context.Context, i int, out *inorder.Buffer) error {
+	return inorder.Write(a.ctx, file, len(pieces), len(a.lanes), pieceSize, func(_ context.Context, i int, out *inorder.Buffer) error {
 		lane := <-idle
 		defer func() { idle <- lane }()
-		a.do(func() error { return a.stage.Run(a, m.open(lane, ranges[i]), Target{Part: to.Part, Buffer: out}) })
+		a.do(func() error {
+			return a.stage.Run(a, a.open([]*shuffle.Lane{lane}, pieces[i:i+1]), Target{Part: to.Part, Buffer: out})
+		})
 		return a.Err()
 	})
+}
+
+// cut divides a piece by ranges of keys, whose output should fit in room, and returns their usual size.
+func (a *Attempt) cut(whole piece, room int64) (pieces []piece, typical int64, err error) {
+	const worthAThread = 256 << 10
+	whole, bytes, err := a.narrow(a.lanes[0], whole)
+	if err != nil {
+		return nil, 0, err
+	}
+	size := min(room/2, usualPiece/2, max(bytes/int64(16*len(a.lanes)), worthAThread)) // so that all threads end together
+	ranges, err := a.lanes[0].Ranges(slices.Concat(whole.inputs...), whole.partition, size, room*3/4)
+	if err != nil {
+		return nil, 0, err
+	}
+	// Many runs make ranges large, and threads whose pieces do not fit would take turns.
+	if typical = bytes / int64(len(ranges)); typical > 2*room {
+		return []piece{whole}, typical, nil
+	}
+	for _, keys := range ranges {
+		if keys, overlaps := keys.Within(whole.keys); overlaps {
+			pieces = append(pieces, piece{whole.inputs, whole.partition, keys, true})
+		}
+	}
+	return pieces, typical, nil
 }
 
 // A guardedWriter is a user's stream, for goroutines where a panic would end the program.

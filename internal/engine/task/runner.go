@@ -12,6 +12,7 @@ import (
 	"example.com/tuskless/codec"
 	"example.com/tuskless/internal/engine/monitor"
 	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/shuffle"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/run"
 	"example.com/tuskless/storage"
@@ -35,18 +36,22 @@ type Runner struct {
 	InputStorage storage.FS
 	// Shipped has the copies of the job's local files, if it runs on a cluster.
 	Shipped map[string]string
+	// Chained tells that a task may both merge and sort, which takes two lanes.
+	Chained bool
 
 	budget budget
-	lanes  *lanePool
+	pool   pool
 	reruns atomic.Int64
 }
 
 // Close frees the runner's memory and scratch files, once its attempts have returned.
-func (r *Runner) Close() {
-	if r.lanes != nil {
-		r.lanes.close()
-	}
-}
+func (r *Runner) Close() { r.pool.close() }
+
+// Free frees the output that a stage has left in this process.
+func (r *Runner) Free(stage progress.Stage) { r.pool.free(stage) }
+
+// FreeAll does so for all stages.
+func (r *Runner) FreeAll() { r.pool.change(r.pool.dropAllStores) }
 
 // StageOptions returns the options for a stage's kind of task.
 func (r *Runner) StageOptions(s *Stage) run.StageOptions {
@@ -81,7 +86,11 @@ type Failure struct {
 // Attempt makes one try at a batch of tasks.
 func (r *Runner) Attempt(ctx context.Context, s *Stage, try Try) (Success, *Failure) {
 	a := r.newAttempt(ctx, s, try)
-	a.lanes = r.lanes.borrow(r.Width(s))
+	lanes := r.Width(s)
+	if !s.ReadsFiles && s.Shuffle != nil {
+		lanes++
+	}
+	a.lanes = r.pool.borrowLanes(lanes)
 	defer r.Monitor.Track(a.tasksDone)()
 	var out Output
 	failure := a.supervise(func() (err error) {
@@ -90,7 +99,7 @@ func (r *Runner) Attempt(ctx context.Context, s *Stage, try Try) (Success, *Fail
 		} else {
 			err = a.writeParts(try.Tasks)
 		}
-		if err != nil || s.Checkpoints == "" {
+		if err != nil || !s.Sync {
 			return err
 		}
 		return syncFolders(a.ctx, r.Storage, a.folders, true, func() { a.Attend() })
@@ -105,7 +114,7 @@ func (r *Runner) Attempt(ctx context.Context, s *Stage, try Try) (Success, *Fail
 	if s.ReadsFiles {
 		finished.Split = s.Split(try.First).String()
 	}
-	return Success{Outcome{Batch{try.First, try.First + a.begun}, out, a.folders}, finished}, nil
+	return Success{Outcome{Batch{try.First, try.First + a.begun}, out, a.folders, s.FirstPart + try.First, ""}, finished}, nil
 }
 
 // ErrTrialOver ends a trial early, and is no failure.
@@ -128,6 +137,9 @@ func (r *Runner) Trial(ctx context.Context, s *Stage, try Try, filter Filter, ta
 }
 
 func (r *Runner) attemptID(s *Stage, task, try int) progress.Attempt {
+	if s.Numbers != nil {
+		task = s.Numbers[task-s.First]
+	}
 	return progress.Attempt{JobID: r.JobID, Task: progress.Task{Stage: s.Name, Number: task}, Try: try}
 }
 
@@ -140,7 +152,7 @@ func (a *Attempt) supervise(work func() error) *Failure {
 	returned := make(chan struct{})
 	go func() {
 		defer close(returned)
-		defer a.runner.lanes.giveBack(a.lanes)
+		defer a.runner.pool.returnLanes(a.lanes)
 		a.do(work)
 	}()
 	select {
@@ -203,7 +215,7 @@ func (a *Attempt) abandon(err error) *Failure {
 // MayRetry reports whether a task gets another try after this many earlier failures and err.
 func (r *Runner) MayRetry(s *Stage, earlier int, err error) bool {
 	limit := r.StageOptions(s).MaxAttempts
-	if earlier+1 >= cmp.Or(limit, DefaultAttempts) {
+	if earlier+1 >= cmp.Or(limit, DefaultAttempts) || errors.Is(err, shuffle.ErrCorrupt) {
 		return false
 	}
 	if marked, ok := errors.AsType[markedError](err); ok {
@@ -214,6 +226,9 @@ func (r *Runner) MayRetry(s *Stage, earlier int, err error) bool {
 
 // GiveUp ends a task for good. It returns the failure, unless the job may do without the task.
 func (r *Runner) GiveUp(s *Stage, failure *progress.Failure) error {
+	if errors.Is(failure.Err, shuffle.ErrCorrupt) { // the driver decides, since it may redo that input
+		return failure
+	}
 	// A full disk is not the task's fault.
 	failure.Final = fileio.IsFull(failure.Err) || !r.Monitor.Omit(failure, r.StageOptions(s).MaxFailedPercent)
 	if r.Monitor.Failed(failure); failure.Final {

@@ -16,7 +16,9 @@ import (
 // collect runs the stage's code, and sorts what it emits for a later stage.
 func (a *Attempt) collect(inputs iter.Seq[Input]) (out Output, err error) {
 	s := a.stage
-	collector := a.lanes[0].Collect(s.Shuffle(a, s.Partitions, s.Cuts))
+	store, giveBack := a.runner.pool.borrowStore(s.Name)
+	defer giveBack()
+	collector := a.lanes[len(a.lanes)-1].Collect(s.Shuffle(a, s.Partitions, s.Cuts), store)
 	defer func() {
 		if out.runs == nil {
 			collector.Discard()
@@ -37,7 +39,7 @@ func (a *Attempt) collect(inputs iter.Seq[Input]) (out Output, err error) {
 	if out.runs = runs; s.Checkpoints != "" {
 		out, err = a.save(runs)
 	}
-	out.Bytes = stats.Bytes
+	out.Partitions, out.Records, out.Bytes = s.Partitions, stats.Records, stats.Bytes
 	return out, err
 }
 
@@ -51,7 +53,7 @@ func (a *Attempt) save(runs []*shuffle.Run) (Output, error) {
 	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
 	buffered := bufio.NewWriterSize(io.MultiWriter(sum, file), inorder.Step)
 	size, err := a.lanes[0].WriteFile(attended{a.ctx, a}, buffered, runs)
-	if err = cmp.Or(err, buffered.Flush(), file.Close()); err == nil {
+	if err = cmp.Or(err, buffered.Flush(), file.Close()); err == nil && a.stage.Sync {
 		err = fsys.Sync(a.ctx, path)
 	}
 	if err != nil {

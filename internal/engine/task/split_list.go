@@ -26,21 +26,24 @@ type packedSplit struct {
 	rest *SplitList
 }
 
-// Append returns the list with the splits of one of the job's formats at its end.
+// Append returns the list with the splits of one of the stage's formats at its end.
 func (l SplitList) Append(source int, splits ...input.Split) SplitList {
 	l = slices.Grow(l, len(splits))
-	var model Split
-	var own []byte
 	for _, split := range splits {
-		model = Split{split, source}
-		packed := packedSplit{model: l.share(&model)}
-		own = appendOwn(own[:0], split, packed.model.File.Path)
-		if packed.own = slices.Clone(own); len(split.Rest) > 0 {
-			packed.rest = new(SplitList(nil).Append(source, split.Rest...))
-		}
-		l = append(l, packed)
+		l = l.With(Split{Split: split, Source: source})
 	}
 	return l
+}
+
+// With returns the list with one more split.
+func (l SplitList) With(split Split) SplitList {
+	var room [128]byte
+	model := split
+	packed := packedSplit{model: l.share(&model)}
+	if packed.own = slices.Clone(appendOwn(room[:0], split.Split, packed.model.File.Path)); len(split.Rest) > 0 {
+		packed.rest = new(SplitList(nil).Append(split.Source, split.Rest...))
+	}
+	return append(l, packed)
 }
 
 // share clears the fields of model that are packed. It returns an equal model
@@ -117,8 +120,8 @@ func (l SplitList) Files() (paths []string) {
 // Identify writes all that decides which records the split gives.
 func (s Split) Identify(w io.Writer) {
 	_, id, _ := strings.Cut(s.File.ID, ":") // another machine may have another name for the volume
-	fmt.Fprintf(w, "%d %q %q %d %d %d+%d %d %x %d;", s.Source, s.File.Path, cmp.Or(id, s.File.ID),
-		s.File.Size, s.File.ModTime.UnixNano(), s.Start, s.Length, s.HeadSum, s.Data, len(s.Rest))
+	fmt.Fprintf(w, "%d %q %q %d %d %d+%d %d %x %d %d;", s.Source, s.File.Path, cmp.Or(id, s.File.ID),
+		s.File.Size, s.File.ModTime.UnixNano(), s.Start, s.Length, s.HeadSum, s.Data, s.Limit, len(s.Rest))
 	for _, piece := range s.Rest {
 		Split{Split: piece}.Identify(w)
 	}

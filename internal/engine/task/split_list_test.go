@@ -27,7 +27,7 @@ func TestSplitListGivesBackWhatItTook(t *testing.T) {
 	var list SplitList
 	var want []Split
 	for range 500 {
-		split := Split{piece(), random.IntN(2)}
+		split := Split{Split: piece(), Source: random.IntN(2)}
 		for range random.IntN(3) {
 			split.Rest = append(split.Rest, piece())
 		}

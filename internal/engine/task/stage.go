@@ -3,7 +3,7 @@
 //
 // A record passes through the files in this order: [Runner.Attempt] starts the
 // attempt (runner.go), which opens a split or merges earlier stages' output
-// (input.go), runs the stage's [Code], and takes what that emits into the shuffle
+// (input.go, merge.go), runs the stage's [Code], and takes what that emits into the shuffle
 // (shuffle.go) or a part file (part.go).
 package task
 
@@ -23,10 +23,29 @@ import (
 type Stage struct {
 	Code
 	Plan
-	// Splits has one for each task from First on, if the stage ReadsFiles. A worker has only its own.
-	First  int
-	Splits SplitList
+	Tasklist
 }
+
+// A Tasklist says what each task from First on reads. A worker has only its own.
+type Tasklist struct {
+	First int
+	// Splits is for a stage that ReadsFiles.
+	Splits SplitList
+	// Spans is for any other, unless each task reads the partition of its own number.
+	Spans [][]Span
+	// Numbers, if set, are what the tasks are called in place of their places in the stage.
+	Numbers []int
+}
+
+// A Span is a range of keys in inputs that have one partition.
+type Span struct {
+	Keys shuffle.Range
+	// Output is one of the first input's, or else AllOutputs of all inputs.
+	Output int
+}
+
+// AllOutputs is a value of [Span.Output].
+const AllOutputs = -1
 
 // Split returns a task's split.
 func (s *Stage) Split(task int) Split { return s.Splits.At(task - s.First) }
@@ -48,13 +67,18 @@ type Code struct {
 type Split struct {
 	input.Split
 	Source int
+	// Limit, unless zero, is how many of its records are read.
+	Limit int64
 }
 
 // An Input is a split of a file, or else the sorted output of earlier stages.
 type Input struct {
 	Split
-	Sorted *shuffle.Stream
+	Sorted []*Stream // one for each of the stage's inputs
 }
+
+// A Stream is sorted records.
+type Stream = shuffle.Stream
 
 // A Target is where a task's records go. One of the first three fields says how.
 type Target struct {
@@ -72,8 +96,8 @@ type Plan struct {
 	// Maps and Reduces are what user code is told of the job's size.
 	Maps, Reduces int
 	ReadsFiles    bool
-	// Inputs are what a stage reads in place of files. Each has a partition for each task.
-	Inputs []Output
+	// Inputs are what a stage reads in place of files. Each is merged by itself.
+	Inputs [][]Output
 
 	Partitions int
 	// Cuts are the keys that begin each partition of a total order but the first.
@@ -82,6 +106,11 @@ type Plan struct {
 	WorkFolder string
 	// Checkpoints is the folder for output that must outlive the process, or else empty.
 	Checkpoints string
+	// Sync has each attempt sync its files.
+	Sync bool
+	// Part files go to this folder of the job's output, and are numbered from FirstPart.
+	Subfolder string
+	FirstPart int
 }
 
 // A Batch is the tasks from First up to End, which succeed or fail as one. They share
@@ -99,13 +128,25 @@ type Outcome struct {
 	Batch   Batch
 	Output  Output
 	Folders []string // of files for the job's output
+	Part    int      // the number in the names of the first task's files
+	// Checkpoint is the name under which it is recorded, if it is.
+	Checkpoint string
 }
 
 // An Output is sorted records for a later stage: runs in this process, or else a file.
 type Output struct {
-	runs  []*shuffle.Run
-	Bytes int64 // of the records, before compression
-	File  string
-	Size  int64
-	Sum   uint32 // the file's CRC-32C
+	runs           []*shuffle.Run
+	Partitions     int
+	Records, Bytes int64 // before compression
+	File           string
+	Size           int64
+	Sum            uint32 // the file's CRC-32C
+}
+
+// Totals returns the records and bytes of all outputs.
+func Totals(outputs []Output) (records, bytes int64) {
+	for _, out := range outputs {
+		records, bytes = records+out.Records, bytes+out.Bytes
+	}
+	return records, bytes
 }

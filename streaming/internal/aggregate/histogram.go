@@ -93,16 +93,16 @@ func (h *histogram) flush(dst []byte) (_ []byte, err error) {
 // A countSorter is a small shuffle of its own, which spills when it must.
 type countSorter struct {
 	lane      *shuffle.Lane
+	store     *shuffle.Store
 	collector *shuffle.Collector
 	record    [16]byte
 	err       error
 }
 
 func newCountSorter(task *tuskless.Task) *countSorter {
-	lane := shuffle.NewLane(overflowMemory, func() (storage.Scratch, error) {
-		return fileio.NewScratch(task.Storage(), task.TempDir())
-	})
-	return &countSorter{lane: lane, collector: lane.Collect(shuffle.Spec{Partitions: 1})}
+	newScratch := func() (storage.Scratch, error) { return fileio.NewScratch(task.Storage(), task.TempDir()) }
+	lane, store := shuffle.NewLane(overflowMemory, newScratch), shuffle.NewStore(new(shuffle.Quota), newScratch)
+	return &countSorter{lane: lane, store: store, collector: lane.Collect(shuffle.Spec{Partitions: 1}, store)}
 }
 
 func (s *countSorter) add(count, times int64) {
@@ -115,7 +115,7 @@ func (s *countSorter) add(count, times int64) {
 
 // finish passes on all counts, least first, and frees the sorter.
 func (s *countSorter) finish(ctx context.Context, take func(count, times int64)) (err error) {
-	defer func() { err = errors.Join(err, s.lane.Close()) }()
+	defer func() { err = errors.Join(err, s.lane.Close(), s.store.Close()) }()
 	if s.err != nil {
 		return s.err
 	}
@@ -123,7 +123,7 @@ func (s *countSorter) finish(ctx context.Context, take func(count, times int64))
 	if err != nil {
 		return err
 	}
-	if runs, err = s.lane.Narrow(ctx, runs, 0); err != nil {
+	if runs, err = s.lane.Narrow(ctx, runs, 0, shuffle.Range{}); err != nil {
 		return err
 	}
 	sorted, err := s.lane.Merge(runs, 0, shuffle.Range{})
