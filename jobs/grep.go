@@ -1,15 +1,13 @@
 package jobs
 
 import (
-	"bytes"
 	"context"
-	"encoding/base64"
 	"regexp"
-	"strconv"
 
 	"example.com/tuskless"
+	"example.com/tuskless/flow"
+	"example.com/tuskless/flow/agg"
 	"example.com/tuskless/input"
-	"example.com/tuskless/output"
 )
 
 // Grep returns a driver that writes one file with a line for each text that
@@ -21,67 +19,34 @@ func Grep(pattern string) (tuskless.Driver, error) {
 	if _, err := regexp.Compile(pattern); err != nil {
 		return nil, err
 	}
-	count := func(ctx context.Context, paths tuskless.Paths, options tuskless.Options) (tuskless.Result, error) {
-		options.Reducers = max(options.Reducers, 1) // a map-only job would not add up
-		return countMatches.Run(ctx, search{paths, pattern}, options)
-	}
-	return tuskless.Chain(count, rankMatches.Run), nil
+	return func(ctx context.Context, paths tuskless.Paths, options tuskless.Options) (tuskless.Result, error) {
+		options.Reducers = 0 // one file, however many the site's settings ask for
+		return grep.Run(ctx, search{paths, pattern}, options)
+	}, nil
 }
 
 type search struct {
-	Paths   tuskless.Paths
+	tuskless.Paths
 	Pattern string
 }
 
-var countMatches = tuskless.Define("grep-search", func(s search) (*tuskless.Job[[]byte, int64], error) {
+var grep = flow.Define("grep", func(p *flow.Pipeline, s search) error {
 	pattern, err := regexp.Compile(s.Pattern)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	emitMatches := func(c *tuskless.Context[[]byte, int64], _ int64, line []byte) error {
+	matches := flow.FlatMap(flow.ReadBorrowed(p, s.Inputs, input.Text{}), func(line []byte, emit func(flow.Pair[[]byte, struct{}])) error {
 		for _, match := range pattern.FindAll(line, -1) {
 			if len(match) > 0 {
-				c.Emit(match, 1)
+				emit(flow.Pair[[]byte, struct{}]{Key: match})
 			}
 		}
 		return nil
-	}
-	return &tuskless.Job[[]byte, int64]{
-		Input:  tuskless.Map(s.Paths.Inputs, input.Text{}, tuskless.EachRecord(emitMatches)),
-		Fold:   add,
-		Output: tuskless.Write(output.Lines[[]byte, int64](appendTally), s.Paths.Output),
-	}, nil
+	})
+	type count = flow.Pair[[]byte, int64]
+	counts := flow.Combine(matches, agg.Count[struct{}]())
+	ranked := flow.SortBy(counts, func(c count) flow.Desc[int64] { return flow.Desc[int64]{Value: c.Value} })
+	return flow.WriteText(flow.Map(ranked, func(c count) flow.Pair[int64, []byte] {
+		return flow.Pair[int64, []byte]{Key: c.Value, Value: c.Key}
+	}), s.Output)
 })
-
-type tally struct {
-	Count int64 `tuskless:"desc"`
-	Match []byte
-}
-
-var rankMatches = tuskless.Define("grep-sort", func(paths tuskless.Paths) (*tuskless.Job[tally, struct{}], error) {
-	return &tuskless.Job[tally, struct{}]{
-		Input:    tuskless.Map(paths.Inputs, input.Text{}, tuskless.WithSetup(readTallies)),
-		Reducers: 1,
-		Output:   tuskless.Write(output.Text[tally, struct{}]{}, paths.Output),
-	}, nil
-})
-
-// appendTally writes the match in base 64, as it may hold tabs and line ends.
-func appendTally(dst, match []byte, count int64) []byte {
-	return base64.StdEncoding.AppendEncode(append(strconv.AppendInt(dst, count, 10), '\t'), match)
-}
-
-func readTallies(c *tuskless.Context[tally, struct{}]) (func(int64, []byte) error, func() error, error) {
-	var t tally
-	return func(_ int64, line []byte) (err error) {
-		count, match, _ := bytes.Cut(line, []byte("\t"))
-		if t.Count, err = strconv.ParseInt(string(count), 10, 64); err != nil {
-			return err
-		}
-		if t.Match, err = base64.StdEncoding.AppendDecode(t.Match[:0], match); err != nil {
-			return err
-		}
-		c.Emit(t, struct{}{})
-		return nil
-	}, nil, nil
-}

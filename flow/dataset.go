@@ -1,0 +1,155 @@
+package flow
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+
+	"example.com/tuskless/internal/engine"
+	"example.com/tuskless/internal/engine/task"
+	"example.com/tuskless/progress"
+)
+
+// A Dataset is a sequence of records, or rather the way to compute one.
+type Dataset[T any] struct {
+	p *Pipeline
+	// segments follow one another. There are several only after a [Union].
+	segments []segment[T]
+	// sorted is set if the records are pairs in order of key.
+	sorted *sorted[T]
+	// shuffled is the same pairs in order of key, once a step has needed that.
+	shuffled *Dataset[T]
+}
+
+// A Pair is a record with a key.
+type Pair[K, V any] struct {
+	Key   K
+	Value V
+}
+
+// Named gives a name to the stages that compute d, for progress, reports and errors. It returns d.
+func (d *Dataset[T]) Named(name string) *Dataset[T] {
+	for i := range d.segments {
+		d.segments[i].name = name
+	}
+	return d
+}
+
+// A segment is all that one stage needs to compute records: where it reads, and the
+// steps since then, fused.
+type segment[T any] struct {
+	origin
+	// open returns the function that passes the records made from one input to emit.
+	open func(t *thread, emit func(T)) func(task.Input) error
+}
+
+// An origin is what a stage reads. [engine.Stage] explains the fields.
+type origin struct {
+	sources []engine.Source
+	inputs  [][]*engine.Stage
+	reading engine.Reading
+	name    string
+}
+
+// A thread is one goroutine's share of an attempt.
+type thread struct {
+	*task.Attempt
+	// The user's code is working on this key, or else on the reader's record.
+	key      []byte
+	quoteKey func([]byte) string
+	// stopped tells that nothing wants the rest of the current input.
+	stopped  bool
+	cleanups []func()
+}
+
+func (t *thread) proceed() bool { return !t.stopped && t.Proceed() }
+
+// locate returns a function that adds the current record's place to an error.
+func (t *thread) locate() func(error) error {
+	var place string
+	switch {
+	case t.Position != nil:
+		place = t.Position().String()
+	case t.key != nil:
+		place = "key " + t.quoteKey(t.key)
+	default:
+		return func(err error) error { return err }
+	}
+	return func(err error) error { return fmt.Errorf("%s: %w", place, err) }
+}
+
+// fail ends the attempt with an error of the user's code.
+func (t *thread) fail(at step, err error) {
+	if err = t.locate()(at.wrap(err)); t.Position != nil {
+		err = task.FromMapper(err)
+	}
+	t.Fail(err)
+}
+
+// A sink calls run with a function that takes a record to a task's target.
+type sink[K, V any] func(a *task.Attempt, to task.Target, run func(emit func(K, V)) error) error
+
+// newStage returns the stage that computes a segment, and gives each record to a
+// sink by way of the function that adapt returns.
+func newStage[T, K, V any](p *Pipeline, at step, from segment[T], out sink[K, V], adapt func(emit func(K, V)) func(T)) *engine.Stage {
+	p.stages++
+	s := &engine.Stage{Sources: from.sources, Inputs: from.inputs, Reading: from.reading}
+	if s.Name = progress.Stage(fmt.Sprintf("stage %d (%v)", p.stages, at)); from.name != "" {
+		s.Name = progress.Stage(fmt.Sprintf("stage %d (%s, %v)", p.stages, from.name, at))
+	}
+	s.Stateless = from.sources == nil
+	s.Run = func(a *task.Attempt, inputs iter.Seq[task.Input], to task.Target) error {
+		return out(a, to, func(emit func(K, V)) error {
+			t := &thread{Attempt: a}
+			read := from.open(t, adapt(emit))
+			for in := range inputs {
+				a.Fail(t.read(read, in))
+			}
+			return a.Err()
+		})
+	}
+	return s
+}
+
+func (t *thread) read(read func(task.Input) error, in task.Input) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			if err = t.locate()(task.Panicked(value)); t.Plan().ReadsFiles {
+				err = task.FromMapper(err)
+			}
+		}
+		for _, cleanup := range t.cleanups {
+			cleanup()
+		}
+		t.key, t.stopped, t.cleanups = nil, false, nil
+	}()
+	return read(in)
+}
+
+// then returns a dataset whose segments each have one more step. link gets the
+// function that takes the step's output, and returns the one that takes its input.
+func then[T, U any](d *Dataset[T], link func(t *thread, emit func(U)) func(T)) *Dataset[U] {
+	return wrap(d, func(t *thread, emit func(U), open func(*thread, func(T)) func(task.Input) error) func(task.Input) error {
+		return open(t, link(t, emit))
+	})
+}
+
+func wrap[T, U any](d *Dataset[T], around func(*thread, func(U), func(*thread, func(T)) func(task.Input) error) func(task.Input) error) *Dataset[U] {
+	result := &Dataset[U]{p: d.p}
+	for _, s := range d.segments {
+		result.segments = append(result.segments, segment[U]{s.origin, func(t *thread, emit func(U)) func(task.Input) error {
+			return around(t, emit, s.open)
+		}})
+	}
+	return result
+}
+
+var errOtherPipeline = errors.New("the datasets belong to different runs")
+
+// checkOwn refuses a dataset that was kept from another run.
+func (p *Pipeline) checkOwn(other *Pipeline) {
+	if other != p {
+		p.err = cmp.Or(p.err, here().wrap(errOtherPipeline))
+	}
+}

@@ -1,0 +1,138 @@
+package flow
+
+import (
+	"errors"
+	"iter"
+
+	"example.com/tuskless/flow/agg"
+	"example.com/tuskless/internal/engine/task"
+)
+
+// Combine returns each key with the aggregate of its values. Unless a holds floats
+// and is not exact, it combines most values before the shuffle.
+func Combine[K, V, A, R any](d *Dataset[Pair[K, V]], a agg.Aggregate[V, A, R]) *Dataset[Pair[K, R]] {
+	a, err := a.Complete()
+	d.p.fail(here(), err)
+	var partial *Dataset[Pair[K, A]]
+	switch fold := a.Merge; {
+	case d.sorted != nil:
+		partial = MapValues(d, a.Of)
+	case !a.Regroups():
+		fold = nil
+		fallthrough
+	default:
+		partial = shuffle(d, fold, func(emit func(K, A)) func(Pair[K, V]) {
+			return func(p Pair[K, V]) { emit(p.Key, a.Of(p.Value)) }
+		})
+	}
+	return mapGroups(partial, func(g *grouper[K, A]) func() R {
+		return func() R {
+			total := g.take()
+			for g.inGroup {
+				total = a.Merge(total, g.take())
+			}
+			return a.Result(total)
+		}
+	})
+}
+
+// GroupByKey returns each key with all its values, which must fit in memory. [MapGroups] has no such limit.
+func GroupByKey[K, V any](d *Dataset[Pair[K, V]]) *Dataset[Pair[K, []V]] {
+	const chunkSize = 512 // values
+	return mapGroups(d, func(g *grouper[K, V]) func() []V {
+		var free []V // small groups share an allocation
+		return func() []V {
+			if cap(free) == 0 {
+				free = make([]V, 0, chunkSize)
+			}
+			values := free
+			for g.inGroup {
+				values = append(values, g.take())
+			}
+			free = values[len(values):]
+			return values[:len(values):len(values)]
+		}
+	})
+}
+
+// MapGroups returns each key with what f makes of its values. They stream from the
+// shuffle, so there may be any number, and they can be walked once, until f returns.
+func MapGroups[K, V, R any](d *Dataset[Pair[K, V]], f func(key K, values iter.Seq[V]) (R, error)) *Dataset[Pair[K, R]] {
+	at := here()
+	return mapGroups(d, func(g *grouper[K, V]) func() R {
+		values := newWalker(at, g)
+		return func() R {
+			result, err := f(g.key, values.begin())
+			if err != nil {
+				g.thread.fail(at, err)
+			}
+			return result
+		}
+	})
+}
+
+// FlatMapGroups is like [MapGroups], but returns all that f emits for each key.
+func FlatMapGroups[K, V, R any](d *Dataset[Pair[K, V]], f func(key K, values iter.Seq[V], emit func(R)) error) *Dataset[R] {
+	at, d := here(), byKey(d)
+	open := d.sorted.open
+	push := func(t *thread, emit func(R)) func(task.Input) error {
+		return func(in task.Input) error {
+			g := newGrouper(t, open(t, in))
+			for values := newWalker(at, g); g.begin(); {
+				if err := f(g.key, values.begin(), emit); err != nil {
+					t.fail(at, err)
+				}
+			}
+			return nil
+		}
+	}
+	return &Dataset[R]{p: d.p, segments: []segment[R]{{d.segments[0].origin, push}}}
+}
+
+// A walker gives the user's code one group after another as a sequence.
+type walker[V any] struct {
+	values iter.Seq[V]
+	ended  bool
+}
+
+func newWalker[K, V any](at step, g *grouper[K, V]) *walker[V] {
+	w := new(walker[V])
+	w.values = func(yield func(V) bool) {
+		if w.ended {
+			g.thread.fail(at, task.Permanent(errors.New("a group's values can be walked only once")))
+		}
+		for g.inGroup {
+			if !yield(g.take()) {
+				return
+			}
+		}
+		w.ended = true
+	}
+	return w
+}
+
+func (w *walker[V]) begin() iter.Seq[V] {
+	w.ended = false
+	return w.values
+}
+
+// Distinct returns one of each record, in sorted order.
+func Distinct[T any](d *Dataset[T]) *Dataset[T] {
+	type none = struct{}
+	keys := shuffle(d, func(none, none) none { return none{} }, func(emit func(T, none)) func(T) {
+		return func(record T) { emit(record, none{}) }
+	})
+	return Keys(mapGroups(keys, func(*grouper[T, none]) func() none { return func() none { return none{} } }))
+}
+
+// SortBy returns the records in the order of their keys. Those that tie keep their order.
+func SortBy[T, K any](d *Dataset[T], key func(T) K) *Dataset[T] {
+	return Values(shuffle(d, nil, func(emit func(K, T)) func(T) {
+		return func(record T) { emit(key(record), record) }
+	}))
+}
+
+// Desc is a key, or a field of one, that sorts in reverse.
+type Desc[T any] struct {
+	Value T `tuskless:"desc"`
+}

@@ -1,0 +1,133 @@
+package flow
+
+import (
+	"bytes"
+	"cmp"
+	"iter"
+	"slices"
+
+	"example.com/tuskless/internal/engine/task"
+	"example.com/tuskless/internal/ordered"
+)
+
+// Joined is a value from each side of a join. A side that had none for the key has the zero value.
+type Joined[L, R any] struct {
+	Left              L
+	Right             R
+	HasLeft, HasRight bool
+}
+
+// Join returns a pair for each left and right value with equal keys: in order of key,
+// then of the left values, then of the right. A key may have any number on both sides.
+func Join[K, L, R any](left *Dataset[Pair[K, L]], right *Dataset[Pair[K, R]]) *Dataset[Pair[K, Joined[L, R]]] {
+	return join(left, right, false, false)
+}
+
+// LeftJoin is like [Join], and also returns the left values that have no match.
+func LeftJoin[K, L, R any](left *Dataset[Pair[K, L]], right *Dataset[Pair[K, R]]) *Dataset[Pair[K, Joined[L, R]]] {
+	return join(left, right, true, false)
+}
+
+// OuterJoin is like [Join], and also returns the values of either side that have no match.
+func OuterJoin[K, L, R any](left *Dataset[Pair[K, L]], right *Dataset[Pair[K, R]]) *Dataset[Pair[K, Joined[L, R]]] {
+	return join(left, right, true, true)
+}
+
+// CoGroup returns each key of either side with what f makes of its values. Both
+// sides stream, and each can be walked once, in any order, until f returns.
+func CoGroup[K, L, R, T any](
+	left *Dataset[Pair[K, L]], right *Dataset[Pair[K, R]], f func(key K, left iter.Seq[L], right iter.Seq[R]) (T, error),
+) *Dataset[Pair[K, T]] {
+	at := here()
+	return merge(left, right, func(t *thread, m *merger[K, L, R]) cursor[Pair[K, T]] {
+		lefts, rights := newWalker(at, m.left), newWalker(at, m.right)
+		return func() (_ []byte, p Pair[K, T], ok bool) {
+			if !m.begin() {
+				return nil, p, false
+			}
+			result, err := f(m.key, lefts.begin(), rights.begin())
+			if err != nil {
+				t.fail(at, err)
+			}
+			return m.encodedKey, Pair[K, T]{m.key, result}, t.proceed()
+		}
+	})
+}
+
+func join[K, L, R any](left *Dataset[Pair[K, L]], right *Dataset[Pair[K, R]], allLeft, allRight bool) *Dataset[Pair[K, Joined[L, R]]] {
+	left.p.fail(here(), ordered.Check[R]()) // a key's right values may have to be stored
+	return merge(left, right, func(t *thread, m *merger[K, L, R]) cursor[Pair[K, Joined[L, R]]] {
+		var j Joined[L, R]
+		// The first left value of a key meets the right values as they come. If more
+		// are to follow, a tape records the right values and plays them again for each.
+		tape, replaying := newTape[R](t), false
+		return func() (_ []byte, p Pair[K, Joined[L, R]], ok bool) {
+			for {
+				switch {
+				case m.right.inGroup && (j.HasLeft || allRight && !m.left.inGroup):
+					if j.Right = m.right.take(); m.left.inGroup {
+						tape.record(j.Right)
+					}
+				case replaying && tape.hasNext():
+					j.Right = tape.next()
+				case m.left.inGroup && (j.HasRight || allLeft):
+					replaying = j.HasLeft && j.HasRight
+					if j.Left, j.HasLeft = m.left.take(), true; j.HasRight {
+						tape.rewind()
+						continue
+					}
+				case m.begin():
+					j, replaying = Joined[L, R]{HasRight: m.right.inGroup}, false
+					tape.clear()
+					continue
+				default:
+					return nil, p, false
+				}
+				return m.encodedKey, Pair[K, Joined[L, R]]{m.key, j}, t.proceed()
+			}
+		}
+	})
+}
+
+// A merger walks the keys of two datasets together.
+type merger[K, L, R any] struct {
+	left       *grouper[K, L]
+	right      *grouper[K, R]
+	key        K
+	encodedKey []byte
+}
+
+// begin moves on to the next key, and reports whether there is one. The sides that have it are then inGroup.
+func (m *merger[K, L, R]) begin() bool {
+	m.left.skip()
+	m.right.skip()
+	order := 1
+	if !m.right.hasNext {
+		order = -1
+	} else if m.left.hasNext {
+		order = bytes.Compare(m.left.aheadKey, m.right.aheadKey)
+	}
+	if order >= 0 && m.right.begin() {
+		m.key, m.encodedKey = m.right.key, m.right.encodedKey
+	}
+	if order <= 0 && m.left.begin() {
+		m.key, m.encodedKey = m.left.key, m.left.encodedKey
+	}
+	return m.left.inGroup || m.right.inGroup
+}
+
+// merge returns a dataset that one stage makes from two, each in order of key.
+func merge[K, L, R, T any](
+	left *Dataset[Pair[K, L]], right *Dataset[Pair[K, R]], open func(*thread, *merger[K, L, R]) cursor[Pair[K, T]],
+) *Dataset[Pair[K, T]] {
+	left.p.checkOwn(right.p)
+	left, right = byKey(left), byKey(right)
+	from, other := left.segments[0].origin, right.segments[0].origin
+	openLeft, openRight, leftInputs := left.sorted.open, right.sorted.open, len(from.inputs)
+	from.inputs, from.name = slices.Concat(from.inputs, other.inputs), cmp.Or(from.name, other.name)
+	return newSorted(left.p, from, func(t *thread, in task.Input) cursor[Pair[K, T]] {
+		lefts := newGrouper(t, openLeft(t, in))
+		in.Sorted = in.Sorted[leftInputs:]
+		return open(t, &merger[K, L, R]{left: lefts, right: newGrouper(t, openRight(t, in))})
+	})
+}

@@ -1,0 +1,114 @@
+package flow
+
+import (
+	"example.com/tuskless/internal/engine"
+	"example.com/tuskless/internal/engine/task"
+	"example.com/tuskless/internal/ordered"
+	"example.com/tuskless/internal/typed"
+	"example.com/tuskless/progress"
+)
+
+// mostMerged is how many shuffles one stage merges. A loop that joins its last
+// round's result would otherwise read, and keep, those of all earlier rounds.
+const mostMerged = 4
+
+// Keep returns the same records, computed once and stored, however many steps read them.
+func Keep[T any](d *Dataset[T]) *Dataset[T] {
+	if d.sorted != nil {
+		return d.sorted.shuffleAgain(d)
+	}
+	return keepInOrder(d)
+}
+
+// byKey returns the pairs in order of key.
+func byKey[K, V any](d *Dataset[Pair[K, V]]) *Dataset[Pair[K, V]] {
+	if d.sorted != nil && (len(d.segments[0].inputs) < mostMerged || ordered.Check[V]() != nil) {
+		return d
+	}
+	if d.shuffled == nil {
+		d.shuffled = shuffleAgain(d)
+	}
+	return d.shuffled
+}
+
+func shuffleAgain[K, V any](d *Dataset[Pair[K, V]]) *Dataset[Pair[K, V]] {
+	return shuffle(d, nil, func(emit func(K, V)) func(Pair[K, V]) { return func(p Pair[K, V]) { emit(p.Key, p.Value) } })
+}
+
+// shuffle returns, in order of key, the pairs that adapt makes of d's records. fold,
+// unless nil, may combine some values of a key on the way.
+func shuffle[T, K, V any](d *Dataset[T], fold func(a, b V) V, adapt func(emit func(K, V)) func(T)) *Dataset[Pair[K, V]] {
+	from := origin{inputs: [][]*engine.Stage{shuffleStages(d, fold, adapt)}, reading: engine.ByRanges}
+	return newSorted(d.p, from, func(t *thread, in task.Input) cursor[Pair[K, V]] {
+		decodeKey, decodeValue := ordered.OwningDecoder[K](), ordered.OwningDecoder[V]()
+		t.quoteKey = func(key []byte) string { return typed.QuoteKey(ordered.Decoder[K]()(key)) }
+		next := records(t, in)
+		var key K
+		return func() (_ []byte, p Pair[K, V], ok bool) {
+			stream := next()
+			if stream == nil {
+				return nil, p, false
+			}
+			if !stream.SameKey() {
+				key = decodeKey(stream.Key())
+			}
+			return stream.Key(), Pair[K, V]{key, decodeValue(stream.Value())}, true
+		}
+	})
+}
+
+// shuffleStages returns a stage for each of d's segments, whose output is sorted runs.
+func shuffleStages[T, K, V any](d *Dataset[T], fold func(a, b V) V, adapt func(emit func(K, V)) func(T)) (stages []*engine.Stage) {
+	at, between := here(), &typed.Shuffle[K, V]{Fold: fold}
+	d.p.fail(at, between.Check())
+	for _, from := range d.segments {
+		s := newStage(d.p, at, from, between.Collect, adapt)
+		s.Shuffle, s.Partitions, s.Folds = between.Spec, 1, fold != nil
+		stages = append(stages, s)
+	}
+	return stages
+}
+
+// numberedStages store d with each record's number in its attempt as the key, which keeps the order.
+func numberedStages[T any](d *Dataset[T]) []*engine.Stage {
+	return shuffleStages(d, nil, func(emit func(int64, T)) func(T) {
+		var number int64
+		return func(record T) {
+			emit(number, record)
+			number++
+		}
+	})
+}
+
+func keepInOrder[T any](d *Dataset[T]) *Dataset[T] {
+	open := func(t *thread, emit func(T)) func(task.Input) error {
+		decode := ordered.OwningDecoder[T]()
+		return func(in task.Input) error {
+			next := records(t, in)
+			for stream := next(); stream != nil; stream = next() {
+				emit(decode(stream.Value()))
+			}
+			return nil
+		}
+	}
+	from := origin{inputs: [][]*engine.Stage{numberedStages(d)}, reading: engine.InOrder}
+	return &Dataset[T]{p: d.p, segments: []segment[T]{{from, open}}}
+}
+
+// records returns a function that moves an input's first stream on, and counts. It
+// returns the stream, or nil at the end.
+func records(t *thread, in task.Input) func() *task.Stream {
+	const progressEvery = 4096
+	stream, count := in.Sorted[0], int64(0)
+	t.cleanups = append(t.cleanups, func() { t.Count(progress.ReduceInputRecords, count) })
+	return func() *task.Stream {
+		if !t.proceed() || !stream.Next() {
+			t.Fail(stream.Err())
+			return nil
+		}
+		if count++; count%progressEvery == 0 {
+			t.AddMerged(progressEvery)
+		}
+		return stream
+	}
+}

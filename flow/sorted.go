@@ -1,0 +1,130 @@
+package flow
+
+import (
+	"bytes"
+
+	"example.com/tuskless/internal/engine/task"
+)
+
+// Most steps push each record to the next. Pairs in order of key can also be pulled,
+// which lets one task merge two datasets.
+
+// A cursor returns the next record with its encoded key, which is valid until the next call.
+type cursor[T any] func() (key []byte, record T, ok bool)
+
+// sorted is what a dataset in order of key can do besides.
+type sorted[T any] struct {
+	// open takes the streams of the dataset's inputs from the front of in.Sorted.
+	open         func(t *thread, in task.Input) cursor[T]
+	shuffleAgain func(*Dataset[T]) *Dataset[T]
+}
+
+func newSorted[K, V any](p *Pipeline, from origin, open func(*thread, task.Input) cursor[Pair[K, V]]) *Dataset[Pair[K, V]] {
+	return pulled(p, from, &sorted[Pair[K, V]]{open, shuffleAgain[K, V]})
+}
+
+func pulled[T any](p *Pipeline, from origin, s *sorted[T]) *Dataset[T] {
+	push := func(t *thread, emit func(T)) func(task.Input) error {
+		return func(in task.Input) error {
+			next := s.open(t, in)
+			for key, record, ok := next(); ok; key, record, ok = next() {
+				t.key = key
+				emit(record)
+			}
+			return nil
+		}
+	}
+	return &Dataset[T]{p: p, segments: []segment[T]{{from, push}}, sorted: s}
+}
+
+func filterSorted[T any](d *Dataset[T], keep func(T) bool) *Dataset[T] {
+	open := d.sorted.open
+	return pulled(d.p, d.segments[0].origin, &sorted[T]{func(t *thread, in task.Input) cursor[T] {
+		next := open(t, in)
+		return func() (key []byte, record T, ok bool) {
+			for key, record, ok = next(); ok; key, record, ok = next() {
+				if t.key = key; keep(record) {
+					break
+				}
+			}
+			return key, record, ok
+		}
+	}, d.sorted.shuffleAgain})
+}
+
+func mapSorted[K, V, W any](d *Dataset[Pair[K, V]], f func(V) W) *Dataset[Pair[K, W]] {
+	open := d.sorted.open
+	return newSorted(d.p, d.segments[0].origin, func(t *thread, in task.Input) cursor[Pair[K, W]] {
+		next := open(t, in)
+		return func() (_ []byte, result Pair[K, W], _ bool) {
+			key, p, ok := next()
+			if ok {
+				t.key = key
+				result = Pair[K, W]{p.Key, f(p.Value)}
+			}
+			return key, result, ok
+		}
+	})
+}
+
+// A grouper cuts a cursor into groups of one key. It stands one record ahead.
+type grouper[K, V any] struct {
+	thread *thread
+	next   cursor[Pair[K, V]]
+	// The next record, if there is one, and whether it is of the current group.
+	ahead            Pair[K, V]
+	aheadKey         []byte
+	hasNext, inGroup bool
+	// The current group's key.
+	key        K
+	encodedKey []byte
+}
+
+func newGrouper[K, V any](t *thread, next cursor[Pair[K, V]]) *grouper[K, V] {
+	g := &grouper[K, V]{thread: t, next: next, encodedKey: []byte{}}
+	g.aheadKey, g.ahead, g.hasNext = next()
+	return g
+}
+
+// skip passes over what is left of the current group.
+func (g *grouper[K, V]) skip() {
+	for g.inGroup {
+		g.take()
+	}
+}
+
+// begin moves on to the next group, and reports whether there is one.
+func (g *grouper[K, V]) begin() bool {
+	if g.skip(); g.hasNext {
+		g.key, g.encodedKey, g.inGroup = g.ahead.Key, append(g.encodedKey[:0], g.aheadKey...), true
+		g.thread.key = g.encodedKey
+	}
+	return g.hasNext
+}
+
+// take returns the group's next value, which there must be.
+func (g *grouper[K, V]) take() V {
+	value := g.ahead.Value
+	g.aheadKey, g.ahead, g.hasNext = g.next()
+	g.inGroup = g.hasNext && bytes.Equal(g.aheadKey, g.encodedKey)
+	g.thread.key = g.encodedKey
+	return value
+}
+
+// mapGroups returns a pair for each key. newReducer is called for each thread, and
+// its result takes what it needs of a group's values.
+func mapGroups[K, V, R any](d *Dataset[Pair[K, V]], newReducer func(g *grouper[K, V]) func() R) *Dataset[Pair[K, R]] {
+	d = byKey(d)
+	open := d.sorted.open
+	return newSorted(d.p, d.segments[0].origin, func(t *thread, in task.Input) cursor[Pair[K, R]] {
+		g := newGrouper(t, open(t, in))
+		reduce := newReducer(g)
+		return func() (_ []byte, p Pair[K, R], ok bool) {
+			if !g.begin() {
+				return nil, p, false
+			}
+			p = Pair[K, R]{g.key, reduce()}
+			return g.encodedKey, p, t.proceed() // a group that was cut short must go no further
+		}
+	})
+}

@@ -1,0 +1,109 @@
+package flow
+
+import (
+	"encoding/binary"
+	"io"
+
+	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/ordered"
+	"example.com/tuskless/storage"
+)
+
+// tapeBlock is how much of a tape is held in memory, and read or written at once.
+const tapeBlock = 128 << 10
+
+// A tape records any number of values, and plays them as often as it is rewound.
+// The first is kept as it is. The others are encoded, and go to a scratch file in blocks.
+type tape[V any] struct {
+	thread *thread
+	encode func([]byte, V) []byte
+	decode func([]byte) V
+
+	first         V
+	count, played int64
+	last          []byte // the block that is not in the file: each value after its size
+	file          storage.Scratch
+	size          int64 // of the file: each block after its size
+
+	offset       int64 // of the next block to play
+	unread, read []byte
+}
+
+func newTape[V any](t *thread) *tape[V] {
+	tape := &tape[V]{thread: t, encode: ordered.Appender[V](), decode: ordered.OwningDecoder[V]()}
+	t.cleanups = append(t.cleanups, tape.clear)
+	return tape
+}
+
+func (t *tape[V]) clear() {
+	if t.file != nil {
+		_ = t.file.Close() // nothing in it is wanted
+	}
+	t.count, t.last, t.file, t.size = 0, t.last[:0], nil, 0
+}
+
+func (t *tape[V]) record(value V) {
+	if t.count++; t.count == 1 {
+		t.first = value
+		return
+	}
+	start := len(t.last)
+	t.last = t.encode(append(t.last, 0, 0, 0, 0), value)
+	binary.LittleEndian.PutUint32(t.last[start:], uint32(len(t.last)-start-4))
+	if len(t.last) >= tapeBlock {
+		t.thread.Fail(t.spill())
+		t.last = t.last[:0]
+	}
+}
+
+func (t *tape[V]) spill() (err error) {
+	if t.file == nil {
+		r := t.thread.Runner()
+		if t.file, err = fileio.NewScratch(r.Storage, r.TempDir); err != nil {
+			return err
+		}
+	}
+	for _, data := range [][]byte{binary.LittleEndian.AppendUint32(nil, uint32(len(t.last))), t.last} {
+		if _, err := t.file.Write(data); err != nil {
+			return err
+		}
+		t.size += int64(len(data))
+	}
+	return nil
+}
+
+func (t *tape[V]) rewind() { t.played, t.offset, t.unread = 0, 0, nil }
+
+func (t *tape[V]) hasNext() bool { return t.played < t.count && t.thread.Proceed() }
+
+func (t *tape[V]) next() V {
+	if t.played++; t.played == 1 {
+		return t.first
+	}
+	if len(t.unread) == 0 {
+		if err := t.nextBlock(); err != nil {
+			t.thread.Fail(err)
+			return t.first // it goes nowhere
+		}
+	}
+	end := 4 + binary.LittleEndian.Uint32(t.unread)
+	value := t.unread[4:end]
+	t.unread = t.unread[end:]
+	return t.decode(value)
+}
+
+func (t *tape[V]) nextBlock() error {
+	if t.offset == t.size {
+		t.unread = t.last
+		return nil
+	}
+	var size [4]byte
+	from := io.NewSectionReader(t.file, t.offset, t.size-t.offset)
+	if _, err := io.ReadFull(from, size[:]); err != nil {
+		return err
+	}
+	t.read = append(t.read[:0], make([]byte, binary.LittleEndian.Uint32(size[:]))...)
+	_, err := io.ReadFull(from, t.read)
+	t.unread, t.offset = t.read, t.offset+int64(len(size)+len(t.read))
+	return err
+}

@@ -1,0 +1,73 @@
+package flow
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"example.com/tuskless/internal/engine"
+	"example.com/tuskless/internal/engine/task"
+	"example.com/tuskless/internal/typed"
+	"example.com/tuskless/output"
+)
+
+// WriteText is [Write] with a line for each record, as [output.Text] spells it. A
+// [Pair] is its key, a tab and its value.
+func WriteText[T any](d *Dataset[T], folder string) error {
+	return Write(d, folder, output.Text[T, struct{}]{})
+}
+
+// Write runs the steps that d needs, and writes its records as format's keys. folder
+// is the pipeline's output, or a folder in it such as paths.Output+"/errors".
+//
+// The part files, in the order of their names, hold the records in order. There are as
+// many as the options have Reducers, each with as many records. Without that option
+// a dataset that comes from a shuffle has one, and any other has one for each split.
+func Write[T any](d *Dataset[T], folder string, format output.Format[T, struct{}]) error {
+	return write(d, folder, format, func(emit func(T, struct{})) func(T) {
+		return func(record T) { emit(record, struct{}{}) }
+	})
+}
+
+// WritePairs is like [Write], for a format that takes keys and values.
+func WritePairs[K, V any](d *Dataset[Pair[K, V]], folder string, format output.Format[K, V]) error {
+	return write(d, folder, format, func(emit func(K, V)) func(Pair[K, V]) {
+		return func(p Pair[K, V]) { emit(p.Key, p.Value) }
+	})
+}
+
+func write[T, K, V any](d *Dataset[T], folder string, format output.Format[K, V], adapt func(emit func(K, V)) func(T)) error {
+	at, p, parts := here(), d.p, d.p.options.Reducers
+	subfolder, err := p.claim(folder)
+	p.fail(at, errors.Join(err, output.Check(format)))
+	if first := d.segments[0]; parts > 0 && (len(d.segments) > 1 || first.sources != nil || parts > 1 && first.reading != engine.InOrder) {
+		d = keepInOrder(d) // only stored records can be cut by their number
+	}
+	out := func(a *task.Attempt, to task.Target, run func(func(K, V)) error) error {
+		return typed.Write(a, format, to, run)
+	}
+	for _, from := range d.segments {
+		s := newStage(p, at, from, out, adapt)
+		s.CreateStream, s.Subfolder, s.Parts = typed.CreateStream(format), subfolder, max(parts, 1)
+		if p.err == nil {
+			p.err = p.driver.Run(s)
+		}
+	}
+	return p.err
+}
+
+// claim returns the path from the pipeline's output to a folder, which only one dataset may go to.
+func (p *Pipeline) claim(folder string) (string, error) {
+	below, inside := strings.CutPrefix(path.Clean(folder)+"/", path.Clean(p.output)+"/")
+	switch below = strings.TrimSuffix(below, "/"); {
+	case p.output == "":
+		return "", errors.New("the pipeline has no output folder")
+	case !inside:
+		return "", fmt.Errorf("%s is not in the pipeline's output folder, %s", folder, p.output)
+	case p.written[below]:
+		return "", fmt.Errorf("%s has been written already: write the Union of both datasets", folder)
+	}
+	p.written[below] = true
+	return below, nil
+}
