@@ -1,0 +1,54 @@
+package agg
+
+import (
+	"fmt"
+
+	"example.com/tuskless/exact"
+)
+
+// Integer is the integer types that can cross a shuffle.
+type Integer interface {
+	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64
+}
+
+// Float is the floating-point types.
+type Float interface{ ~float32 | ~float64 }
+
+// Sum returns the aggregate that adds integers. The job fails if a total does not
+// fit in an N. Only the final total must fit, so the order makes no difference.
+func Sum[N Integer]() Aggregate[N, wideInt[N], N] {
+	return Aggregate[N, wideInt[N], N]{
+		Of: func(n N) wideInt[N] { return wideInt[N]{Low: n} },
+		Merge: func(a, b wideInt[N]) wideInt[N] {
+			sum := wideInt[N]{a.Low + b.Low, a.Wraps + b.Wraps}
+			if b.Low >= 0 && sum.Low < a.Low {
+				sum.Wraps++
+			} else if b.Low < 0 && sum.Low > a.Low {
+				sum.Wraps--
+			}
+			return sum
+		},
+		Result: func(sum wideInt[N]) N {
+			if sum.Wraps != 0 {
+				panic(fmt.Errorf("agg.Sum: the total overflows %T", sum.Low))
+			}
+			return sum.Low
+		},
+	}
+}
+
+// A wideInt is the number Low + Wraps × 2^b, where an N has b bits.
+type wideInt[N Integer] struct {
+	Low   N
+	Wraps int64
+}
+
+// FloatSum returns the aggregate that adds floats without rounding, and gives the
+// float64 nearest to the total. [exact.Sum.Float64] tells what becomes of infinities and NaN.
+func FloatSum[F Float]() Aggregate[F, exact.Sum, float64] {
+	return Aggregate[F, exact.Sum, float64]{
+		Of:     func(x F) exact.Sum { return exact.Of(float64(x)) },
+		Merge:  exact.Sum.Plus,
+		Result: exact.Sum.Float64,
+	}
+}
