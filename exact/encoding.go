@@ -4,61 +4,46 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"math"
 	"math/big"
 
 	"example.com/tuskless/internal/javatext"
 )
 
-// The binary form of a Sum is:
-//
-//	one byte  from the top: spilled's sign (1 bit), the infinities (2 bits), and n (5 bits)
-//	a varint  the window's exponent
-//	n bytes   the window's digits, big-endian in two's complement; n is from 1 to 24
-//	the rest  spilled's magnitude, big-endian
-const (
-	negativeSpill   = 1 << 7
-	infinitiesShift = 5
-	sizeMask        = 1<<infinitiesShift - 1
-)
-
-// AppendBinary implements [encoding.BinaryAppender]. The Sum of one number takes
-// 3 to 10 bytes.
+// AppendBinary implements [encoding.BinaryAppender]. It writes high, then low unless
+// nothing more is needed, and then spilled's sign and magnitude unless that is nil.
 func (s Sum) AppendBinary(dst []byte) ([]byte, error) {
-	size := s.window.digits.bitLen()/8 + 1
-	header := byte(s.infinities)<<infinitiesShift | byte(size)
-	var spilled []byte
-	if s.spilled != nil {
-		if spilled = s.spilled.Bytes(); s.spilled.Sign() < 0 {
-			header |= negativeSpill
-		}
+	dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(s.high))
+	if s.low != 0 || s.spilled != nil {
+		dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(s.low))
 	}
-	digits := s.window.digits.bytes()
-	dst = binary.AppendVarint(append(dst, header), int64(s.window.exponent))
-	return append(append(dst, digits[int192Size-size:]...), spilled...), nil
+	if s.spilled != nil {
+		dst = append(append(dst, byte(s.spilled.Sign())), s.spilled.Bytes()...)
+	}
+	return dst, nil
 }
 
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler].
 func (s *Sum) UnmarshalBinary(data []byte) error {
-	if len(data) == 0 {
-		return errors.New("exact: no bytes to decode as a Sum")
+	const size = 8
+	if len(data) < 2*size && len(data) != size {
+		return errNotSum
 	}
-	header, size := data[0], int(data[0]&sizeMask)
-	exponent, n := binary.Varint(data[1:])
-	if n <= 0 || exponent < minExponent || exponent > maxExponent || size == 0 || size > min(int192Size, len(data)-1-n) {
-		return errors.New("exact: the bytes are not an encoded Sum")
+	if *s = Of(math.Float64frombits(binary.LittleEndian.Uint64(data))); len(data) == size {
+		return nil
 	}
-	digits, spilled := data[1+n:][:size], data[1+n+size:]
-	*s = Sum{
-		window:     window{int192From(digits), int(exponent)},
-		infinities: infinities(header>>infinitiesShift) & bothInfinities,
+	if s.low = math.Float64frombits(binary.LittleEndian.Uint64(data[size:])); !s.isFinite() || !Of(s.low).isFinite() {
+		return errNotSum
 	}
-	if len(spilled) > 0 {
-		if s.spilled = new(big.Int).SetBytes(spilled); header&negativeSpill != 0 {
+	if spilled := data[2*size:]; len(spilled) > 0 {
+		if s.spilled = new(big.Int).SetBytes(spilled[1:]); int8(spilled[0]) < 0 {
 			s.spilled.Neg(s.spilled)
 		}
 	}
 	return nil
 }
+
+var errNotSum = errors.New("exact: the bytes are not an encoded Sum")
 
 // AppendText appends [Sum.Float64] as text output writes any float64.
 func (s Sum) AppendText(dst []byte) ([]byte, error) {

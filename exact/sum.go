@@ -11,63 +11,75 @@ import (
 // immutable value, which may be copied and shared between goroutines.
 //
 // In a job, emit [Of] a number and give exact.Sum.Plus as the Fold. Equal totals
-// may be held and encoded differently, so compare them by [Sum.Float64]. A job
-// with a Sum in its key fails.
+// may be held and encoded differently, so compare them by [Sum.Float64], and do
+// not use a Sum as a key.
 //
-// Nothing is allocated while the total is less than about 10^40 times the
+// Nothing is allocated while the total is less than about 10^14 times the
 // smallest number in it. A wider total is slower, and as exact.
 type Sum struct {
-	// The finite numbers add up to window + spilled × 2^minExponent.
-	window     window
-	spilled    *big.Int // nil for 0; shared between Sums, so never changed
-	infinities infinities
+	// The total is high + low + spilled × 2^minExponent, where low holds what
+	// rounding took from high. Once an infinity or a NaN is added, high is that alone.
+	high, low float64
+	spilled   *big.Int // nil for 0; shared between Sums, so never changed
 }
 
-// Every finite float64 is an integer times 2^e, for an e in this range.
-const minExponent, maxExponent = -1074, 1023
-
-// infinities is the set of those that were added. A NaN counts as both.
-type infinities uint8
-
-const (
-	positiveInfinity infinities = 1 << iota
-	negativeInfinity
-	bothInfinities = positiveInfinity | negativeInfinity
-)
+// Every finite float64 is an integer times 2^minExponent.
+const minExponent = -1074
 
 // Of returns the Sum of x alone.
-func Of(x float64) Sum {
-	switch {
-	case math.Abs(x) <= math.MaxFloat64:
-		return Sum{window: windowOf(x)}
-	case x > 0:
-		return Sum{infinities: positiveInfinity}
-	case x < 0:
-		return Sum{infinities: negativeInfinity}
-	}
-	return Sum{infinities: bothInfinities}
-}
+func Of(x float64) Sum { return Sum{high: x} }
 
 // Plus returns s + t. It is associative and commutative.
 func (s Sum) Plus(t Sum) Sum {
-	spilled := s.spilled
-	if t.spilled != nil {
-		spilled = add(spilled, t.spilled)
+	high, carried := twoSum(s.high, t.high)
+	low, lost := twoSum(s.low, carried)
+	if lost == 0 && t.low != 0 {
+		low, lost = twoSum(low, t.low)
 	}
-	window, fits := s.window.plus(t.window)
-	if !fits {
-		// The newer window stays, so one outlier does not slow all later additions.
-		window, spilled = t.window, add(spilled, s.window.big())
+	if lost != 0 || t.spilled != nil { // an overflow or an infinity makes lost a NaN
+		return s.plusSlowly(t)
 	}
-	return Sum{window, spilled, s.infinities | t.infinities}
+	return Sum{high, low, s.spilled}
 }
 
-// add returns a + b, and changes neither. Only a may be nil.
-func add(a, b *big.Int) *big.Int {
-	if a == nil {
-		return b
+// twoSum returns a + b rounded, and exactly what the rounding lost (Knuth's method).
+func twoSum(a, b float64) (sum, lost float64) {
+	sum = a + b
+	fromB := sum - a
+	return sum, (a - (sum - fromB)) + (b - fromB)
+}
+
+func (s Sum) plusSlowly(t Sum) Sum {
+	switch {
+	case !s.isFinite() && !t.isFinite():
+		return Of(s.high + t.high)
+	case !s.isFinite():
+		return s
+	case !t.isFinite():
+		return t
 	}
-	return new(big.Int).Add(a, b)
+	// The newer floats stay, so one outlier does not slow all later additions.
+	spilled := s.scaled()
+	if t.spilled != nil {
+		spilled.Add(spilled, t.spilled)
+	}
+	return Sum{t.high, t.low, spilled}
+}
+
+func (s Sum) isFinite() bool { return math.Abs(s.high) <= math.MaxFloat64 }
+
+// scaled returns a finite total in units of 2^minExponent.
+func (s Sum) scaled() *big.Int {
+	total := new(big.Int)
+	for _, part := range []float64{s.high, s.low} {
+		x := big.NewFloat(part)
+		units, _ := x.SetMantExp(x, -minExponent).Int(nil)
+		total.Add(total, units)
+	}
+	if s.spilled != nil {
+		total.Add(total, s.spilled)
+	}
+	return total
 }
 
 // Float64 returns the float64 nearest to the total, with ties to even. That is
@@ -76,16 +88,22 @@ func add(a, b *big.Int) *big.Int {
 // or a NaN, the result is NaN.
 func (s Sum) Float64() float64 {
 	switch {
-	case s.infinities == bothInfinities:
+	case math.IsNaN(s.high):
 		return math.NaN()
-	case s.infinities == positiveInfinity:
-		return math.Inf(1)
-	case s.infinities == negativeInfinity:
-		return math.Inf(-1)
 	case s.spilled == nil:
-		return s.window.float64()
+		return s.high + s.low
 	}
-	total := new(big.Float).SetInt(add(s.spilled, s.window.big()))
-	nearest, _ := total.SetMantExp(total, minExponent).Float64()
+	return s.Over(1)
+}
+
+// Over returns the float64 nearest to the total divided by n, which must be above zero.
+func (s Sum) Over(n int64) float64 {
+	if total, lost := twoSum(s.high, s.low); !s.isFinite() {
+		return s.Float64()
+	} else if lost == 0 && s.spilled == nil && n <= 1<<53 {
+		return total / float64(n)
+	}
+	divisor := big.NewInt(n)
+	nearest, _ := new(big.Rat).SetFrac(s.scaled(), divisor.Lsh(divisor, -minExponent)).Float64()
 	return nearest
 }

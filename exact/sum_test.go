@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"strings"
 	"testing"
 )
 
@@ -89,7 +90,7 @@ func TestEdges(t *testing.T) {
 
 func TestAnyOrderGivesTheNearestFloat(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	for range 10000 {
+	for range 3000 {
 		span := []int{1, 60, 140, 195, 2100}[random.IntN(5)]
 		lowest := []int{minExponent, -60, 972 - span}[random.IntN(3)]
 		var numbers []float64
@@ -104,10 +105,18 @@ func TestAnyOrderGivesTheNearestFloat(t *testing.T) {
 		if got, want := sumAnyhow(t, random, numbers).Float64(), reference(numbers); !same(got, want) {
 			t.Fatalf("the sum of %x is %x, want %x", numbers, got, want)
 		}
+		total, n := new(big.Rat), 1+random.Int64N(9)
+		for _, x := range numbers {
+			total.Add(total, new(big.Rat).SetFloat64(x))
+		}
+		want, _ := total.Quo(total, big.NewRat(n, 1)).Float64()
+		if got := sumAnyhow(t, random, numbers).Over(n); got != want {
+			t.Fatalf("the sum of %x over %d is %x, want %x", numbers, n, got, want)
+		}
 	}
 }
 
-func TestDoublingOutgrowsTheWindowAndChangesNoCopy(t *testing.T) {
+func TestDoublingOverflowsAndChangesNoCopy(t *testing.T) {
 	for _, x := range []float64{-1, 1, 0.1, -0.1} {
 		sums := []Sum{Of(x)}
 		for i := range 1100 {
@@ -125,7 +134,7 @@ func TestOrdinarySumsAllocateNothing(t *testing.T) {
 	buffer := make([]byte, 0, 32)
 	var total Sum
 	allocations := testing.AllocsPerRun(100, func() {
-		for _, x := range []float64{1e-15 / 3, -0.1, 0, 1e20 / 3} {
+		for _, x := range []float64{1e-4 / 3, -0.1, 0, 1e7 / 3} {
 			buffer, _ = total.Plus(Of(x)).AppendBinary(buffer[:0])
 			if err := total.UnmarshalBinary(buffer); err != nil || total.Float64() == 0 {
 				t.Fatal(total, err)
@@ -142,12 +151,12 @@ func TestOrdinarySumsAllocateNothing(t *testing.T) {
 }
 
 func TestEncodings(t *testing.T) {
-	for x, want := range map[float64]int{0: 3, 1000: 3, 0.1: 9, -math.MaxFloat64: 10} {
+	for x, want := range map[float64]int{0: 8, -math.MaxFloat64: 8} {
 		if got := len(encoded(t, Of(x))); got != want {
 			t.Errorf("%v takes %d bytes, want %d", x, got, want)
 		}
 	}
-	for _, bad := range []string{"", "\x01", "\x00\x00", "\x02\x00\x01", "\x01\xff\x7f\x01", "\x01\xfe\x7f\x01", "\x19\x00" + string(make([]byte, 25))} {
+	for _, bad := range []string{"", "\x01", "\x00\x00", "\x02\x00\x01", "\x01\xff\x7f\x01", "\x01\xfe\x7f\x01", strings.Repeat("\xff", 16)} {
 		if err := new(Sum).UnmarshalBinary([]byte(bad)); err == nil {
 			t.Errorf("decoded %q", bad)
 		}

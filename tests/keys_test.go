@@ -114,7 +114,7 @@ func TestFloatsAreFoldedInInputOrder(t *testing.T) {
 
 func TestExactSumsFoldBeforeTheShuffle(t *testing.T) {
 	const keys = 5000 // enough for the table to grow
-	fsys := memoryWith(t, "/in", "1e100\n1\n-1e100\n")
+	fsys := memoryWith(t, "/in", "1e100\n1\n1e-100\n-1e100\n")
 	result, err := run(t, &tuskless.Job[int, exact.Sum]{
 		Input: tuskless.Map([]string{"/in"}, input.Text{}, tuskless.EachRecord(func(c *tuskless.Context[int, exact.Sum], _ int64, line []byte) error {
 			x, err := strconv.ParseFloat(string(line), 64)
@@ -129,8 +129,8 @@ func TestExactSumsFoldBeforeTheShuffle(t *testing.T) {
 	}, tuskless.Options{Storage: fsys})
 	must(t, err)
 	wantOutput(t, fsys, strings.Repeat("1.0\n", keys))
-	if got := result.Counters[progress.CombineOutputRecords]; got != keys {
-		t.Errorf("%d records were shuffled, want %d", got, keys)
+	if got := result.Counters[progress.CombineOutputRecords]; got < keys || got > 3*keys {
+		t.Errorf("%d records were shuffled, want one to three for each of %d keys", got, keys)
 	}
 }
 

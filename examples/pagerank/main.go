@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"example.com/tuskless"
-	"example.com/tuskless/exact"
 	"example.com/tuskless/flow"
 	"example.com/tuskless/flow/agg"
 	"example.com/tuskless/program"
@@ -25,7 +24,7 @@ var pageRank = flow.Define("pagerank", func(p *flow.Pipeline, paths tuskless.Pat
 	links := flow.Keep(flow.GroupByKey(edges)) // made once, and never shuffled again
 	nodes := flow.MapValues(links, func(to []int) node { return node{to, 1} })
 	for range 10 {
-		arriving := flow.Combine(flow.FlatMap(nodes, spread), agg.Aggregate[float64, exact.Sum, float64]{Of: exact.Of, Merge: exact.Sum.Plus, Result: exact.Sum.Float64})
+		arriving := flow.Combine(flow.FlatMap(nodes, spread), agg.FloatSum[float64]())
 		nodes = flow.MapValues(flow.OuterJoin(links, arriving), func(j flow.Joined[[]int, float64]) node {
 			return node{j.Left, 0.15 + 0.85*j.Right}
 		})

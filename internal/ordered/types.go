@@ -8,19 +8,17 @@ import (
 	"example.com/tuskless/exact"
 )
 
-// IsSmall reports whether every T takes a few hundred bytes at most, with all that it points to.
+// IsSmall reports whether every T takes a few hundred bytes at most, and has no pointer but those of
+// an [exact.Sum], which are seldom set.
 func IsSmall[T any]() bool {
 	return reflect.TypeFor[T]().Size() <= 256 && !holds[T](isPointer, reflect.TypeFor[exact.Sum]())
 }
-
-// HoldsPointer reports whether the garbage collector must see a T.
-func HoldsPointer[T any]() bool { return holds[T](isPointer, nil) }
 
 // HoldsFloat reports whether a T has anything inside that rounds.
 func HoldsFloat[T any]() bool {
 	return holds[T](func(t reflect.Type) bool {
 		return reflect.Float32 <= t.Kind() && t.Kind() <= reflect.Complex128 || t == reflect.TypeFor[big.Float]()
-	}, reflect.TypeFor[time.Time]())
+	}, reflect.TypeFor[exact.Sum]())
 }
 
 // HoldsSlice reports whether a T has anything inside that its maker could overwrite.

@@ -174,7 +174,7 @@ func BenchmarkWriteFile(b *testing.B) {
 func sum(a, b uint64) uint64 { return a + b }
 
 func countKeys(t testing.TB, c *Collector, keys packedKeys) []*Run {
-	table := NewTable(c, false, sum, binary.AppendUvarint)
+	table := NewTable(c, sum, binary.AppendUvarint)
 	for key := range keys.all {
 		if err := table.Add(key, 1); err != nil {
 			t.Fatal(err)

@@ -39,6 +39,9 @@ type Lane struct {
 	scratch scratchFile // for runs that are merged before their time
 	parts   []*Lane
 
+	// lastSlots is what the last table needed. The next starts there, since a loop's rounds are alike.
+	lastSlots int
+
 	sorter sorter
 	writer runWriter
 	tree   loserTree

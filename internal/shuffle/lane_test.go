@@ -75,7 +75,7 @@ func TestRangesAreEven(t *testing.T) {
 
 func TestATableStepsAsideAndComesBack(t *testing.T) {
 	c := new(disk).lane(t, 64<<20).begin(hashed(1))
-	table := NewTable(c, false, sum, binary.AppendUvarint)
+	table := NewTable(c, sum, binary.AppendUvarint)
 	table.trial = 1024
 	for i := range 1024 {
 		check(t, table.Add(binary.AppendUvarint(nil, uint64(i)), 1))
@@ -93,7 +93,7 @@ func TestStructuredKeysSpreadOverATable(t *testing.T) {
 	l := new(disk).lane(t, 64<<20)
 	for shift := 0; shift <= 48; shift += 8 {
 		for _, size := range []int{8, 15} {
-			table := NewTable(l.begin(hashed(1)), false, sum, binary.AppendUvarint)
+			table := NewTable(l.begin(hashed(1)), sum, binary.AppendUvarint)
 			key := make([]byte, size)
 			for i := range uint64(10_000) {
 				binary.BigEndian.PutUint64(key[size-8:], i<<shift)

@@ -148,7 +148,7 @@ func (j *randomJob) record(i int) record {
 func (j *randomJob) mapTask(t *testing.T, l *Lane, records []record) []*Run {
 	c := l.begin(j.spec)
 	if j.table {
-		table := NewTable(c, false, affine.then, appendAffine)
+		table := NewTable(c, affine.then, appendAffine)
 		table.trial = pick(j.Rand, 64, firstTrial)
 		for _, r := range records {
 			check(t, table.Add(r.key, affineOf(r.value)))

@@ -36,10 +36,10 @@ type Table[V any] struct {
 	slots    []slot[V] // open addressing with linear probing
 	used     int
 	halvings int       // how often the largest size was halved to give this one
-	most     int       // slots at the largest size
-	largest  []slot[V] // in which the slots grow, since fresh pages are dear; nil if V holds pointers
-	keys     []byte    // long keys of the slots, each after its length
-	staged   []byte    // those of the batch
+	largest  []slot[V] // the slots grow in place, since fresh pages are dear
+	pointers pointers[V]
+	keys     []byte // long keys of the slots, each after its length
+	staged   []byte // those of the batch
 	hasher   hasher
 	longSeed maphash.Seed
 
@@ -52,19 +52,20 @@ type Table[V any] struct {
 	taken, passed int64
 }
 
-// NewTable returns a table in front of c. If V holds pointers, they must lead to little.
-// Fold gets the earlier value first and must be associative. Encode appends a value's bytes.
-func NewTable[V any](c *Collector, pointers bool, fold func(a, b V) V, encode func(dst []byte, v V) []byte) *Table[V] {
+// NewTable returns a table in front of c. It lies outside Go's heap, so a value with a
+// pointer that is not nil goes straight on, which is slow. Fold must change neither
+// argument. It gets the earlier value first and must be associative. Encode appends a value's bytes.
+func NewTable[V any](c *Collector, fold func(a, b V) V, encode func(dst []byte, v V) []byte) *Table[V] {
 	var encoded []byte
-	return newTable(c, pointers, fold, func(key []byte, value V) error {
+	return newTable(c, fold, func(key []byte, value V) error {
 		encoded = encode(encoded[:0], value)
 		return c.Add(key, encoded)
 	})
 }
 
-func newTable[V any](c *Collector, pointers bool, fold func(a, b V) V, pass func([]byte, V) error) *Table[V] {
+func newTable[V any](c *Collector, fold func(a, b V) V, pass func([]byte, V) error) *Table[V] {
 	t := &Table[V]{
-		out: c, fold: fold, pass: pass, trial: firstTrial,
+		out: c, pointers: pointersIn[V](), fold: fold, pass: pass, trial: firstTrial,
 		hasher: hasher{seedHi: rand.Uint64(), seedLo: rand.Uint64()}, longSeed: maphash.MakeSeed(),
 	}
 	if err := c.lane.reserve(); err != nil {
@@ -72,19 +73,14 @@ func newTable[V any](c *Collector, pointers bool, fold func(a, b V) V, pass func
 	}
 	region := c.lane.hashing
 	quarter := len(region) / 4 &^ 7
-	slots := take(&region, 3*quarter)
-	if t.most = len(slots) / sizeOf[slot[V]](); pointers {
-		t.most /= 4 // on Go's heap, outgrown slots and the collector's slack take the rest
-	} else {
-		t.largest = view[slot[V]](slots, t.most)
-	}
+	t.largest = view[slot[V]](take(&region, 3*quarter), 3*quarter/sizeOf[slot[V]]())
 	t.staged = take(&region, min(quarter/4, 64<<10))[:0]
 	t.keys = region[:0]
-	if t.most < minSlots {
+	if len(t.largest) < minSlots {
 		t.resting = math.MaxInt
 		return t
 	}
-	t.resize(bits.Len(uint(t.most/minSlots)) - 1)
+	t.resize(bits.Len(uint(len(t.largest)/min(max(c.lane.lastSlots, minSlots), len(t.largest)))) - 1)
 	return t
 }
 
@@ -104,7 +100,10 @@ func (t *Table[V]) Add(key []byte, value V) error {
 
 // Flush passes all that the table holds to the collector. Call it before [Collector.Finish].
 func (t *Table[V]) Flush() error {
-	err := t.flush()
+	err := t.drain()
+	if t.out.lane.lastSlots = t.used * 8 / 5; err == nil {
+		err = t.empty()
+	}
 	t.out.stats.CombineInput, t.out.stats.CombineOutput = t.taken, t.passed
 	return err
 }
@@ -174,29 +173,35 @@ func (t *Table[V]) judge(records, newKeys int) error {
 // empty passes every slot's record to the collector.
 func (t *Table[V]) empty() error {
 	for i := 0; t.used > 0; i++ {
-		s := &t.slots[i]
-		var key []byte
-		switch tag := byte(s.lo); tag {
-		case 0:
-			continue
-		case longKey:
-			key = storedKey(t.keys, s.lo)
-		default:
-			binary.BigEndian.PutUint64(t.key[:8], s.hi)
-			binary.BigEndian.PutUint64(t.key[8:], s.lo)
-			key = t.key[:tag-1]
+		if s := &t.slots[i]; s.lo != 0 {
+			if err := t.emitSlot(s, t.keys); err != nil {
+				return err
+			}
+			s.lo = 0
+			t.used--
 		}
-		if err := t.emit(key, s.value); err != nil {
-			// The slots may be full, and the collector now refuses all.
-			t.out.fail(err)
-			t.resting = math.MaxInt
-			return err
-		}
-		s.lo = 0
-		t.used--
 	}
 	t.keys = t.keys[:0]
 	return nil
+}
+
+// emitSlot passes on a record, whose key is in keys if it is long.
+func (t *Table[V]) emitSlot(s *slot[V], keys []byte) error {
+	var key []byte
+	if tag := byte(s.lo); tag == longKey {
+		key = storedKey(keys, s.lo)
+	} else {
+		binary.BigEndian.PutUint64(t.key[:8], s.hi)
+		binary.BigEndian.PutUint64(t.key[8:], s.lo)
+		key = t.key[:tag-1]
+	}
+	err := t.emit(key, s.value)
+	if err != nil {
+		// The slots may be full, and the collector now refuses all.
+		t.out.fail(err)
+		t.resting = math.MaxInt
+	}
+	return err
 }
 
 func (t *Table[V]) emit(key []byte, value V) error {

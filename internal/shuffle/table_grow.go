@@ -14,19 +14,13 @@ func (t *Table[V]) makeRoom() error {
 // resize grows the slots. Homes keep their order and move up, so going down from
 // the top, all but a few records at either end land among those already moved.
 func (t *Table[V]) resize(halvings int) {
-	old, size := len(t.slots), t.most>>halvings
-	var slots []slot[V]
-	if t.largest == nil {
-		slots = make([]slot[V], size)
-		copy(slots, t.slots)
-	} else {
-		if size*sizeOf[slot[V]]() > smallPages/2 {
-			adviseHugePages(t.out.lane.hashing)
-		}
-		slots = t.largest[:size]
-		clear(slots[old:])
+	old, size := len(t.slots), len(t.largest)>>halvings
+	if size*sizeOf[slot[V]]() > smallPages/2 {
+		adviseHugePages(t.out.lane.hashing)
 	}
+	slots := t.largest[:size]
 	t.halvings, t.slots, t.hasher.slots, t.batchSize = halvings, slots, uint64(size), min(size/4, maxBatch)
+	clear(t.out.lane.hashing[old*sizeOf[slot[V]]() : size*sizeOf[slot[V]]()]) // as bytes, so that Go takes none for a pointer
 	var strays []slot[V]
 	for i := old - 1; i >= 0; i-- {
 		s := slots[i]

@@ -2,7 +2,9 @@ package shuffle
 
 import (
 	"bytes"
+	"math"
 	"math/bits"
+	"slices"
 )
 
 // A hasher finds the slot where the search for a key starts.
@@ -24,13 +26,39 @@ func (t *Table[V]) drain() error {
 	if records == 0 {
 		return nil
 	}
-	t.foldBatch(t.batch[:records])
+	batch := t.batch[:records]
+	if t.pointers != nil && slices.ContainsFunc(batch, func(s slot[V]) bool { return t.pointers.anySet(&s.value) }) {
+		t.bypass(batch)
+	} else {
+		t.foldBatch(batch)
+	}
 	t.waiting, t.staged = 0, t.staged[:0]
 	t.taken += int64(records)
+	if t.resting == math.MaxInt {
+		return t.out.err
+	}
 	if err := t.judge(records, t.used-used); err != nil {
 		return err
 	}
 	return t.makeRoom()
+}
+
+// bypass passes records on as they are, after all that came before them. An error stays with the collector.
+func (t *Table[V]) bypass(batch []slot[V]) {
+	for i, err := 0, t.empty(); i < len(batch) && err == nil; i++ {
+		err = t.emitSlot(&batch[i], t.staged)
+	}
+}
+
+// foldPointers is the fold of a V that has pointers. If one comes to be set, the
+// slot's value is passed on, and the new one takes its place.
+func (t *Table[V]) foldPointers(s *slot[V], value V) {
+	if folded := t.fold(s.value, value); !t.pointers.anySet(&folded) {
+		s.value = folded
+		return
+	}
+	_ = t.emitSlot(s, t.keys) // an error stays with the collector
+	s.value = value
 }
 
 // foldBatch goes over the records in passes, so that their cache misses overlap
@@ -63,8 +91,11 @@ func (t *Table[V]) foldBatch(batch []slot[V]) {
 	for word, rest := range found {
 		for ; rest != 0; rest &= rest - 1 {
 			i := uint8(64*word + bits.TrailingZeros64(rest))
-			s := &slots[homes[i]]
-			s.value = t.fold(s.value, t.batch[i].value)
+			if s := &slots[homes[i]]; t.pointers == nil {
+				s.value = t.fold(s.value, t.batch[i].value)
+			} else {
+				t.foldPointers(s, t.batch[i].value)
+			}
 		}
 	}
 	for _, i := range away[:n] {
@@ -104,7 +135,11 @@ func (t *Table[V]) probe(record *slot[V], home int) {
 			same = s.hi == record.hi && byte(s.lo) == longKey && bytes.Equal(storedKey(t.keys, s.lo), storedKey(t.staged, record.lo))
 		}
 		if same {
-			s.value = t.fold(s.value, record.value)
+			if t.pointers == nil {
+				s.value = t.fold(s.value, record.value)
+			} else {
+				t.foldPointers(s, record.value)
+			}
 			// Frequent keys drift home, where they are found without a probe.
 			*s, t.slots[home] = t.slots[home], *s
 			return

@@ -36,7 +36,7 @@ func (t *Tally) Add(key, value []byte) error {
 func (t *Tally) change(key, value []byte) error {
 	if t.streak == 0 && len(value) <= maxTalliedValue {
 		if t.counts == nil {
-			t.counts = newTable(t.out, false, func(a, b uint64) uint64 { return a + b }, t.pass)
+			t.counts = newTable(t.out, func(a, b uint64) uint64 { return a + b }, t.pass)
 		}
 		t.value, t.streak = append(t.value[:0], value...), 1
 		return t.counts.Add(key, 1)

@@ -11,3 +11,10 @@ func view[T any](region []byte, n int) []T {
 }
 
 func sizeOf[T any]() int { return int(reflect.TypeFor[T]().Size()) }
+
+// pointers is always nil, since a view may hold any value.
+type pointers[T any] []uintptr
+
+func pointersIn[T any]() pointers[T] { return nil }
+
+func (pointers[T]) anySet(*T) bool { return false }

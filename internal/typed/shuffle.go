@@ -73,7 +73,7 @@ type emitter[K, V any] struct {
 func (s *Shuffle[K, V]) foldsInTable() bool { return s.Fold != nil && ordered.IsSmall[V]() }
 
 func (s *Shuffle[K, V]) foldingEmitter(a *task.Attempt, collector *shuffle.Collector) *emitter[K, V] {
-	table := shuffle.NewTable(collector, ordered.HoldsPointer[V](), s.Fold, ordered.Appender[V]())
+	table := shuffle.NewTable(collector, s.Fold, ordered.Appender[V]())
 	e := &emitter[K, V]{flush: table.Flush}
 	valueSize := int64(reflect.TypeFor[V]().Size())
 	s.setEmit(e, func(key []byte, value V) {
