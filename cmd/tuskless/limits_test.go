@@ -72,3 +72,23 @@ func TestLargeKeysWithACombinerStayWithinTheBudget(t *testing.T) {
 		t.Errorf("wrote %q bytes with a peak of %d MiB, want %q and under 80", got, peak, want)
 	}
 }
+
+func TestManyFilesStayWithinTheBudget(t *testing.T) {
+	t.Chdir(t.TempDir())
+	err := os.Mkdir("in", 0o777)
+	for i := 0; i < 100_000 && err == nil; i++ {
+		if name, first := fmt.Sprintf("in/%06d.txt", i), i-i%1000; i == first {
+			err = os.WriteFile(name, []byte("a\t1\n"), 0o666)
+		} else {
+			err = os.Link(fmt.Sprintf("in/%06d.txt", first), name) // much quicker than a new file
+		}
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, peak := shell(t, `"$TUSKLESS" streaming --quiet --memory 64MiB -input in -output out \
+		-mapper org.apache.hadoop.mapred.lib.IdentityMapper -reducer 'wc -l' 2>log; cut -f1 out/part-00000`)
+	if want := "100000\n"; got != want || peak >= 80 {
+		t.Errorf("counted %q records with a peak of %d MiB, want %q and under 80", got, peak, want)
+	}
+}

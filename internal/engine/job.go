@@ -67,13 +67,19 @@ func (j *job) planAndCommit(ctx context.Context) (err error) {
 	if err := j.check(ctx); err != nil {
 		return err
 	}
+	relax := j.TightenHeap()
+	defer relax()
 	if err := j.planInput(ctx); err != nil {
 		return err
 	}
 	if done, err := j.takeSnapshot(ctx); done || err != nil {
 		return err
 	}
-	draft, err := j.newDraft(ctx, j.inputFiles())
+	files := j.inputFiles()
+	if !j.IsCrowded(len(files)) {
+		relax()
+	}
+	draft, err := j.newDraft(ctx, files)
 	if err != nil {
 		return err
 	}
@@ -198,6 +204,9 @@ func (j *job) commit(ctx context.Context, draft output.Draft) error {
 	freed.Go(j.Close)               // this takes a while, and so does the disk
 	if j.program.Committer == nil { // a job's own may need what Cleanup frees
 		freed.Go(j.program.cleanUp)
+	}
+	for _, s := range j.program.Stages {
+		s.plan.Splits = nil // the commit needs the room for its own list of files
 	}
 	folders, err := j.attach(ctx)
 	if err != nil {

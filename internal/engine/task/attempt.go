@@ -14,6 +14,7 @@ import (
 	"example.com/tuskless/internal/engine/monitor"
 	"example.com/tuskless/internal/shuffle"
 	"example.com/tuskless/progress"
+	"example.com/tuskless/storage"
 )
 
 // An Attempt is one try at a batch of tasks. User code sees one task at a time.
@@ -173,6 +174,18 @@ func (a *Attempt) makeFolder(suffix string) (string, error) {
 	}
 	a.folders = append(a.folders, folder)
 	return folder, nil
+}
+
+// dropEmptyFolders spares the job a name for each of a great many tasks that wrote nothing.
+func (a *Attempt) dropEmptyFolders() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if pruner, ok := storage.For(a.runner.Storage, a.stage.WorkFolder).(storage.Pruner); ok && len(a.folders) > 1 {
+		a.taskFolders = 0
+		a.folders = slices.Clone(slices.DeleteFunc(a.folders, func(folder string) bool {
+			return a.Attend() && pruner.Prune(a.ctx, folder) == nil
+		}))
+	}
 }
 
 // Tell passes an event to the job's watcher.

@@ -99,7 +99,7 @@ func (r *Runner) Attempt(ctx context.Context, s *Stage, try Try) (Success, *Fail
 		} else {
 			err = a.writeParts(try.Tasks)
 		}
-		if err != nil || !s.Sync {
+		if a.dropEmptyFolders(); err != nil || !s.Sync {
 			return err
 		}
 		return syncFolders(a.ctx, r.Storage, a.folders, true, func() { a.Attend() })
