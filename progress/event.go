@@ -23,6 +23,9 @@ type Started struct {
 type StageStarted struct {
 	JobID string
 	StagePlan
+	// ReusedTasks were done by an earlier run, which counted ReusedCounters. No [Finished] comes for them.
+	ReusedTasks    int
+	ReusedCounters Counters
 }
 
 // A StagePlan says what a stage reads and writes.

@@ -16,7 +16,7 @@ const worthAHint = 3 * time.Second
 func hints(job *timeline.Job) (hints []string) {
 	for _, s := range job.Stages {
 		hint := ""
-		if len(s.Inputs) == 0 {
+		if s.ReadsFiles() {
 			hint = mapHint(job, s)
 		} else if s.Stage == progress.Reduce {
 			hint = reduceHint(job, s)

@@ -62,14 +62,17 @@ func (l *live) Finish(result tuskless.Result, err error) {
 }
 
 func (l *live) draw(now time.Time) {
-	stages := l.lines.jobs[len(l.lines.jobs)-1].Stages
-	stages = stages[max(0, len(stages)-mostStages):]
-	view, labelWidth := l.erasure(), len(progress.Reduce)
-	for _, s := range stages {
-		labelWidth = max(labelWidth, len(s.Stage))
-	}
-	for _, s := range stages {
-		view += l.line(s, labelWidth, now) + "\n"
+	job := l.lines.jobs[len(l.lines.jobs)-1]
+	stages := job.Stages[max(0, len(job.Stages)-mostStages):]
+	view := l.erasure()
+	if job.IsMapReduce() {
+		for _, s := range stages {
+			view += l.line(fmt.Sprintf("%-*s", len(progress.Reduce), s.Stage), s.Share, barWidth, throughput(s, now)+pending(s, now))
+		}
+	} else {
+		for i, label := range stageLabels(stages, l.Width()-1-pipelineBarWidth-pipelineFiguresWidth) {
+			view += l.line(label, stages[i].Share, pipelineBarWidth, pipelineFigures(stages[i], now))
+		}
 	}
 	fmt.Fprint(l.Writer, view) // in one write, which does not flicker
 	l.shown, l.drawn = len(stages), now
@@ -86,27 +89,54 @@ func (l *live) erase() {
 func (l *live) erasure() string { return strings.Repeat("\x1b[A\r\x1b[J", l.shown) }
 
 // line never wraps, which would spoil the count of lines to erase.
-func (l *live) line(s *timeline.Stage, labelWidth int, now time.Time) string {
-	filled := int(s.Share * barWidth)
+func (l *live) line(label string, share float64, barWidth int, figures string) string {
+	filled := int(share * float64(barWidth))
 	done, rest := strings.Repeat("━", filled), strings.Repeat("·", barWidth-filled)
-	label, figures := fmt.Sprintf("%-*s ", labelWidth, printable(string(s.Stage))), fmt.Sprintf(" %3d%%%s", int(100*s.Share), stageFigures(s, now))
-	room := l.Width() - 1 - len(label) - barWidth
+	label, figures = label+" ", fmt.Sprintf(" %3d%%%s", int(100*share), figures)
+	room := l.Width() - 1 - columns(label) - barWidth
 	if room < len(" 100%") {
-		return fmt.Sprintf("%.*s", max(l.Width()-1, 0), label+figures)
+		return clip(label+figures, l.Width()-1) + "\n"
 	}
 	if l.Colour {
 		done = "\x1b[32m" + done + "\x1b[m"
 	}
-	return fmt.Sprintf("%s%s%s%.*s", label, done, rest, room, figures)
+	return label + done + rest + clip(figures, room) + "\n"
 }
 
-func stageFigures(s *timeline.Stage, now time.Time) (text string) {
-	if taken := s.Took(now); s.Share > 0 && taken > 0 {
-		bytes := s.Share * float64(s.Bytes)
-		text = fmt.Sprintf("  %s  %s/s", units.HumanSizeWithPrecision(bytes, 3), units.HumanSizeWithPrecision(bytes/taken.Seconds(), 3))
+// columns returns the most that text takes on a terminal. Only characters from U+1100 on can take two.
+func columns(text string) (n int) {
+	for _, r := range text {
+		if n++; r >= 0x1100 {
+			n++
+		}
+	}
+	return n
+}
+
+// clip returns as much of text as fits in width columns.
+func clip(text string, width int) string {
+	for at, r := range text {
+		if width -= columns(string(r)); width < 0 {
+			return text[:at]
+		}
+	}
+	return text
+}
+
+func throughput(s *timeline.Stage, now time.Time) string {
+	taken, bytes := s.Took(now), s.Share*float64(s.Bytes)
+	if s.Share == 0 || taken <= 0 {
+		return ""
+	}
+	return fmt.Sprintf("  %s  %s/s", units.HumanSizeWithPrecision(bytes, 3), units.HumanSizeWithPrecision(bytes/taken.Seconds(), 3))
+}
+
+// pending tells the time that is left, and the retries.
+func pending(s *timeline.Stage, now time.Time) (text string) {
+	if taken := s.Took(now); s.Share > 0 && taken > time.Second {
 		// A script may work long on input that it has been handed, so "0s left" could be false.
-		if left := time.Duration(float64(taken) * (1/s.Share - 1)).Round(time.Second); left > 0 && taken > time.Second {
-			text += fmt.Sprintf("  %v left", left)
+		if left := time.Duration(float64(taken) * (1/s.Share - 1)).Round(time.Second); left > 0 {
+			text = fmt.Sprintf("  %v left", left)
 		}
 	}
 	if s.Retries > 0 {

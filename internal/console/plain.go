@@ -51,8 +51,10 @@ func (p *plain) Event(event progress.Event) {
 	case progress.Submitted:
 		p.line("The %s tasks are the cluster's job %s", e.Stage, e.ID)
 	case progress.Advanced:
-		job := p.jobs.Find(e.JobID)
-		text := fmt.Sprintf("map %d%%, reduce %d%%", int(100*job.Stage(progress.Map).Share), int(100*job.Stage(progress.Reduce).Share))
+		text := fmt.Sprintf("%s %d%%", printable(string(e.Stage)), int(100*e.Share))
+		if job := p.jobs.Find(e.JobID); job.IsMapReduce() {
+			text = fmt.Sprintf("map %d%%, reduce %d%%", int(100*job.Stage(progress.Map).Share), int(100*job.Stage(progress.Reduce).Share))
+		}
 		if !p.ownProgress && text != p.progress && time.Since(p.progressAt) >= progressEvery {
 			p.progress, p.progressAt = text, time.Now()
 			p.line("%s", text)
@@ -89,6 +91,11 @@ func (p *plain) Finish(result tuskless.Result, err error) {
 		return
 	}
 	p.line("Done in %v%s", rounded(time.Since(p.began)), p.records(result.Counters))
+	for _, job := range p.jobs {
+		if !job.IsMapReduce() {
+			printSteps(p.w, job)
+		}
+	}
 	for _, name := range result.Counters.Names() {
 		if amount := result.Counters[name]; !name.BuiltIn() {
 			p.line("  %s: %s = %d", name.Group, name.Counter, amount)
@@ -112,11 +119,13 @@ func (p *plain) records(counters progress.Counters) string {
 	if len(p.jobs) != 1 {
 		return ""
 	}
-	out := progress.ReduceOutputRecords
-	if p.jobs[0].Stage(progress.Map).WritesParts {
-		out = progress.MapOutputRecords
+	in, out := counters[progress.MapInputRecords], counters[progress.ReduceOutputRecords]
+	if job := p.jobs[0]; !job.IsMapReduce() {
+		in, out = job.Records()
+	} else if job.Stage(progress.Map).WritesParts {
+		out = counters[progress.MapOutputRecords]
 	}
-	return fmt.Sprintf(": %s in, %d out", count(counters[progress.MapInputRecords], "record"), counters[out])
+	return fmt.Sprintf(": %s in, %d out", count(in, "record"), out)
 }
 
 // line ignores errors: a log that cannot be written is no reason to lose a job.

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"example.com/tuskless/internal/timeline"
 	"example.com/tuskless/progress"
 )
 
@@ -38,4 +39,9 @@ func (r recentMessages) abridge(failure *progress.Failure) string {
 }
 
 // label marks the lines that a task logs.
-func label(task progress.Task) string { return fmt.Sprintf("[%s %d]", task.Stage, task.Number) }
+func label(task progress.Task) string {
+	if number, step := timeline.SplitName(task.Stage); step != "" {
+		return fmt.Sprintf("[stage %s, task %d]", number, task.Number)
+	}
+	return fmt.Sprintf("[%s %d]", task.Stage, task.Number)
+}

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"example.com/tuskless/internal/engine/checkpoint"
@@ -101,7 +102,9 @@ func (j *job) runStage(ctx context.Context, s *Stage, needed bool) error {
 			return err
 		}
 	}
-	j.Monitor.Begin(progress.StageStarted{JobID: j.JobID, StagePlan: j.describe(s)})
+	j.Monitor.Begin(progress.StageStarted{
+		JobID: j.JobID, StagePlan: j.describe(s), ReusedTasks: earlier.total.Tasks, ReusedCounters: maps.Clone(earlier.total.Counters),
+	})
 	if err := j.adopt(ctx, s, store, earlier); err != nil {
 		return err
 	}

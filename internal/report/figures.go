@@ -29,15 +29,20 @@ func counted(n int, noun string, out ...string) step {
 	return step{number(int64(n)), noun, out}
 }
 
+func arrow(records, bytes int64) []string {
+	s := counted(int(records), "record")
+	return []string{s.Count + " " + s.Name, size(bytes)}
+}
+
 // Flow returns the job's steps, with the records and bytes of the tasks that succeeded.
 func (j *job) Flow() []step {
+	if !j.IsMapReduce() {
+		return j.pipelineFlow()
+	}
 	c, maps, reduces := progress.Counters{}, j.Stage(progress.Map), j.Stage(progress.Reduce)
 	c.Add(maps.Counters)
 	c.Add(reduces.Counters)
-	flow := func(records, bytes progress.Name) []string {
-		s := counted(int(c[records]), "record")
-		return []string{s.Count + " " + s.Name, size(c[bytes])}
-	}
+	flow := func(records, bytes progress.Name) []string { return arrow(c[records], c[bytes]) }
 	parts := cmp.Or(reduces.Tasks, maps.Tasks)
 	tasks := func(stage *timeline.Stage, noun string, out []string) step {
 		s := counted(stage.Tasks, noun, out...)
@@ -77,12 +82,13 @@ func (j *job) Timeline() *attemptChart {
 		class, title string
 	}
 	var spans []span
+	classes := j.classes()
 	for _, e := range j.finished {
 		title := e.Attempt.Task.String()
 		if e.Tasks > 1 {
 			title += fmt.Sprintf(" and %d more", e.Tasks-1)
 		}
-		spans = append(spans, span{e.Began, e.Ended, string(e.Attempt.Task.Stage), title + " " + e.Split})
+		spans = append(spans, span{e.Began, e.Ended, classes[e.Attempt.Task.Stage], title + " " + e.Split})
 	}
 	for _, e := range j.failures {
 		spans = append(spans, span{e.Began, e.Ended, "failed", fmt.Sprintf("%s, attempt %d %s", e.Attempt.Task, e.Attempt.Try+1, e.Split)})

@@ -2,6 +2,7 @@ package report
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -63,4 +64,43 @@ func started(name string, files, maps, reduces int) progress.Started {
 	return progress.Started{Name: name, Stages: []progress.StagePlan{
 		{Stage: progress.Map, Tasks: maps, Files: files}, {Stage: progress.Reduce, Tasks: reduces, Inputs: []progress.Stage{progress.Map}},
 	}}
+}
+
+func TestAPipelineShowsItsStages(t *testing.T) {
+	const first, second = "stage 1 (<b>, Keep at main.go:5)", "stage 2 (WriteText at main.go:6)"
+	r := New("")
+	r.Event(progress.Started{Name: "rank"})
+	r.Event(progress.StageStarted{
+		StagePlan: progress.StagePlan{Stage: first, Tasks: 3, Files: 2}, ReusedTasks: 2,
+		ReusedCounters: progress.Counters{progress.MapInputRecords: 1000, progress.MapOutputRecords: 10},
+	})
+	r.Event(progress.Finished{
+		Attempt: progress.Attempt{Task: progress.Task{Stage: first}}, Tasks: 1,
+		Counters: progress.Counters{progress.MapInputRecords: 500, progress.MapOutputRecords: 5, progress.MaterializedBytes: 2000},
+	})
+	r.Event(progress.Advanced{Stage: first, Share: 1})
+	r.Event(progress.StageStarted{StagePlan: progress.StagePlan{Stage: second, Tasks: 2, Inputs: []progress.Stage{first}, WritesParts: true}})
+	r.Event(progress.Finished{
+		Attempt: progress.Attempt{Task: progress.Task{Stage: second}}, Tasks: 1,
+		Counters: progress.Counters{progress.ReduceInputRecords: 15, progress.ReduceOutputRecords: 7},
+	})
+	var page strings.Builder
+	if err := r.render(&page, tuskless.Result{}, errors.New("oops")); err != nil {
+		t.Fatal(err)
+	}
+	shown := strings.Join(strings.Fields(regexp.MustCompile(`<[^>]*>`).ReplaceAllString(page.String(), " ")), " ")
+	for _, text := range []string{
+		"2 files 1,500 records 0B 2 stages 7 records 0B 0 parts",
+		"1 &lt;b&gt;, Keep at main.go:5 2 files 3 (2 reused) 1,500 15 2kB",
+		"2 WriteText at main.go:6 stage 1 1 of 2 15 7 0B",
+	} {
+		if !strings.Contains(shown, text) {
+			t.Errorf("%q is not in %s", text, shown)
+		}
+	}
+	for _, class := range []string{"map", "reduce pale", "failed"} {
+		if !strings.Contains(page.String(), `<rect class="`+class+`"`) {
+			t.Errorf("no bar is %q", class)
+		}
+	}
 }

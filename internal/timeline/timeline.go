@@ -3,6 +3,7 @@ package timeline
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/tuskless/progress"
@@ -25,6 +26,9 @@ type Stage struct {
 	Done     int
 	Counters progress.Counters
 	Retries  int
+	// Reused tasks were done by an earlier run.
+	Reused         int
+	reusedCounters progress.Counters
 	// Worked is from the start of the first of those tasks to the end of the last.
 	Worked       time.Duration
 	firstAttempt time.Time
@@ -45,8 +49,11 @@ func (all *Jobs) Note(event progress.Event, now time.Time) {
 		}
 		*all = append(*all, j)
 	case progress.StageStarted:
-		s := all.Find(e.JobID).add(e.Stage)
-		*s = Stage{StagePlan: e.StagePlan, Began: now, Counters: progress.Counters{}}
+		j := all.Find(e.JobID)
+		if !j.IsMapReduce() { // a resumed pipeline may go back to a stage, which is then its latest
+			j.Stages = slices.DeleteFunc(j.Stages, func(s *Stage) bool { return s.Stage == e.Stage })
+		}
+		*j.add(e.Stage) = Stage{StagePlan: e.StagePlan, Began: now, Counters: progress.Counters{}, Reused: e.ReusedTasks, reusedCounters: e.ReusedCounters}
 	case progress.Advanced:
 		if s := all.Find(e.JobID).add(e.Stage); e.Share == 1 {
 			s.Share, s.Ended = 1, now
@@ -110,10 +117,43 @@ func (s *Stage) Took(now time.Time) time.Duration {
 	return now.Sub(s.Began)
 }
 
-// Records returns how many records the stage has read and has given.
-func (s *Stage) Records() (in, out int64) {
-	if len(s.Inputs) == 0 {
-		return s.Counters[progress.MapInputRecords], s.Counters[progress.MapOutputRecords]
+// Total returns a counter's value over the tasks that are done, reused ones included.
+func (s *Stage) Total(name progress.Name) int64 { return s.Counters[name] + s.reusedCounters[name] }
+
+// ReadsFiles reports whether the stage reads files, and not the output of other stages.
+func (s *Stage) ReadsFiles() bool { return len(s.Inputs) == 0 }
+
+// RecordsIn returns how many records the stage's tasks have read.
+func (s *Stage) RecordsIn() int64 {
+	if s.ReadsFiles() {
+		return s.Total(progress.MapInputRecords)
 	}
-	return s.Counters[progress.ReduceInputRecords], s.Counters[progress.ReduceOutputRecords]
+	return s.Total(progress.ReduceInputRecords)
+}
+
+// RecordsOut returns how many records the stage's tasks have emitted, before any were combined.
+func (s *Stage) RecordsOut() int64 {
+	if s.ReadsFiles() {
+		return s.Total(progress.MapOutputRecords)
+	}
+	return s.Total(progress.ReduceOutputRecords)
+}
+
+// Records returns how many records the job has read from files, and written to part files.
+func (j *Job) Records() (in, out int64) {
+	for _, s := range j.Stages {
+		if s.ReadsFiles() {
+			in += s.RecordsIn()
+		}
+		if s.WritesParts {
+			out += s.RecordsOut()
+		}
+	}
+	return in, out
+}
+
+// SplitName returns the two parts of a pipeline stage's name: "3" and "Join at main.go:31".
+func SplitName(stage progress.Stage) (number, step string) {
+	number, step, _ = strings.Cut(strings.TrimPrefix(string(stage), "stage "), " (")
+	return number, strings.TrimSuffix(step, ")")
 }
