@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -190,6 +191,9 @@ func (j *job) runStages(ctx context.Context) (err error) {
 		}
 	}
 	if j.program.Drive != nil {
+		// Records that are the user's to keep make much garbage and little else, so Go would
+		// collect every few megabytes. A larger heap makes that rarer, and this one is never touched.
+		defer runtime.KeepAlive(make([]byte, min(j.TotalMemory()/32, 16<<20)))
 		return task.Guard(func() error { return j.program.Drive(driver{ctx, j}) })
 	}
 	for _, s := range j.program.Stages {

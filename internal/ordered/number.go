@@ -5,7 +5,7 @@ import "reflect"
 // A binder binds variables of one kind of number, and slices of them.
 type binder interface {
 	one(v reflect.Value, key bool) field
-	// many gives the bytes of [bindSlice] with no reflection, if it can.
+	// many binds a slice with no reflection, if it can. A key gets the bytes of [bindSlice].
 	many(v reflect.Value, key bool) (_ field, ok bool)
 }
 
@@ -17,6 +17,9 @@ var binders = [reflect.UnsafePointer + 1]binder{
 	reflect.Int64: binderOf[int64]{}, reflect.Uint64: binderOf[uint64]{},
 	reflect.Float32: binderOf[float32]{}, reflect.Float64: binderOf[float64]{},
 }
+
+// packed starts a slice of numbers that need not sort. Their count follows, and then they do, each in its full size.
+const packed = present + 1
 
 type binderOf[T number] struct{}
 
@@ -34,12 +37,20 @@ func (binderOf[T]) many(v reflect.Value, key bool) (field, bool) {
 	var buffer []T
 	return field{
 		func(dst []byte) []byte {
+			if !key && len(*p) > 0 {
+				return appendPacked(appendNumber(append(dst, packed), len(*p)), *p)
+			}
 			for _, value := range *p {
-				dst = appendNumber(append(dst, present), canonical(value, key))
+				dst = appendNumber(append(dst, present), canonical(value, true))
 			}
 			return append(dst, absent)
 		},
 		func(src []byte) []byte {
+			if src[0] == packed {
+				n, src := cutNumber[int](src[1:])
+				*p = chunks.take(n)
+				return src[unpack(*p, src):]
+			}
 			list := buffer[:0]
 			for src[0] == present {
 				var value T

@@ -24,7 +24,7 @@ func refusal[T any](cause error) error {
 	return fmt.Errorf("%v cannot be a key or value: %w", reflect.TypeFor[T](), cause)
 }
 
-// Appender returns a function that appends a value's encoding.
+// Appender returns a function that appends a value's encoding. Only a key's is sure to sort.
 func Appender[T any]() func(dst []byte, value T) []byte { return appender[T](false) }
 
 // KeyAppender is like [Appender], but gives equal values the same bytes: it

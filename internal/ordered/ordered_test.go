@@ -168,3 +168,20 @@ func TestHashesOfNumbersAreHadoops(t *testing.T) {
 		t.Errorf("DoubleWritable 0.1 hashes to %x", got)
 	}
 }
+
+// The same bytes are wanted with and without the tag purego.
+func TestNumbersInValuesArePacked(t *testing.T) {
+	type lists struct {
+		Small  []int16
+		Floats []float32 `tuskless:"desc"`
+		None   []int
+	}
+	value := lists{[]int16{-2, 258}, []float32{1}, nil}
+	encoded := Encoder[lists]()(value)
+	if want := "\x02\x1a\xfe\xff\x02\x01" + "\xfd\xe6\xff\xff\x7f\xc0" + "\x00"; string(encoded) != want {
+		t.Errorf("got %q, want %q", encoded, want)
+	}
+	if got := Decoder[lists]()(encoded); !reflect.DeepEqual(got, value) {
+		t.Errorf("%v came back as %v", value, got)
+	}
+}

@@ -32,10 +32,10 @@ func appendNumber[T number](dst []byte, value T) []byte {
 		return appendFloat(dst, float64(value))
 	case value >= 0 && unsigned > lastSmall-zero:
 		size := byteLen(unsigned)
-		return appendLow(append(dst, byte(lastSmall+size)), unsigned, size)
+		return appendLow(dst, byte(lastSmall+size), unsigned, size)
 	case signed < firstSmall-zero:
 		size := byteLen(^unsigned)
-		return appendLow(append(dst, byte(firstSmall-size)), unsigned, size)
+		return appendLow(dst, byte(firstSmall-size), unsigned, size)
 	default:
 		return append(dst, byte(zero+signed))
 	}
@@ -55,8 +55,13 @@ func canonical[T number](value T, key bool) T {
 
 func byteLen(value uint64) int { return (bits.Len64(value) + 7) / 8 }
 
-func appendLow(dst []byte, value uint64, size int) []byte {
-	return binary.BigEndian.AppendUint64(dst, value<<(64-8*size))[:len(dst)+size]
+// appendLow appends first and the low size bytes of value. One store writes all but the
+// longest, since a load of the whole word would have to wait for two.
+func appendLow(dst []byte, first byte, value uint64, size int) []byte {
+	if size == 8 {
+		return binary.BigEndian.AppendUint64(append(dst, first), value)
+	}
+	return binary.BigEndian.AppendUint64(dst, uint64(first)<<56|value<<((64-8*size)&63)>>8)[:len(dst)+1+size]
 }
 
 func cutNumber[T number](src []byte) (value T, rest []byte) {

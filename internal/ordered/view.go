@@ -19,3 +19,13 @@ func setSlice(v, chunk reflect.Value, start, n int) {
 	first := (*struct{})(chunk.Index(start).Addr().UnsafePointer())
 	*(*[]struct{})(v.Addr().UnsafePointer()) = unsafe.Slice(first, n)
 }
+
+// appendPacked appends numbers in little-endian order, which all our processors have.
+func appendPacked[T number](dst []byte, list []T) []byte { return append(dst, bytesOf(list)...) }
+
+// unpack fills list from what appendPacked wrote, and returns how many bytes that took.
+func unpack[T number](list []T, src []byte) int { return copy(bytesOf(list), src) }
+
+func bytesOf[T number](list []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(list))), len(list)*int(unsafe.Sizeof(T(0))))
+}
