@@ -38,6 +38,7 @@ func runPipeline(p Printer, name string) (finish func()) {
 		work(1000, 1)
 	}
 	begin(10, "WriteText at main.go:9", true)
+	p.Event(progress.Submitted{Stage: last, ID: "77"})
 	p.Event(progress.Message{Attempt: progress.Attempt{Task: progress.Task{Stage: last, Number: 1}}, Text: "hello"})
 	work(30, 0.5)
 	return func() {
@@ -52,6 +53,7 @@ func TestPipelineLog(t *testing.T) {
 		runPipeline(Plain(&log, "job"), "links")()
 		const want = `Running rank
 stage 3 (Combine at main.go:7) 50%
+Stage 10 (WriteText at main.go:9) is the cluster's job 77
 [stage 10, task 1] hello
 stage 10 (WriteText at main.go:9) 100%
 Done in 12s: 1250000 records in, 70 out

@@ -49,7 +49,11 @@ func (p *plain) Event(event progress.Event) {
 			p.line("Running %s", e.Name)
 		}
 	case progress.Submitted:
-		p.line("The %s tasks are the cluster's job %s", e.Stage, e.ID)
+		if number, step := timeline.SplitName(e.Stage); step != "" {
+			p.line("Stage %s (%s) is the cluster's job %s", number, printable(step), e.ID)
+		} else {
+			p.line("The %s tasks are the cluster's job %s", e.Stage, e.ID)
+		}
 	case progress.Advanced:
 		text := fmt.Sprintf("%s %d%%", printable(string(e.Stage)), int(100*e.Share))
 		if job := p.jobs.Find(e.JobID); job.IsMapReduce() {

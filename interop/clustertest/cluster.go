@@ -28,14 +28,15 @@ type Cluster struct {
 	// Env is added to the environment of jobs and of tuskless fs.
 	Env []string
 
-	bin string // has tuskless and join
+	bin string // has tuskless, join and regulars
 	dir string // is where commands run, and has the scripts and the input
 }
 
 // Prepare builds the programs and puts the input under Root.
 func (c *Cluster) Prepare(t *testing.T) {
 	c.bin, c.dir = t.TempDir(), t.TempDir()
-	build := exec.Command("go", "build", "-ldflags=-s", "-o", c.bin, "example.com/tuskless/cmd/tuskless", "example.com/tuskless/examples/join")
+	build := exec.Command("go", "build", "-ldflags=-s", "-o", c.bin,
+		"example.com/tuskless/cmd/tuskless", "example.com/tuskless/examples/join", "example.com/tuskless/interop/clustertest/regulars")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	exectest.Output(t, build)
 	files, err := fs.Sub(scripts, "scripts")

@@ -17,19 +17,28 @@ import (
 type job struct {
 	command string
 	args    func(in, out string) []string
+	// isPipeline asks for one part file, since more would take another stage.
+	isPipeline bool
+}
+
+func (j job) parts() int {
+	if j.isPipeline {
+		return 1
+	}
+	return 2
 }
 
 func streamingJob(mapper, reducer string) job {
-	return job{"tuskless streaming", func(in, out string) []string {
+	return job{command: "tuskless streaming", args: func(in, out string) []string {
 		return []string{"-input", in + "/orders", "-output", out, "-mapper", mapper, "-reducer", reducer}
 	}}
 }
 
 func (j job) line(flags []string, in, out string) []string {
-	return slices.Concat(flags, []string{"--json", "-D", "mapreduce.job.maps=3", "-D", "mapreduce.job.reduces=2"}, j.args(in, out))
+	return slices.Concat(flags, []string{"--json", "-D", "mapreduce.job.maps=3", "-D", fmt.Sprint("mapreduce.job.reduces=", j.parts())}, j.args(in, out))
 }
 
-// SameResults runs three jobs, each of about three maps and two reduces, and
+// SameResults runs three jobs, each of about three maps and two reduces, and a pipeline. It
 // wants the bytes and data counters of local runs. In the Streaming job a map is
 // killed, and a map and a reduce run beside twins. The others ship the real binary.
 func (c *Cluster) SameResults(t *testing.T) {
@@ -55,10 +64,18 @@ func (c *Cluster) SameResults(t *testing.T) {
 		}
 	})
 	t.Run("sort", func(t *testing.T) {
-		c.compare(t, "sort", job{"tuskless sort", func(in, out string) []string { return []string{in + "/orders", out} }})
+		c.compare(t, "sort", job{command: "tuskless sort", args: func(in, out string) []string { return []string{in + "/orders", out} }})
 	})
 	t.Run("join", func(t *testing.T) {
-		c.compare(t, "join", job{"join", func(in, out string) []string { return []string{in + "/customers", in + "/orders", out} }})
+		c.compare(t, "join", job{command: "join", args: func(in, out string) []string { return []string{in + "/customers", in + "/orders", out} }})
+	})
+	t.Run("pipeline", func(t *testing.T) {
+		got := c.compare(t, "pipeline", job{command: "regulars", isPipeline: true, args: func(in, out string) []string {
+			return []string{"-most", "300", in + "/customers", in + "/orders", out}
+		}})
+		if !strings.Contains(got.said, "Stage 5 (WriteText") {
+			t.Errorf("the loop did not end in its second round:\n%s", got.said)
+		}
 	})
 }
 
@@ -93,14 +110,14 @@ func (c *Cluster) run(t *testing.T, j job, flags []string, in, out string) (r re
 func (c *Cluster) wantLocalResult(t *testing.T, j job, got result, place string) {
 	local, fetched := filepath.Join(t.TempDir(), "out"), filepath.Join(t.TempDir(), "out")
 	want := c.run(t, j, nil, "file://"+c.dir+"/in", "file://"+local)
-	if got, want := got.dataCounters(t), want.dataCounters(t); got != want {
+	if got, want := got.dataCounters(t, j), want.dataCounters(t, j); got != want {
 		t.Errorf("the counters are\n%s\nand locally\n%s", got, want)
 	}
 	c.wantNoWorkFolder(t, place)
 	c.fs(t, "-get", place+"/out", fetched)
 	names := marks(t, local, "*")
-	if got := marks(t, fetched, "*"); !slices.Equal(got, names) || len(marks(t, local, "part-*")) != 2 {
-		t.Fatalf("the output has %q, and locally %q; want two parts", got, names)
+	if got := marks(t, fetched, "*"); !slices.Equal(got, names) || len(marks(t, local, "part-*")) != j.parts() {
+		t.Fatalf("the output has %q, and locally %q; want %d parts", got, names, j.parts())
 	}
 	for _, name := range names {
 		if got, want := read(t, fetched, name), read(t, local, name); got != want {
@@ -110,12 +127,13 @@ func (c *Cluster) wantLocalResult(t *testing.T, j job, got result, place string)
 }
 
 // dataCounters spells the counters that do not depend on how a job was run.
-func (r result) dataCounters(t *testing.T) string {
+func (r result) dataCounters(t *testing.T, j job) string {
+	names := []progress.Name{progress.MapInputRecords, progress.MapOutputRecords, progress.ReduceOutputRecords, progress.BytesWritten}
+	if !j.isPipeline { // which combines, and so shuffles more if it has more tasks
+		names = append(names, progress.MapOutputBytes, progress.ReduceInputGroups, progress.ReduceInputRecords)
+	}
 	var lines []string
-	for _, name := range []progress.Name{
-		progress.MapInputRecords, progress.MapOutputRecords, progress.MapOutputBytes,
-		progress.ReduceInputGroups, progress.ReduceInputRecords, progress.ReduceOutputRecords, progress.BytesWritten,
-	} {
+	for _, name := range names {
 		n := r.Counters[strings.TrimSpace(name.Group)][name.Counter]
 		if n == 0 {
 			t.Errorf("%s is zero", name.Counter)
