@@ -28,6 +28,9 @@ type Pair[K, V any] struct {
 	Value V
 }
 
+// KV returns a pair, whose types Go infers.
+func KV[K, V any](key K, value V) Pair[K, V] { return Pair[K, V]{key, value} }
+
 // Named gives a name to the stages that compute d, for progress, reports and errors. It returns d.
 func (d *Dataset[T]) Named(name string) *Dataset[T] {
 	for i := range d.segments {
