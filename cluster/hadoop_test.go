@@ -23,7 +23,7 @@ func fakeMapred(t *testing.T, body string) (stage Stage, words func() string) {
 	}
 	t.Setenv("HADOOP_HOME", home)
 	stage = Stage{
-		Name: "it's $(x)", Program: script, Args: []string{"--task", "ticket"}, Tasks: []int{3, 7},
+		Name: "it's $(x)", Program: script, Args: []string{"--task", "address"}, Tasks: []int{3, 7},
 		Folder: filepath.Join(home, "a, b*"), Storage: storage.Local{}, Memory: 1 << 30, MaxRunning: 5,
 		Settings: map[string]string{"mapreduce.job.queuename": "night"}, Submitted: func(string) {},
 	}
@@ -56,7 +56,7 @@ func TestHadoopSubmits(t *testing.T) {
 	}
 	wantHadoopPhrases(t, ids, "job_1_2 job_1_2 ")
 	wantHadoopPhrases(t, words(), "job.name=it's $(x)\n", "queuename=night\n", "map.limit=5\n", "map.memory.mb=1536\n",
-		"ubertask.enable=false\n", "/a%2C%20b%2A/program-", "\n-Da=b\n-input\nfile:///", `/a{\,} b\*/tasks-`, " --task ticket $task'\n")
+		"ubertask.enable=false\n", "/a%2C%20b%2A/program-", "\n-Da=b\n-input\nfile:///", `/a{\,} b\*/tasks-`, " --task address $task'\n")
 	files, _ := os.ReadDir(stage.Folder)
 	if len(files) != 3 {
 		t.Fatalf("the folder has %v, want one program and two lists", files)

@@ -44,7 +44,7 @@ func fakeSlurm(t *testing.T, replaced map[string]string) (stage Stage, noted fun
 	t.Setenv("SQUEUE_USERS", "another")
 	t.Chdir(t.TempDir())
 	stage = Stage{
-		Name: "it's $a map", Program: filepath.Join(bin, "program"), Args: []string{"ticket"}, Tasks: []int{3},
+		Name: "it's $a map", Program: filepath.Join(bin, "program"), Args: []string{"address"}, Tasks: []int{3},
 		Folder: "s3://bucket/work", Memory: 1<<30 + 1, Submitted: func(string) {},
 	}
 	return stage, func(command string) string {
@@ -67,7 +67,7 @@ func TestSlurmRunsEachTaskOnce(t *testing.T) {
 		if err := (Slurm{Options: []string{"--time=5"}}).Launch(t.Context(), stage); err != nil {
 			t.Fatal(err)
 		}
-		if got := noted("program"); got != "ticket 0\nticket 7\nticket 5000\n" || !slices.Equal(ids, []string{"41", "41"}) {
+		if got := noted("program"); got != "address 0\naddress 7\naddress 5000\n" || !slices.Equal(ids, []string{"41", "41"}) {
 			t.Errorf("ran %q as jobs %q", got, ids)
 		}
 		said := noted("sbatch") + noted("squeue") + noted("home")
@@ -132,7 +132,7 @@ func TestSlurmCancelsItsJob(t *testing.T) {
 }
 
 func TestSlurmKeepsWithinASubmitLimit(t *testing.T) {
-	const all = "ticket 0\nticket 1\nticket 2\nticket 3\nticket 4\nticket 5\nticket 6\n"
+	const all = "address 0\naddress 1\naddress 2\naddress 3\naddress 4\naddress 5\naddress 6\n"
 	for name, c := range map[string]struct {
 		room, otherJobs, ran string
 		arrays               int

@@ -25,7 +25,7 @@ func fakeSpark(t *testing.T, script string) (string, cluster.Stage) {
 			t.Fatal(err)
 		}
 	}
-	return home, cluster.Stage{Name: `it's $(mine)`, Program: program, Args: []string{"--task", "ticket"}, Tasks: []int{0, 2, 7}, Submitted: func(string) {}}
+	return home, cluster.Stage{Name: `it's $(mine)`, Program: program, Args: []string{"--task", "address"}, Tasks: []int{0, 2, 7}, Submitted: func(string) {}}
 }
 
 func TestSparkSubmitsTheStage(t *testing.T) {
@@ -46,7 +46,7 @@ func TestSparkSubmitsTheStage(t *testing.T) {
 	}
 	for _, want := range []string{
 		"[spark.executor.memory=1536m]", "[spark.cores.max=2]", "[spark.yarn.queue=night shift][--master][yarn]",
-		"stage.json][--task][ticket]", `"Name":"it's $(mine)"`, `"Tasks":[0,2,7]`, "the binary", "SparkContext",
+		"stage.json][--task][address]", `"Name":"it's $(mine)"`, `"Tasks":[0,2,7]`, "the binary", "SparkContext",
 	} {
 		if !strings.Contains(string(given), want) {
 			t.Errorf("spark-submit did not get %s, but:\n%s", want, given)

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"example.com/tuskless/internal/fileio"
-	"example.com/tuskless/output/internal/spool"
+	"example.com/tuskless/output/internal/demux"
 	"example.com/tuskless/storage"
 )
 
@@ -38,7 +38,7 @@ func Named[K, V any](format Format[K, V], name func(dst []byte, key K, value V) 
 }
 
 const (
-	spoolMemory = 1 << 20
+	demuxMemory = 1 << 20
 
 	maxName       = 768 // leaves room for the output folder in macOS's 1024 bytes
 	maxFolderName = 255
@@ -68,7 +68,7 @@ func (n named[K, V]) Create(ctx context.Context, part Part) (Writer[K, V], error
 	}
 	return &namedWriter[K, V]{
 		appendName: n.name, appendRecord: form.appendRecord,
-		spool: spool.Spool{Memory: spoolMemory, NewScratch: newScratch},
+		demux: demux.Buffer{Memory: demuxMemory, NewScratch: newScratch},
 		files: namedFiles{ctx: ctx, task: part, create: form.create},
 	}, nil
 }
@@ -77,7 +77,7 @@ type namedWriter[K, V any] struct {
 	appendName, appendRecord func([]byte, K, V) []byte
 
 	name, record []byte
-	spool        spool.Spool
+	demux        demux.Buffer
 	files        namedFiles
 	err          error
 }
@@ -95,15 +95,15 @@ func (w *namedWriter[K, V]) Write(key K, value V) error {
 		return w.err
 	}
 	w.record = w.appendRecord(w.record[:0], key, value)
-	w.err = w.spool.Add(w.name, w.record)
+	w.err = w.demux.Add(w.name, w.record)
 	return w.err
 }
 
 func (w *namedWriter[K, V]) Close() error {
 	if w.err == nil {
-		w.err = w.spool.Drain(w.files.write)
+		w.err = w.demux.Drain(w.files.write)
 	}
-	return cmp.Or(w.err, w.files.closeFile(), w.spool.Close())
+	return cmp.Or(w.err, w.files.closeFile(), w.demux.Close())
 }
 
 func checkName(name []byte) error {

@@ -8,18 +8,18 @@ import (
 	"testing"
 
 	"example.com/tuskless/internal/committertest"
+	"example.com/tuskless/internal/faultyfs"
 	"example.com/tuskless/output"
 	"example.com/tuskless/storage"
-	"example.com/tuskless/storage/storagetest"
 )
 
-type noSwap struct{ *storagetest.Faulty }
+type noSwap struct{ *faultyfs.FS }
 
 func (noSwap) Swap(context.Context, string, string) error { return errors.ErrUnsupported }
 
 // A trial is one run that meets one fault.
 type trial struct {
-	*storagetest.Faulty
+	*faultyfs.FS
 	to      output.Destination
 	earlier committertest.Tree // nil unless there is an output to replace
 	fatal   bool               // nothing works after the fault
@@ -30,12 +30,12 @@ type trial struct {
 // without an output to replace. prepare, if any, runs before the faults start.
 func forEachFault(t *testing.T, prepare func(output.Destination), test func(*testing.T, trial)) {
 	for _, mode := range []string{"fresh", "swap", "no swap"} {
-		for _, fault := range storagetest.Faults() {
+		for _, fault := range faultyfs.Faults() {
 			for n, fired := 1, true; fired; n++ {
 				memory := storage.NewMemory()
 				try := trial{
 					to:    output.Destination{Storage: memory, Folder: "/a/b/out", Overwrite: mode != "fresh"},
-					fatal: fault == storagetest.Kill || fault == storagetest.Crash, swaps: mode != "no swap",
+					fatal: fault == faultyfs.Kill || fault == faultyfs.Crash, swaps: mode != "no swap",
 				}
 				if try.to.Overwrite {
 					try.earlier = committertest.OldOutput()
@@ -44,15 +44,15 @@ func forEachFault(t *testing.T, prepare func(output.Destination), test func(*tes
 				if prepare != nil {
 					prepare(try.to)
 				}
-				try.Faulty = storagetest.NewFaulty(memory, fault, n)
-				if try.to.Storage = try.Faulty; !try.swaps {
-					try.to.Storage = noSwap{try.Faulty}
+				try.FS = faultyfs.New(memory, fault, n)
+				if try.to.Storage = try.FS; !try.swaps {
+					try.to.Storage = noSwap{try.FS}
 				}
 				if !t.Run(fmt.Sprintf("%s/%s/%d", mode, fault, n), func(t *testing.T) { test(t, try) }) {
 					return
 				}
 				// A commit may write no bytes, and makes no scratch file.
-				if fired = try.Fired(); !fired && n == 1 && fault != storagetest.ShortWrite && fault != storagetest.FlippedBit {
+				if fired = try.Fired(); !fired && n == 1 && fault != faultyfs.ShortWrite && fault != faultyfs.FlippedBit {
 					t.Errorf("%s: %s hits no operation", mode, fault)
 				}
 			}

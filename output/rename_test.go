@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"example.com/tuskless/internal/committertest"
+	"example.com/tuskless/internal/faultyfs"
 	"example.com/tuskless/internal/remotetest"
 	"example.com/tuskless/output"
 	"example.com/tuskless/storage"
-	"example.com/tuskless/storage/storagetest"
 )
 
 func TestCommitterConformance(t *testing.T) {
@@ -131,19 +131,19 @@ func TestLinks(t *testing.T) {
 
 // syncCounter counts the syncs, which are what a small job waits for.
 type syncCounter struct {
-	*storagetest.Faulty
+	*faultyfs.FS
 	syncs int
 }
 
 func (c *syncCounter) Sync(ctx context.Context, path string) error {
 	c.syncs++
-	return c.Faulty.Sync(ctx, path)
+	return c.FS.Sync(ctx, path)
 }
 
 func TestCommitSyncsTwice(t *testing.T) {
 	for _, count := range []int{1, 1000} {
 		memory := storage.NewMemory()
-		counter := &syncCounter{Faulty: storagetest.NewFaulty(memory, storagetest.IOError, 0)}
+		counter := &syncCounter{FS: faultyfs.New(memory, faultyfs.IOError, 0)}
 		draft := committertest.Begin(t, output.Destination{Storage: counter, Folder: "/out"})
 		var winners []string
 		for i := range count {

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"example.com/tuskless/internal/committertest"
+	"example.com/tuskless/internal/faultyfs"
 	"example.com/tuskless/output"
 	"example.com/tuskless/storage"
-	"example.com/tuskless/storage/storagetest"
 )
 
 type (
@@ -166,7 +166,7 @@ func TestTextPanicsWithAMethodsError(t *testing.T) {
 func TestWriterLosesNoError(t *testing.T) {
 	value := strings.Repeat("v", 100_000)
 	for n := 1; ; n++ {
-		faulty := storagetest.NewFaulty(storage.NewMemory(), storagetest.ShortWrite, n)
+		faulty := faultyfs.New(storage.NewMemory(), faultyfs.ShortWrite, n)
 		writer, err := output.Text[null, string]{}.Create(t.Context(), output.Part{Storage: faulty, Folder: "/", Name: "part"})
 		must(t, err)
 		for range 7 {

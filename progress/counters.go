@@ -14,36 +14,36 @@ type Name struct{ Group, Counter string }
 // The groups of the engine's own counters. All but the last are spelled as in
 // Hadoop's log, trailing spaces included.
 const (
-	FrameworkGroup  = "Map-Reduce Framework"
-	JobGroup        = "Job Counters "
-	FileInputGroup  = "File Input Format Counters "
-	FileOutputGroup = "File Output Format Counters "
+	frameworkGroup  = "Map-Reduce Framework"
+	jobGroup        = "Job Counters "
+	fileInputGroup  = "File Input Format Counters "
+	fileOutputGroup = "File Output Format Counters "
 	// TusklessGroup counts what Hadoop passes over in silence.
 	TusklessGroup = "Tuskless"
 )
 
 // The engine's own counters.
 var (
-	MapInputRecords      = Name{FrameworkGroup, "Map input records"}
-	MapSkippedRecords    = Name{FrameworkGroup, "Map skipped records"}
-	MapOutputRecords     = Name{FrameworkGroup, "Map output records"}
-	MapOutputBytes       = Name{FrameworkGroup, "Map output bytes"}
-	MaterializedBytes    = Name{FrameworkGroup, "Map output materialized bytes"}
-	CombineInputRecords  = Name{FrameworkGroup, "Combine input records"}
-	CombineOutputRecords = Name{FrameworkGroup, "Combine output records"}
-	SpilledRecords       = Name{FrameworkGroup, "Spilled Records"}
-	ReduceShuffleBytes   = Name{FrameworkGroup, "Reduce shuffle bytes"}
-	ReduceInputGroups    = Name{FrameworkGroup, "Reduce input groups"}
-	ReduceInputRecords   = Name{FrameworkGroup, "Reduce input records"}
-	ReduceOutputRecords  = Name{FrameworkGroup, "Reduce output records"}
+	MapInputRecords      = Name{frameworkGroup, "Map input records"}
+	MapSkippedRecords    = Name{frameworkGroup, "Map skipped records"}
+	MapOutputRecords     = Name{frameworkGroup, "Map output records"}
+	MapOutputBytes       = Name{frameworkGroup, "Map output bytes"}
+	MaterializedBytes    = Name{frameworkGroup, "Map output materialized bytes"}
+	CombineInputRecords  = Name{frameworkGroup, "Combine input records"}
+	CombineOutputRecords = Name{frameworkGroup, "Combine output records"}
+	SpilledRecords       = Name{frameworkGroup, "Spilled Records"}
+	ReduceShuffleBytes   = Name{frameworkGroup, "Reduce shuffle bytes"}
+	ReduceInputGroups    = Name{frameworkGroup, "Reduce input groups"}
+	ReduceInputRecords   = Name{frameworkGroup, "Reduce input records"}
+	ReduceOutputRecords  = Name{frameworkGroup, "Reduce output records"}
 
-	LaunchedMaps    = Name{JobGroup, "Launched map tasks"}
-	LaunchedReduces = Name{JobGroup, "Launched reduce tasks"}
-	FailedMaps      = Name{JobGroup, "Failed map tasks"}
-	FailedReduces   = Name{JobGroup, "Failed reduce tasks"}
+	LaunchedMaps    = Name{jobGroup, "Launched map tasks"}
+	LaunchedReduces = Name{jobGroup, "Launched reduce tasks"}
+	FailedMaps      = Name{jobGroup, "Failed map tasks"}
+	FailedReduces   = Name{jobGroup, "Failed reduce tasks"}
 
-	BytesRead    = Name{FileInputGroup, "Bytes Read"}
-	BytesWritten = Name{FileOutputGroup, "Bytes Written"}
+	BytesRead    = Name{fileInputGroup, "Bytes Read"}
+	BytesWritten = Name{fileOutputGroup, "Bytes Written"}
 
 	// LongLinesDropped counts lines over the job's own limit on line length.
 	LongLinesDropped = Name{TusklessGroup, "Long lines dropped"}
@@ -58,7 +58,7 @@ var (
 // BuiltIn reports whether the counter is the engine's and not the user's.
 func (n Name) BuiltIn() bool {
 	switch n.Group {
-	case FrameworkGroup, JobGroup, FileInputGroup, FileOutputGroup, TusklessGroup:
+	case frameworkGroup, jobGroup, fileInputGroup, fileOutputGroup, TusklessGroup:
 		return true
 	}
 	return false

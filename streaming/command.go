@@ -49,5 +49,5 @@ func (c *Command) storage(given map[string]string) (*storage.Mux, error) {
 		values.Set(name, value)
 	}
 	maps.Copy(values, c.Settings)
-	return values.Storage(c.Configurations...)
+	return values.Storage(c.configurations...)
 }

@@ -2,41 +2,41 @@ package streaming
 
 import "example.com/tuskless/internal/settings"
 
-// A Command is a parsed command line. [encoding/gob] can carry it.
+// A Command is a parsed command line.
 type Command struct {
 	Inputs []string // each a comma list of patterns
 	Output string   // as it was typed
 
-	Mapper, Combiner, Reducer Step
+	mapper, combiner, reducer stepOption
 
 	// Settings holds those of -D, of other options and of configuration files.
 	Settings settings.Values
-	// Configurations are the files of -conf. Run reads the secrets of site files anew.
-	Configurations []string
+	// configurations are the files of -conf. Run reads the secrets of site files anew.
+	configurations []string
 	// Files appear in each task's directory.
 	Files []File
-	// Env holds the name=value pairs of -cmdenv.
-	Env []string
+	// env holds the name=value pairs of -cmdenv.
+	env []string
 	// Verbose has Run print the settings on standard output, secrets apart.
 	Verbose bool
 }
 
-// A Step is what runs as a mapper, combiner or reducer.
-type Step struct {
-	Kind    StepKind
+// A stepOption is what the command line gives as a mapper, combiner or reducer.
+type stepOption struct {
+	Kind    stepKind
 	Command string // a script's, before it is cut into words
 }
 
-// A StepKind tells the kinds of [Step] apart.
-type StepKind int
+// A stepKind tells the kinds of [stepOption] apart.
+type stepKind int
 
 const (
-	// Identity passes records on as they are. It stands for an omitted step.
-	Identity StepKind = iota
-	// Script runs a command, or the class of Hadoop's that it names.
-	Script
-	// Aggregate is Hadoop's built-in reducer of sums, extremes and counts.
-	Aggregate
+	// identityStep passes records on as they are. It stands for an omitted step.
+	identityStep stepKind = iota
+	// scriptStep runs a command, or the class of Hadoop's that it names.
+	scriptStep
+	// aggregateStep is Hadoop's built-in reducer of sums, extremes and counts.
+	aggregateStep
 )
 
 // A File is shipped to the tasks.

@@ -10,7 +10,7 @@ import (
 func (p *plan) Describe(job *depends.Job) {
 	e := p.Scripts.Environment
 	job.Commands, job.Variables = p.commands(), slices.Concat(e.Map, e.Reduce, e.Command)
-	for phrase, s := range map[string]stage{"the mapper": p.Mapper, "the combiner": p.Combiner, "the reducer": p.Reducer} {
+	for phrase, s := range map[string]step{"the mapper": p.Mapper, "the combiner": p.Combiner, "the reducer": p.Reducer} {
 		if job.Values[phrase] = ""; s.isScript() {
 			job.Values[phrase] = s.Script.Command
 		}

@@ -56,7 +56,7 @@ func newEnvironment(c *Command, options tuskless.Options) (environment, error) {
 				"scripts get only the first %d bytes of the setting %s; ship so large a value as a file", e.Longest, name)})
 		}
 	}
-	for _, assignment := range c.Env {
+	for _, assignment := range c.env {
 		e.Command = append(e.Command, c.Settings.Expand(assignment))
 	}
 	return e, err

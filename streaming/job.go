@@ -43,7 +43,7 @@ func buildPlain(p *plan) (*tuskless.Job[[]byte, []byte], error) {
 	if !p.Reducer.is(builtin.Identity) {
 		job.Output = outputOf(p, reducerOf(p.Reducer, r, asBytes))
 	}
-	return complete(p, r, job, p.plainIntake), nil
+	return complete(p, r, job, p.collectBytes), nil
 }
 
 func buildSum(p *plan) (*tuskless.Job[[]byte, int64], error) {
@@ -59,20 +59,20 @@ func buildSum(p *plan) (*tuskless.Job[[]byte, int64], error) {
 		Fold:   func(a, b int64) int64 { return a + b },
 		Output: outputOf(p, reducerOf(p.Reducer, r, asBytes)),
 	}
-	return complete(p, r, job, p.sumIntake), nil
+	return complete(p, r, job, p.collectSums), nil
 }
 
-func buildAggregate(p *plan) (*tuskless.Job[[]byte, aggregate.Tally], error) {
-	job := &tuskless.Job[[]byte, aggregate.Tally]{
+func buildAggregate(p *plan) (*tuskless.Job[[]byte, aggregate.Partial], error) {
+	job := &tuskless.Job[[]byte, aggregate.Partial]{
 		Fold:     aggregate.Fold,
 		GroupKey: aggregate.GroupKey, GroupNeighbours: true,
 		Output: outputOf(p, aggregate.Reduce),
 	}
-	return complete(p, newRunner(p.Scripts), job, p.aggregateIntake), nil
+	return complete(p, newRunner(p.Scripts), job, p.collectAggregates), nil
 }
 
 // complete adds what all jobs share: the mapper, and the rules for keys.
-func complete[V any](p *plan, r *runner, job *tuskless.Job[[]byte, V], take intake[V]) *tuskless.Job[[]byte, V] {
+func complete[V any](p *plan, r *runner, job *tuskless.Job[[]byte, V], collect collectFunc[V]) *tuskless.Job[[]byte, V] {
 	run := func(_ *tuskless.Task, in records, emit emitter) error {
 		return p.Mapper.Class.Run(in, p.Mapper.In, emit)
 	}
@@ -81,7 +81,7 @@ func complete[V any](p *plan, r *runner, job *tuskless.Job[[]byte, V], take inta
 	}
 	format, _ := p.InputFormat.Records()
 	job.Input = tuskless.Map(p.Inputs, format, func(c *tuskless.Context[[]byte, V], in records) error {
-		return take(c, func(emit emitter) error { return run(c.Task, in, emit) })
+		return collect(c, func(emit emitter) error { return run(c.Task, in, emit) })
 	})
 	job.KeepSplits, job.Ship, job.Cleanup = true, r.localFiles(), r.close
 	if p.OneProcess {
@@ -97,8 +97,8 @@ func outputOf[V any](p *plan, reduce tuskless.Reducer[[]byte, V, []byte, []byte]
 	return tuskless.Reduce(reduce, p.OutputFormat.Records(p.Reducer.out()), p.Output)
 }
 
-// reducerOf runs a stage on groups whose values asBytes gives the stage's shape.
-func reducerOf[V any](s stage, r *runner, asBytes func() func(V) []byte) tuskless.Reducer[[]byte, V, []byte, []byte] {
+// reducerOf runs a step on groups whose values asBytes gives the step's shape.
+func reducerOf[V any](s step, r *runner, asBytes func() func(V) []byte) tuskless.Reducer[[]byte, V, []byte, []byte] {
 	type group = *tuskless.Group[[]byte, V]
 	if !s.isScript() {
 		return func(c *byteContext, in iter.Seq[group]) error {

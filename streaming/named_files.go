@@ -16,7 +16,7 @@ import (
 
 // commands returns the words of each of the job's scripts.
 func (p *plan) commands() (commands [][]string) {
-	for _, s := range []stage{p.Mapper, p.Combiner, p.Reducer} {
+	for _, s := range []step{p.Mapper, p.Combiner, p.Reducer} {
 		if s.isScript() {
 			commands = append(commands, words.Split(s.Script.Command))
 		}

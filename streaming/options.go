@@ -62,8 +62,8 @@ var options = [...]option{
 	{"input", many, func(p *parser, path string) error { p.Inputs = append(p.Inputs, path); return nil },
 		"files, folders or globs, as words or comma lists; `-` is standard input"},
 	{"output", first, func(p *parser, folder string) error { p.Output = folder; return nil }, "the folder to make"},
-	{"mapper", first, func(p *parser, command string) error { return p.Mapper.parse(command) }, "a command or a class"},
-	{"combiner", first, func(p *parser, command string) error { return p.Combiner.parse(command) }, "a command or a class"},
+	{"mapper", first, func(p *parser, command string) error { return p.mapper.parse(command) }, "a command or a class"},
+	{"combiner", first, func(p *parser, command string) error { return p.combiner.parse(command) }, "a command or a class"},
 	{"reducer", first, (*parser).takeReducer, "a command, a class, `aggregate` or `NONE`"},
 	{"numReduceTasks", first, (*parser).takeReducers, "the number of part files; 0 makes the job map-only"},
 	{"inputformat", first, func(p *parser, class string) error { return formats.SetInputFormat(p.jobconf, class) }, "a class"},
@@ -105,7 +105,7 @@ var options = [...]option{
 func askForHelp(*parser, string) error { return ErrHelp }
 
 func (p *parser) takeConfiguration(path string) error {
-	p.Configurations = append(p.Configurations, path)
+	p.configurations = append(p.configurations, path)
 	return nil
 }
 
@@ -119,11 +119,11 @@ func sets(names ...string) func(*parser, string) error {
 	}
 }
 
-func (s *Step) parse(command string) error {
+func (s *stepOption) parse(command string) error {
 	if strings.Trim(command, ` "'`) == "" {
 		return errors.New("the command is empty")
 	}
-	*s = Step{Script, command}
+	*s = stepOption{scriptStep, command}
 	return nil
 }
 
@@ -132,9 +132,9 @@ func (p *parser) takeReducer(command string) error {
 	case command == "NONE":
 		p.noReducer = true
 	case strings.EqualFold(command, "aggregate"):
-		p.Reducer = Step{Kind: Aggregate}
+		p.reducer = stepOption{Kind: aggregateStep}
 	default:
-		return p.Reducer.parse(command)
+		return p.reducer.parse(command)
 	}
 	return nil
 }
@@ -162,6 +162,6 @@ func (p *parser) takeVariable(assignment string) error {
 	if strings.Index(assignment, "=") <= 0 {
 		return fmt.Errorf("%q is not of the form name=value", assignment)
 	}
-	p.Env = append(p.Env, assignment)
+	p.env = append(p.env, assignment)
 	return nil
 }

@@ -166,11 +166,11 @@ func (p *parser) finish() (*Command, error) {
 	if p.reducers != "" {
 		p.Settings.Set("mapreduce.job.reduces", p.reducers)
 	}
-	for role, step := range map[string]*Step{mapper: &p.Mapper, combiner: &p.Combiner, reducer: &p.Reducer} {
-		if class := strings.TrimSpace(p.Settings.String("mapred."+role+".class", "")); class != "" && step.Kind == Identity {
-			*step = Step{Script, class}
+	for role, option := range map[string]*stepOption{mapper: &p.mapper, combiner: &p.combiner, reducer: &p.reducer} {
+		if class := strings.TrimSpace(p.Settings.String("mapred."+role+".class", "")); class != "" && option.Kind == identityStep {
+			*option = stepOption{scriptStep, class}
 		}
-		p.useShippedName(step)
+		p.useShippedName(option)
 	}
 	return p.Command, nil
 }
@@ -183,7 +183,7 @@ func (p *parser) gatherSettings() (err error) {
 		p.Settings.Set(defaultFS, p.fileSystem)
 	}
 	maps.Copy(p.Settings, p.jobconf)
-	if p.Settings, err = p.Settings.OverSite(p.Configurations...); err != nil {
+	if p.Settings, err = p.Settings.OverSite(p.configurations...); err != nil {
 		return err
 	}
 	list := func(name string) string { return p.Settings.String(name, "") }
@@ -192,9 +192,9 @@ func (p *parser) gatherSettings() (err error) {
 }
 
 // useShippedName makes a command that starts with a path of -file run the copy.
-func (p *parser) useShippedName(step *Step) {
-	program, _, _ := strings.Cut(step.Command, " ")
-	if step.Kind == Script && slices.Contains(p.singleFiles, path.Clean(program)) {
-		step.Command = path.Base(program) + step.Command[len(program):]
+func (p *parser) useShippedName(option *stepOption) {
+	program, _, _ := strings.Cut(option.Command, " ")
+	if option.Kind == scriptStep && slices.Contains(p.singleFiles, path.Clean(program)) {
+		option.Command = path.Base(program) + option.Command[len(program):]
 	}
 }

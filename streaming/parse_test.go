@@ -1,8 +1,6 @@
 package streaming
 
 import (
-	"bytes"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"reflect"
@@ -17,25 +15,19 @@ func TestParse(t *testing.T) {
 		`-mapper bin/m -file bin/m n -reducer AGGREGATE -combiner --quiet -numReduceTasks 2 -files f#g,d/ -cmdenv k=v -verbose`, " "))
 	want := &Command{
 		Inputs: []string{"x", "y,z", "w"}, Output: "o",
-		Mapper: Step{Script, "m"}, Combiner: Step{Script, "--quiet"}, Reducer: Step{Kind: Aggregate},
+		mapper: stepOption{scriptStep, "m"}, combiner: stepOption{scriptStep, "--quiet"}, reducer: stepOption{Kind: aggregateStep},
 		Settings: settings.Values{"a": "1", "fs.defaultFS": "x", "mapreduce.job.reduces": "2"},
 		Files:    []File{{Path: "bin/m", Name: "m"}, {Path: "n", Name: "n"}, {Path: "f", Name: "g"}, {Path: "d/", Name: "d"}},
-		Env:      []string{"k=v"}, Verbose: true,
+		env:      []string{"k=v"}, Verbose: true,
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Fatalf("got %+v, %v", got, err)
-	}
-	var wire bytes.Buffer
-	var carried *Command
-	if err := errors.Join(gob.NewEncoder(&wire).Encode(got), gob.NewDecoder(&wire).Decode(&carried)); err != nil ||
-		!reflect.DeepEqual(carried, want) {
-		t.Errorf("gob gave %+v, %v", carried, err)
 	}
 }
 
 func TestSettingsStandForOptions(t *testing.T) {
 	got, err := Parse(strings.Fields("-input i -output o -mapper m -Dmapred.mapper.class=a.M -Dmapred.reducer.class=a.R -Dtmparchives=a.zip"))
-	if err != nil || got.Mapper.Command != "m" || got.Reducer != (Step{Script, "a.R"}) || !reflect.DeepEqual(got.Files, []File{{Path: "a.zip", Name: "a.zip", Archive: true}}) {
+	if err != nil || got.mapper.Command != "m" || got.reducer != (stepOption{scriptStep, "a.R"}) || !reflect.DeepEqual(got.Files, []File{{Path: "a.zip", Name: "a.zip", Archive: true}}) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }

@@ -15,19 +15,19 @@ import (
 )
 
 // A plan is a command with its settings parsed and its paths resolved: all that
-// a worker needs to build the job. Records are bytes throughout, and each stage
+// a worker needs to build the job. Records are bytes throughout, and each step
 // knows their shape.
 type plan struct {
 	Inputs      []string
 	InputFormat formats.Input
-	Mapper      stage
+	Mapper      step
 
 	// Shuffled is the shape of records between the mapper and the reducer.
 	Shuffled formats.Shape
-	Combiner stage
+	Combiner step
 	Keys     keys.Rules
 
-	Reducer      stage
+	Reducer      step
 	MapOnly      bool
 	OutputFormat formats.Output
 	Output       string
@@ -69,20 +69,20 @@ func (p *plan) chooseFormats(c *Command, options *tuskless.Options) error {
 }
 
 func (p *plan) planStages(c *Command) (err error) {
-	combinerStep, reducerStep := c.Combiner, c.Reducer
+	combinerOption, reducerOption := c.combiner, c.reducer
 	if p.MapOnly {
-		combinerStep, reducerStep = Step{}, Step{}
-	} else if reducerStep.Kind == Aggregate {
-		combinerStep = Step{}
+		combinerOption, reducerOption = stepOption{}, stepOption{}
+	} else if reducerOption.Kind == aggregateStep {
+		combinerOption = stepOption{}
 	}
 	var errs [3]error
-	p.Mapper, errs[0] = c.stage(mapper, c.Mapper, p.InputFormat)
-	p.Combiner, errs[1] = c.stage(combiner, combinerStep, p.InputFormat)
-	p.Reducer, errs[2] = c.stage(reducer, reducerStep, p.InputFormat)
+	p.Mapper, errs[0] = c.step(mapper, c.mapper, p.InputFormat)
+	p.Combiner, errs[1] = c.step(combiner, combinerOption, p.InputFormat)
+	p.Reducer, errs[2] = c.step(reducer, reducerOption, p.InputFormat)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}
-	if c.Mapper.Kind == Identity && p.InputFormat.KeysAreOffsets() && !c.declaresKeys() &&
+	if c.mapper.Kind == identityStep && p.InputFormat.KeysAreOffsets() && !c.declaresKeys() &&
 		(!p.Combiner.is(builtin.Identity) || !p.Reducer.is(builtin.Identity)) {
 		return &UsageError{"-mapper", errors.New(
 			"without it the keys are the records' offsets, which a reducer cannot take; to pass lines on, give -mapper cat")}
@@ -127,7 +127,7 @@ func (p *plan) shuffledShape() (formats.Shape, error) {
 // sums reports whether adding the values of each key is the first thing done to them.
 func (p *plan) sums() bool { return p.summer().is(builtin.Sum) }
 
-func (p *plan) summer() stage {
+func (p *plan) summer() step {
 	if p.Combiner.is(builtin.Identity) {
 		return p.Reducer
 	}

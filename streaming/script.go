@@ -87,8 +87,8 @@ type script struct {
 	protocol protocol
 }
 
-func (r *runner) script(role string, step Step, protocol protocol) *script {
-	return &script{r, role, step.Command, words.Split(step.Command), protocol}
+func (r *runner) script(role string, option stepOption, protocol protocol) *script {
+	return &script{r, role, option.Command, words.Split(option.Command), protocol}
 }
 
 func (s *script) String() string { return fmt.Sprintf("%s `%s`", s.role, s.command) }

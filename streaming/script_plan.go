@@ -34,7 +34,7 @@ func (c *Command) planScripts(options tuskless.Options) (*scriptPlan, error) {
 	}
 	p := &scriptPlan{
 		IgnoreStatus:   !statusCounts,
-		Commands:       []string{c.Mapper.Command, c.Combiner.Command, c.Reducer.Command},
+		Commands:       []string{c.mapper.Command, c.combiner.Command, c.reducer.Command},
 		ReporterPrefix: cmp.Or(c.Settings.String("stream.stderr.reporter.prefix", ""), "reporter:"),
 	}
 	if options.Timeout == 0 { // or else the engine keeps the time

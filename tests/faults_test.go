@@ -9,10 +9,10 @@ import (
 
 	"example.com/tuskless"
 	"example.com/tuskless/input"
+	"example.com/tuskless/internal/faultyfs"
 	"example.com/tuskless/output"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
-	"example.com/tuskless/storage/storagetest"
 )
 
 // sortPairs orders lines of "key value", and leaves a side file for each split.
@@ -69,12 +69,12 @@ func TestEveryStorageFault(t *testing.T) {
 		{"resuming", sortPairs.Run, pairs(10, 1), tuskless.Options{Resume: true}},
 		{"resuming a chain", topWords, "a b\nb c\n", tuskless.Options{Resume: true}},
 	} {
-		faults := storagetest.Faults()
+		faults := faultyfs.Faults()
 		if c.name == "resuming a chain" { // it is long, and its steps are like the case before
-			faults = []storagetest.Fault{storagetest.IOError, storagetest.Crash}
+			faults = []faultyfs.Fault{faultyfs.IOError, faultyfs.Crash}
 		}
 		for _, fault := range faults {
-			if fault == storagetest.FlippedBit && c.name != "spilling" {
+			if fault == faultyfs.FlippedBit && c.name != "spilling" {
 				continue // it hits only scratch files
 			}
 			t.Run(c.name+"/"+string(fault), func(t *testing.T) {
@@ -99,7 +99,7 @@ func (c faultCase) run(t *testing.T, fsys storage.FS) (tuskless.Result, error) {
 	return c.driver(t.Context(), inOut, options)
 }
 
-func (c faultCase) sweep(t *testing.T, fault storagetest.Fault) {
+func (c faultCase) sweep(t *testing.T, fault faultyfs.Fault) {
 	files := []string{"/in", c.input}
 	if c.options.Overwrite {
 		files = append(files, "/out/_SUCCESS", "", "/out/part-00007", "earlier")
@@ -114,19 +114,19 @@ func (c faultCase) sweep(t *testing.T, fault storagetest.Fault) {
 	}
 
 	for n, fired := 1, true; fired; n++ {
-		faulty := storagetest.NewFaulty(memoryWith(t, files...), fault, n)
+		faulty := faultyfs.New(memoryWith(t, files...), fault, n)
 		_, err := c.run(t, faulty)
 		if fired = faulty.Fired(); !fired && n == 1 {
 			t.Fatal("the fault hits no operation")
 		}
-		died := fault == storagetest.Kill || fault == storagetest.Crash
+		died := fault == faultyfs.Kill || fault == faultyfs.Crash
 		fsys := faulty.Recover()
 		switch got := snapshot(t, fsys, "/out"); {
 		case got == want && (err == nil || died): // it may die between its commit and its exit
 			continue
 		case err == nil || got != before:
 			t.Fatalf("operation %d: the error is %v, and the output %.300q", n, err, got)
-		case fault == storagetest.DiskFull && !strings.Contains(err.Error(), "free some space"):
+		case fault == faultyfs.DiskFull && !strings.Contains(err.Error(), "free some space"):
 			t.Fatalf("operation %d: %v has no remedy", n, err)
 		}
 		if _, err := c.run(t, fsys); err != nil || snapshot(t, fsys, "/out") != want {

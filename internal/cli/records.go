@@ -96,7 +96,7 @@ func (in *inspection) printRecords(ctx context.Context, end byte) error {
 	ahead := min(2*in.env.MaxRecord, 16<<20)
 	done := make(chan error, 1)
 	go func() {
-		done <- inorder.Write(ctx, os.Stdout, len(splits), threads, ahead, func(ctx context.Context, i int, out *inorder.Buffer) error {
+		done <- inorder.Write(ctx, os.Stdout, len(splits), threads, ahead, func(ctx context.Context, i, _ int, out *inorder.Buffer) error {
 			reader, err := in.format.Bytes(false).Open(ctx, in.env, splits[i])
 			if err != nil {
 				return err

@@ -60,7 +60,7 @@ func (j *job) recordStep(ctx context.Context) error {
 	tasks := counters[progress.ReusedTasks] + counters[progress.LaunchedMaps] + counters[progress.LaunchedReduces] -
 		counters[progress.FailedMaps] - counters[progress.FailedReduces]
 	maps.DeleteFunc(counters, func(name progress.Name, _ int64) bool {
-		return name.Group == progress.JobGroup || name == progress.ReusedTasks
+		return name.Group == progress.LaunchedMaps.Group || name == progress.ReusedTasks
 	})
 	return j.stepStore().Add(ctx, j.stepKey, &task.Success{
 		Outcome: task.Outcome{Folders: []string{j.folder}}, Finished: progress.Finished{Tasks: int(tasks), Counters: counters},

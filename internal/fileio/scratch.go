@@ -15,18 +15,31 @@ func (e ScratchError) Unwrap() error { return e.error }
 // NewScratch is [storage.NewScratch] in [storage.TempFolder] if folder is empty,
 // with a [ScratchError] for a full disk.
 func NewScratch(fsys storage.FS, folder string) (storage.Scratch, error) {
-	file, err := storage.NewScratch(fsys, cmp.Or(folder, storage.TempFolder()))
-	if err != nil {
-		return nil, fromScratch(err)
-	}
-	return scratch{file}, nil
+	return NewMarkedScratch(fsys, folder, fromScratch)
 }
 
-type scratch struct{ storage.Scratch }
+// NewMarkedScratch is [NewScratch] for a caller that classifies errors itself. mark also gets nil and io.EOF.
+func NewMarkedScratch(fsys storage.FS, folder string, mark func(error) error) (storage.Scratch, error) {
+	file, err := storage.NewScratch(fsys, cmp.Or(folder, storage.TempFolder()))
+	if err != nil {
+		return nil, mark(err)
+	}
+	return scratch{file, mark}, nil
+}
+
+type scratch struct {
+	storage.Scratch
+	mark func(error) error
+}
 
 func (s scratch) Write(p []byte) (int, error) {
 	n, err := s.Scratch.Write(p)
-	return n, fromScratch(err)
+	return n, s.mark(err)
+}
+
+func (s scratch) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := s.Scratch.ReadAt(p, offset)
+	return n, s.mark(err)
 }
 
 func fromScratch(err error) error {

@@ -57,7 +57,7 @@ func (b *Buffer) Flush() error {
 // write waits for the buffer's turn.
 func (b *Buffer) write() (err error) {
 	if b.turn != nil {
-		err = await(b.ctx, b.turn)
+		_, err = await(b.ctx, b.turn)
 	}
 	if err == nil && len(b.Bytes) > 0 {
 		_, err = b.w.Write(b.Bytes)

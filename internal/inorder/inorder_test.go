@@ -21,7 +21,7 @@ func TestWriteIsSequential(t *testing.T) {
 		}
 		for _, ahead := range []int{1, 100, 1 << 20} {
 			var got strings.Builder
-			err := inorder.Write(t.Context(), &got, pieces, 5, ahead, func(_ context.Context, i int, out *inorder.Buffer) error {
+			err := inorder.Write(t.Context(), &got, pieces, 5, ahead, func(_ context.Context, i, _ int, out *inorder.Buffer) error {
 				for line := range lines {
 					if out.Bytes = fmt.Appendln(out.Bytes, i*lines+line); out.Full() {
 						if err := out.Flush(); err != nil {
@@ -60,7 +60,7 @@ func (fullDisk) Write([]byte) (int, error) {
 func TestAWaitingPieceLearnsWhyAWriteFailed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var told error
-		err := inorder.Write(t.Context(), fullDisk{}, 2, 2, 10, func(_ context.Context, i int, out *inorder.Buffer) error {
+		err := inorder.Write(t.Context(), fullDisk{}, 2, 2, 10, func(_ context.Context, i, _ int, out *inorder.Buffer) error {
 			if out.Bytes = append(out.Bytes, make([]byte, 1+10*i)...); out.Full() {
 				told = out.Flush()
 			}

@@ -7,31 +7,34 @@ import (
 )
 
 // Write is [Each] for pieces that make output, which reaches w in their order. It
-// ends with what the first piece to fail had made.
+// ends with what the first piece to fail had made. Each call of do gets a number below
+// threads that no other call has at the time.
 //
 // The piece whose turn it is writes as it goes, and a later one waits once it holds
 // ahead bytes. As many pieces again as there are threads may have ended and be waiting.
-func Write(ctx context.Context, w io.Writer, n, threads, ahead int, do func(ctx context.Context, i int, out *Buffer) error) error {
+func Write(ctx context.Context, w io.Writer, n, threads, ahead int, do func(ctx context.Context, i, thread int, out *Buffer) error) error {
 	buffers := make([]*Buffer, min(n, 2*threads))
 	for i := range buffers {
 		buffers[i] = NewBuffer(w, ahead)
 		defer buffers[i].Release()
 	}
-	idle := make(chan struct{}, threads)
-	for range threads {
-		idle <- struct{}{}
+	idle := make(chan int, threads)
+	for thread := range threads {
+		idle <- thread
 	}
-	// Pieces also start in order, lest later ones hold all threads while they wait.
+	// Pieces also start in order, or later ones could hold all threads while they wait.
 	starts, turns := newRelay(n), newRelay(n)
 	return Each(ctx, n, len(buffers), func(ctx context.Context, i int) error {
-		if err := cmp.Or(await(ctx, starts[i]), await(ctx, idle)); err != nil {
+		_, err := await(ctx, starts[i])
+		thread, idleErr := await(ctx, idle)
+		if err = cmp.Or(err, idleErr); err != nil {
 			return err
 		}
 		close(starts[i+1])
 		out := buffers[i%len(buffers)]
 		out.ctx, out.turn = ctx, turns[i]
-		err := do(ctx, i, out)
-		idle <- struct{}{}
+		err = do(ctx, i, thread, out)
+		idle <- thread
 		if err = cmp.Or(out.write(), err); err == nil {
 			close(turns[i+1])
 		}
@@ -39,7 +42,7 @@ func Write(ctx context.Context, w io.Writer, n, threads, ahead int, do func(ctx 
 	})
 }
 
-// newRelay returns a channel for each of n runners, which the one before closes.
+// newRelay returns a channel for each of n pieces, which the piece before it closes.
 func newRelay(n int) []chan struct{} {
 	relay := make([]chan struct{}, n+1)
 	for i := range relay {
@@ -49,11 +52,11 @@ func newRelay(n int) []chan struct{} {
 	return relay
 }
 
-func await(ctx context.Context, signal <-chan struct{}) error {
+func await[T any](ctx context.Context, signal <-chan T) (value T, err error) {
 	select {
-	case <-signal:
-		return nil
+	case value = <-signal:
+		return value, nil
 	case <-ctx.Done():
-		return context.Cause(ctx)
+		return value, context.Cause(ctx)
 	}
 }

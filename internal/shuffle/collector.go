@@ -143,7 +143,7 @@ func (c *Collector) flush() error {
 	if c.combined != nil {
 		c.err = c.spec.Combine(&Stream{sorted: &c.sorted}, c.combined)
 	} else {
-		c.err = c.keep()
+		c.err = c.storeRun()
 	}
 	if c.err == nil {
 		c.added += int64(c.buffer.records + c.buffer.repeats)
@@ -152,8 +152,8 @@ func (c *Collector) flush() error {
 	return c.err
 }
 
-// keep writes the sorted buffer to the store's memory or, if there is no room, to its scratch file.
-func (c *Collector) keep() error {
+// storeRun writes the sorted buffer to the store's memory or, if there is no room, to its scratch file.
+func (c *Collector) storeRun() error {
 	l, records := c.lane, c.buffer.records
 	run := &Run{partitions: c.spec.Partitions}
 	w, room := &l.writer, c.store.reserve(maxRunSize(c.buffer.used, records, c.spec.Partitions, l.blockSize))
@@ -166,7 +166,7 @@ func (c *Collector) keep() error {
 	run.directory, run.entries = w.writeDirectory()
 	if room != nil {
 		run.data = room[:w.offset()]
-		c.store.keep(room, len(run.data))
+		c.store.commit(room, len(run.data))
 	} else {
 		run.reader = c.store.scratch.Scratch
 		c.stats.SpilledRecords += int64(records + c.buffer.repeats)

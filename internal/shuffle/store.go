@@ -41,7 +41,7 @@ func NewStore(quota *Quota, newScratch func() (storage.Scratch, error)) *Store {
 // Close frees the runs. Nothing may use them, or keys and values from them, afterwards.
 func (s *Store) Close() error { return s.rollBack(mark{}) }
 
-// reserve returns room in memory for a run of at most size bytes, or nil. The caller must then call keep.
+// reserve returns room in memory for a run of at most size bytes, or nil. The caller must then call commit.
 func (s *Store) reserve(size int) []byte {
 	if !s.quota.take(size) {
 		return nil
@@ -66,8 +66,8 @@ func (s *Store) reserve(size int) []byte {
 	return last[len(last) : len(last)+size]
 }
 
-// keep ends a reservation, of which the run took the first size bytes.
-func (s *Store) keep(room []byte, size int) {
+// commit ends a reservation, of which the run took the first size bytes.
+func (s *Store) commit(room []byte, size int) {
 	last := &s.chunks[len(s.chunks)-1]
 	*last = (*last)[:len(*last)+size]
 	s.quota.Add(int64(len(room) - size))

@@ -48,7 +48,7 @@ func soak(binary string, rounds int, seed uint64) error {
 		return err
 	}
 
-	figures, began := new(tally), time.Now()
+	figures, began := new(coverage), time.Now()
 	for ; figures.rounds < rounds || rounds == 0 && time.Since(began) < briefly; figures.rounds++ {
 		roundSeed := seed + uint64(figures.rounds)
 		r := newRound(roundSeed, jobs, figures)

@@ -37,7 +37,7 @@ func (b blow) String() string {
 type round struct {
 	*job
 	random  *rand.Rand
-	figures *tally
+	figures *coverage
 	story   strings.Builder
 
 	resumes bool
@@ -45,7 +45,7 @@ type round struct {
 	seen    digest // the output at the last look
 }
 
-func newRound(seed uint64, jobs []*job, figures *tally) *round {
+func newRound(seed uint64, jobs []*job, figures *coverage) *round {
 	random := rand.New(rand.NewPCG(seed, 0))
 	return &round{job: jobs[random.IntN(len(jobs))], random: random, figures: figures, resumes: random.IntN(2) == 0}
 }

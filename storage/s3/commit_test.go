@@ -25,7 +25,7 @@ func prepare(t *testing.T, to output.Destination, text string) (output.Draft, []
 	if err != nil {
 		return nil, nil, err
 	}
-	winners := []string{draft.WorkFolder() + "/attempt_1", draft.WorkFolder() + "/receipt"}
+	winners := []string{draft.WorkFolder() + "/attempt_1", draft.WorkFolder() + "/attempt_2"}
 	for _, path := range []string{winners[0] + "/part-00000", winners[1] + "/side/file"} {
 		// With Resume, a file that is there is trusted.
 		if _, err := to.Storage.Stat(t.Context(), path); err != nil {

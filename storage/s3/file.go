@@ -138,7 +138,7 @@ func (f *file) ReadAt(p []byte, offset int64) (n int, err error) {
 	more, err := f.fill(&c, p[n:])
 	f.leave(c)
 	if n += more; offset == 0 && 0 < n && n <= longestHead {
-		f.store.heads.keep(f.version(), p[:n])
+		f.store.heads.put(f.version(), p[:n])
 	}
 	if err == io.EOF {
 		return n, err

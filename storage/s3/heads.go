@@ -16,7 +16,7 @@ type heads struct {
 
 type version struct{ key, etag string }
 
-func (h *heads) keep(o *object, head []byte) {
+func (h *heads) put(o *object, head []byte) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.byVersion == nil || len(h.byVersion) == mostHeads {

@@ -1,5 +1,4 @@
-// Package storagetest checks implementations of [storage.FS], and injects
-// faults to check the code that uses them.
+// Package storagetest checks implementations of [storage.FS].
 package storagetest
 
 import (

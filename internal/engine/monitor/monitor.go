@@ -13,7 +13,7 @@ import (
 
 const (
 	reportEvery = 100 * time.Millisecond
-	// maxWarnings is how many warnings are remembered, so that each is told once.
+	// maxWarnings is how many warnings are remembered, so that each is reported once.
 	maxWarnings = 10_000
 )
 
@@ -26,22 +26,22 @@ type Monitor struct {
 	seed     maphash.Seed
 	counters progress.Counters
 	omitted  []*progress.Failure
-	stage    stage
+	stage    stageProgress
 }
 
-// A stage is the state of the stage that is running.
-type stage struct {
+// stageProgress is how far the current stage is.
+type stageProgress struct {
 	progress.StageStarted
 	ended, omitted int // tasks
 	running        map[*func() float64]bool
-	told           float64
+	reported       float64
 }
 
 // New returns a monitor that calls watch, unless that is nil, for one event at a time.
 func New(watch func(progress.Event)) *Monitor {
 	return &Monitor{
 		watch: watch, warned: map[uint64]bool{}, seed: maphash.MakeSeed(), counters: progress.Counters{},
-		stage: stage{running: map[*func() float64]bool{}},
+		stage: stageProgress{running: map[*func() float64]bool{}},
 	}
 }
 
@@ -79,7 +79,7 @@ func (m *Monitor) Begin(started progress.StageStarted) {
 	m.Tell(started)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.stage = stage{StageStarted: started, running: map[*func() float64]bool{}}
+	m.stage = stageProgress{StageStarted: started, running: map[*func() float64]bool{}}
 	if m.timer == nil && m.watch != nil {
 		m.timer = time.AfterFunc(reportEvery, m.Report)
 	}
@@ -98,7 +98,7 @@ func (m *Monitor) Track(tasksDone func() float64) (untrack func()) {
 	}
 }
 
-// Report tells how far the stage is, if it has moved. It also runs by itself.
+// Report tells how far the stage is, if it has moved. A timer also calls it.
 func (m *Monitor) Report() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -114,8 +114,8 @@ func (m *Monitor) Report() {
 	if s.Tasks > 0 {
 		share = min(1, done/float64(s.Tasks))
 	}
-	if share > s.told {
-		s.told = share
+	if share > s.reported {
+		s.reported = share
 		m.watch(progress.Advanced{JobID: s.JobID, Stage: s.Stage, Share: share})
 	}
 	m.timer.Reset(reportEvery)

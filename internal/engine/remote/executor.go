@@ -28,7 +28,7 @@ const (
 	mostFailedPolls = 5
 )
 
-var errNoWord = errors.New("the engine reported no error")
+var errNoCause = errors.New("the engine reported no error")
 
 // An Executor is the driver's side of a job on a cluster.
 type Executor struct {
@@ -102,8 +102,8 @@ func (e *Executor) Run(ctx context.Context, s *task.Stage, store checkpoint.Stor
 	}
 }
 
-// mayLaunchAgain is asked after a launch that left batches open. That many
-// launches have left no report at all.
+// mayLaunchAgain returns an error unless the open batches should be launched again.
+// silent is how many launches have left no report at all.
 func (r *stageRun) mayLaunchAgain(ctx context.Context, silent int, lost error) error {
 	first := progress.Task{Stage: r.stage.Name, Number: slices.Min(slices.Collect(maps.Keys(r.open)))}
 	switch begun, err := r.mailbox.anyBegun(ctx); {
@@ -113,7 +113,7 @@ func (r *stageRun) mayLaunchAgain(ctx context.Context, silent int, lost error) e
 		return r.noneStarted(lost)
 	case silent >= cmp.Or(r.StageOptions(r.stage).MaxAttempts, task.DefaultAttempts):
 		return fmt.Errorf("%s left no result in %d launches; the engine may be killing it for its memory or its time.\n%w",
-			first, silent, cmp.Or(lost, errNoWord))
+			first, silent, cmp.Or(lost, errNoCause))
 	}
 	return nil
 }

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// lingering is how long an engine may take to wind up once all results are in.
-	lingering            = time.Minute
+	// shutdownGrace is how long an engine may take to wind up once all results are in.
+	shutdownGrace        = time.Minute
 	defaultWorkerTimeout = 10 * time.Minute
 )
 
@@ -70,8 +70,8 @@ func (e *Executor) WorkerMemory() int64 {
 	return cmp.Or(e.Memory, max(usualMemory, 2*e.CodecMemory()))
 }
 
-// End returns when no worker can still be writing in the work folder. It leaves an
-// engine whose job has succeeded to say so, lest its records show it as killed.
+// End returns when no worker can still be writing in the work folder. After a success
+// it waits for the cluster to end the job, which would otherwise be recorded as killed.
 func (e *Executor) End(succeeded bool) {
 	stop := func() {
 		for _, cancel := range e.cancels {
@@ -82,7 +82,7 @@ func (e *Executor) End(succeeded bool) {
 	if !succeeded {
 		stop()
 	}
-	defer time.AfterFunc(lingering, stop).Stop()
+	defer time.AfterFunc(shutdownGrace, stop).Stop()
 	e.launches.Wait()
 }
 
@@ -91,5 +91,5 @@ func (r *stageRun) noneStarted(lost error) error {
 	return fmt.Errorf("no %s task started on the cluster: %w\n"+
 		"if the engine took the job, its workers must be able to run this program, which is built for %s/%s "+
 		"(with CGO_ENABLED=0 it needs no libraries; see --worker-program), and to reach %s",
-		r.stage.Name, cmp.Or(lost, errNoWord), runtime.GOOS, runtime.GOARCH, r.WorkFolder)
+		r.stage.Name, cmp.Or(lost, errNoCause), runtime.GOOS, runtime.GOARCH, r.WorkFolder)
 }

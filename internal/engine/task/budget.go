@@ -85,8 +85,8 @@ func (r *Runner) TotalMemory() int64 { return r.budget.memory }
 // Hold takes bytes from the memory for finished runs, or gives them back.
 func (r *Runner) Hold(bytes int64) { r.pool.quota.Add(-bytes) }
 
-// stragglers returns how many tasks would be left after one or two rounds, if they
-// would leave half the CPUs idle. They had better share the CPUs with the others.
+// stragglers returns how many extra threads to run. If a last round of tasks would
+// leave half the CPUs idle, those tasks run beside the earlier ones instead.
 func stragglers(tasks, cpus int) int {
 	if left := tasks % cpus; tasks > cpus && tasks < 3*cpus && left <= cpus/2 {
 		return left

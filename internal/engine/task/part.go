@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"example.com/tuskless/internal/inorder"
-	"example.com/tuskless/internal/shuffle"
 	"example.com/tuskless/output"
 )
 
@@ -81,16 +80,10 @@ func (a *Attempt) writePieces(pieces []piece, to Target, file io.Writer) (err er
 	if len(pieces) <= 1 {
 		return a.stage.Run(a, a.open(a.lanes, pieces), to)
 	}
-	idle := make(chan *shuffle.Lane, len(a.lanes))
-	for _, lane := range a.lanes {
-		idle <- lane
-	}
 	pieceSize := int(min(max(typical*3/2, usualPiece), room))
-	return inorder.Write(a.ctx, file, len(pieces), len(a.lanes), pieceSize, func(_ context.Context, i int, out *inorder.Buffer) error {
-		lane := <-idle
-		defer func() { idle <- lane }()
+	return inorder.Write(a.ctx, file, len(pieces), len(a.lanes), pieceSize, func(_ context.Context, i, lane int, out *inorder.Buffer) error {
 		a.do(func() error {
-			return a.stage.Run(a, a.open([]*shuffle.Lane{lane}, pieces[i:i+1]), Target{Part: to.Part, Buffer: out})
+			return a.stage.Run(a, a.open(a.lanes[lane:], pieces[i:i+1]), Target{Part: to.Part, Buffer: out})
 		})
 		return a.Err()
 	})

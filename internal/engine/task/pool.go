@@ -109,22 +109,5 @@ func (p *pool) dropAllStores() {
 }
 
 func (p *pool) newScratch() (storage.Scratch, error) {
-	file, err := fileio.NewScratch(p.storage, p.tempDir)
-	if err != nil {
-		return nil, fromSpill(err)
-	}
-	return spillFile{file}, nil
-}
-
-// A spillFile's errors can be told from those of the job's other files.
-type spillFile struct{ storage.Scratch }
-
-func (s spillFile) Write(p []byte) (int, error) {
-	n, err := s.Scratch.Write(p)
-	return n, fromSpill(err)
-}
-
-func (s spillFile) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := s.Scratch.ReadAt(p, offset)
-	return n, fromSpill(err)
+	return fileio.NewMarkedScratch(p.storage, p.tempDir, fromSpill)
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // A Context takes the records of an aggregate job's mapper.
-type Context = tuskless.Context[[]byte, Tally]
+type Context = tuskless.Context[[]byte, Partial]
 
 // Open returns the function that passes a mapper's records to c. After the last,
 // finish makes the counter of their bytes describe them as they were printed.
@@ -34,7 +34,7 @@ func Open(c *Context) (emit func(key, value []byte) error, finish func()) {
 			return e.emit(key, value)
 		}
 		counts++
-		c.Emit(key[len(sumName)-1:], Tally{Low: int64(value[0] - '0')})
+		c.Emit(key[len(sumName)-1:], Partial{Low: int64(value[0] - '0')})
 		return nil
 	}
 	return emit, func() {
@@ -50,7 +50,7 @@ const (
 
 // uncounted returns a record's bytes as printed, less those that the engine counts.
 func uncounted(key, value, shuffled []byte) int64 {
-	return writable.TextSize(key) + writable.TextSize(value) - writable.TextSize(shuffled) - tallySize
+	return writable.TextSize(key) + writable.TextSize(value) - writable.TextSize(shuffled) - partialSize
 }
 
 type emitter struct {
@@ -66,13 +66,13 @@ func (e *emitter) emit(key, value []byte) (err error) {
 			return err
 		}
 	}
-	shuffled, tally, err := e.name.read(e.name.appendKey(e.shuffled[:0], key), value)
+	shuffled, partial, err := e.name.read(e.name.appendKey(e.shuffled[:0], key), value)
 	if err != nil {
 		return fmt.Errorf("aggregate: the value of %.200q is %.200q, %w", key, value, err)
 	}
 	e.shuffled = shuffled
 	e.uncounted += uncounted(key, value, shuffled)
-	e.c.Emit(shuffled, tally)
+	e.c.Emit(shuffled, partial)
 	return nil
 }
 
@@ -86,7 +86,7 @@ func GroupKey() func(dst, shuffled []byte) []byte {
 }
 
 // Reduce is the job's reducer.
-func Reduce(c *tuskless.Context[[]byte, []byte], groups iter.Seq[*tuskless.Group[[]byte, Tally]]) (err error) {
+func Reduce(c *tuskless.Context[[]byte, []byte], groups iter.Seq[*tuskless.Group[[]byte, Partial]]) (err error) {
 	var name spelling
 	var total total
 	var key, result []byte
@@ -98,8 +98,8 @@ func Reduce(c *tuskless.Context[[]byte, []byte], groups iter.Seq[*tuskless.Group
 			}
 			total = name.newTotal(c.Task)
 		}
-		for shuffled, tally := range group.Pairs() {
-			total.add(shuffled[itemStart:], tally)
+		for shuffled, partial := range group.Pairs() {
+			total.add(shuffled[itemStart:], partial)
 		}
 		if result, err = total.flush(result[:0]); err != nil {
 			return fmt.Errorf("aggregate: %.200q: %w", key, err)
@@ -114,14 +114,14 @@ type function struct {
 	name string // with its colon
 	// itemized tells that read appends to the key.
 	itemized bool
-	// read turns a value into a tally, and perhaps an item at the end of key.
-	read     func(key, value []byte) ([]byte, Tally, error)
+	// read turns a value into a partial, and perhaps an item at the end of key.
+	read     func(key, value []byte) ([]byte, Partial, error)
 	newTotal func(*tuskless.Task) total
 }
 
-// A total gathers the tallies of one id, which come in the order of their items.
+// A total gathers the partials of one id, which come in the order of their items.
 type total interface {
-	add(item []byte, tally Tally)
+	add(item []byte, partial Partial)
 	// flush appends the result, and starts afresh.
 	flush(dst []byte) ([]byte, error)
 }

@@ -13,8 +13,8 @@ import (
 	"example.com/tuskless/progress"
 )
 
-var keyValueJob = tuskless.Define("aggregate", func(paths tuskless.Paths) (*tuskless.Job[[]byte, Tally], error) {
-	return &tuskless.Job[[]byte, Tally]{
+var keyValueJob = tuskless.Define("aggregate", func(paths tuskless.Paths) (*tuskless.Job[[]byte, Partial], error) {
+	return &tuskless.Job[[]byte, Partial]{
 		Input: tuskless.Map(paths.Inputs, input.KeyValue{}, func(c *Context, records iter.Seq2[[]byte, []byte]) error {
 			emit, finish := Open(c)
 			defer finish()

@@ -22,15 +22,15 @@ const (
 	plusInfinity, minusInfinity, notANumber = 253, 254, 255
 )
 
-func readDouble(key, value []byte) ([]byte, Tally, error) {
+func readDouble(key, value []byte) ([]byte, Partial, error) {
 	f, err := parseDouble(value)
 	switch {
 	case math.IsNaN(f):
-		return append(key, notANumber), Tally{}, err
+		return append(key, notANumber), Partial{}, err
 	case math.IsInf(f, 1):
-		return append(key, plusInfinity), Tally{}, err
+		return append(key, plusInfinity), Partial{}, err
 	case math.IsInf(f, -1):
-		return append(key, minusInfinity), Tally{}, err
+		return append(key, minusInfinity), Partial{}, err
 	}
 	raw := math.Float64bits(math.Abs(f))
 	whole, exponent := int64(raw&(1<<fractionBits-1)), raw>>fractionBits
@@ -41,7 +41,7 @@ func readDouble(key, value []byte) ([]byte, Tally, error) {
 		whole = -whole
 	}
 	shift := exponent % bandWidth
-	return append(key, byte(exponent/bandWidth)), Tally{whole >> (64 - shift), whole << shift}, err
+	return append(key, byte(exponent/bandWidth)), Partial{whole >> (64 - shift), whole << shift}, err
 }
 
 // parseDouble takes what Java does: blanks around the number and a type letter
@@ -76,7 +76,7 @@ type exactSum struct {
 	rounded        big.Float
 }
 
-func (s *exactSum) add(item []byte, tally Tally) {
+func (s *exactSum) add(item []byte, partial Partial) {
 	switch band := int(item[0]); band {
 	case plusInfinity:
 		s.notFinite += math.Inf(1)
@@ -88,7 +88,7 @@ func (s *exactSum) add(item []byte, tally Tally) {
 		if !s.started {
 			s.lowest, s.started = band, true
 		}
-		s.term.Lsh(s.term.SetInt64(tally.High), 64).Add(&s.term, s.low.SetUint64(uint64(tally.Low)))
+		s.term.Lsh(s.term.SetInt64(partial.High), 64).Add(&s.term, s.low.SetUint64(uint64(partial.Low)))
 		s.sum.Add(&s.sum, s.term.Lsh(&s.term, uint((band-s.lowest)*bandWidth)))
 	}
 }

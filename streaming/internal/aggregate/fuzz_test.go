@@ -32,12 +32,12 @@ func FuzzSumOfOneDouble(f *testing.F) {
 	f.Add([]byte(" -1.5e-310f"))
 	f.Add([]byte("0x1.8p1023"))
 	f.Fuzz(func(t *testing.T, value []byte) {
-		item, tally, err := readDouble(nil, value)
+		item, partial, err := readDouble(nil, value)
 		if err != nil {
 			return
 		}
 		var sum exactSum
-		sum.add(item, tally)
+		sum.add(item, partial)
 		number, _ := parseDouble(value)
 		got, _ := sum.flush(nil)
 		if want := javatext.AppendFloat(nil, 0+number, 64); !bytes.Equal(got, want) {

@@ -32,14 +32,14 @@ type histogram struct {
 
 func newHistogram(task *tuskless.Task) total { return &histogram{task: task} }
 
-func (h *histogram) add(_ []byte, tally Tally) {
+func (h *histogram) add(_ []byte, partial Partial) {
 	if len(h.counts) == countsInMemory {
 		if h.overflow == nil {
 			h.overflow = newCountSorter(h.task)
 		}
 		h.takeCounts(h.overflow.add)
 	}
-	h.items, h.sum, h.counts = h.items+1, h.sum+tally.Low, append(h.counts, tally.Low)
+	h.items, h.sum, h.counts = h.items+1, h.sum+partial.Low, append(h.counts, partial.Low)
 }
 
 // takeCounts passes on the counts in memory, least first.

@@ -11,11 +11,11 @@ import (
 	"example.com/tuskless"
 )
 
-func readItem(key, value []byte) ([]byte, Tally, error) {
-	return append(key, value...), Tally{Low: 1}, nil
+func readItem(key, value []byte) ([]byte, Partial, error) {
+	return append(key, value...), Partial{Low: 1}, nil
 }
 
-func readCountedItem(key, value []byte) ([]byte, Tally, error) {
+func readCountedItem(key, value []byte) ([]byte, Partial, error) {
 	if tab := bytes.LastIndexByte(value, '\t'); tab >= 0 {
 		return readSum(append(key, value[:tab]...), value[tab+1:])
 	}
@@ -39,7 +39,7 @@ func newDistinct(task *tuskless.Task) total {
 	return &distinct{limit: limit, badLimit: err}
 }
 
-func (d *distinct) add([]byte, Tally) {
+func (d *distinct) add([]byte, Partial) {
 	if d.limit <= 0 || d.count <= d.limit {
 		d.count++
 	}
@@ -57,7 +57,7 @@ type extreme struct {
 	started bool
 }
 
-func (e *extreme) add(item []byte, _ Tally) {
+func (e *extreme) add(item []byte, _ Partial) {
 	if !e.started || compareAsUTF16(item, e.best) == e.sign {
 		e.best, e.started = append(e.best[:0], item...), true
 	}

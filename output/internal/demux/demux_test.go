@@ -1,4 +1,4 @@
-package spool_test
+package demux_test
 
 import (
 	"errors"
@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/tuskless/output/internal/spool"
+	"example.com/tuskless/output/internal/demux"
 	"example.com/tuskless/storage"
 )
 
@@ -17,7 +17,7 @@ func TestDataComesBackByNameAndInOrder(t *testing.T) {
 	// The least memory makes a run of each record, too many for one merge.
 	for _, memory := range []int{1, 500, 20_000, 10 << 20} {
 		random := rand.New(rand.NewPCG(1, uint64(memory)))
-		s := spool.Spool{Memory: memory, NewScratch: func() (storage.Scratch, error) { return storage.NewScratch(storage.Local{}, t.TempDir()) }}
+		s := demux.Buffer{Memory: memory, NewScratch: func() (storage.Scratch, error) { return storage.NewScratch(storage.Local{}, t.TempDir()) }}
 		want, got := map[string]string{}, map[string]string{}
 		for i := range 2000 {
 			name := strings.Repeat("n", random.IntN(2)*random.IntN(100))
@@ -53,7 +53,7 @@ func (u unreadable) ReadAt([]byte, int64) (int, error) { return 0, u.err }
 func TestARunThatEndsEarlyIsAnError(t *testing.T) {
 	dropped := fmt.Errorf("the connection was dropped: %w", io.EOF)
 	for cause, want := range map[error]error{dropped: dropped, io.EOF: io.ErrUnexpectedEOF} {
-		s := spool.Spool{Memory: 1, NewScratch: func() (storage.Scratch, error) {
+		s := demux.Buffer{Memory: 1, NewScratch: func() (storage.Scratch, error) {
 			scratch, err := storage.NewScratch(storage.Local{}, t.TempDir())
 			return unreadable{scratch, cause}, err
 		}}

@@ -1,4 +1,4 @@
-package spool
+package demux
 
 import (
 	"bufio"
@@ -14,30 +14,30 @@ import (
 const fanIn = 128
 
 // mergeAll first joins neighbouring runs until few enough are left.
-func (s *Spool) mergeAll(take func(name, data []byte) error) error {
-	for len(s.runs) > fanIn {
+func (b *Buffer) mergeAll(take func(name, data []byte) error) error {
+	for len(b.runs) > fanIn {
 		var joined []run
-		for group := range slices.Chunk(s.runs, fanIn) {
-			start := s.size
-			err := s.merge(group, func(name, data []byte) error {
-				s.beginSegment(name, len(data))
-				s.write(data)
+		for group := range slices.Chunk(b.runs, fanIn) {
+			start := b.size
+			err := b.merge(group, func(name, data []byte) error {
+				b.beginSegment(name, len(data))
+				b.write(data)
 				return nil
 			})
-			if err := cmp.Or(err, s.out.Flush()); err != nil {
+			if err := cmp.Or(err, b.out.Flush()); err != nil {
 				return err
 			}
-			joined = append(joined, run{start, s.size})
+			joined = append(joined, run{start, b.size})
 		}
-		s.runs = joined
+		b.runs = joined
 	}
-	return s.merge(s.runs, take)
+	return b.merge(b.runs, take)
 }
 
-func (s *Spool) merge(runs []run, take func(name, data []byte) error) error {
+func (b *Buffer) merge(runs []run, take func(name, data []byte) error) error {
 	var cursors []*cursor
 	for _, r := range runs {
-		c := &cursor{in: bufio.NewReaderSize(&runReader{s.scratch, r}, bufferSize)}
+		c := &cursor{in: bufio.NewReaderSize(&runReader{b.scratch, r}, bufferSize)}
 		if err := c.advance(); err != nil {
 			return err
 		}

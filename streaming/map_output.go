@@ -9,14 +9,14 @@ import (
 	"example.com/tuskless/streaming/internal/builtin"
 )
 
-// An intake calls run, and takes the records that it emits into a shuffle whose
+// A collectFunc calls run, and takes the records that it emits into a shuffle whose
 // values are of type V.
-type intake[V any] func(c *tuskless.Context[[]byte, V], run mapRun) error
+type collectFunc[V any] func(c *tuskless.Context[[]byte, V], run mapRun) error
 
 // A mapRun is a mapper's run over one split.
 type mapRun = func(emit emitter) error
 
-func (p *plan) plainIntake(c *byteContext, run mapRun) error {
+func (p *plan) collectBytes(c *byteContext, run mapRun) error {
 	mapped, emit := p.Mapper.out(), emitterOf(c)
 	if p.MapOnly || mapped == formats.TextShape() {
 		return run(emit)
@@ -33,7 +33,7 @@ func (p *plan) plainIntake(c *byteContext, run mapRun) error {
 	})
 }
 
-func (p *plan) sumIntake(c *tuskless.Context[[]byte, int64], run mapRun) error {
+func (p *plan) collectSums(c *tuskless.Context[[]byte, int64], run mapRun) error {
 	const int64Size = 8
 	size := outputSize{shape: p.Mapper.out()}
 	defer size.correct(c.Task)
@@ -48,7 +48,7 @@ func (p *plan) sumIntake(c *tuskless.Context[[]byte, int64], run mapRun) error {
 	})
 }
 
-func (p *plan) aggregateIntake(c *aggregate.Context, run mapRun) error {
+func (p *plan) collectAggregates(c *aggregate.Context, run mapRun) error {
 	emit, finish := aggregate.Open(c)
 	defer finish()
 	return run(p.asShuffled(emit))

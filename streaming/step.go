@@ -11,49 +11,49 @@ import (
 	"example.com/tuskless/streaming/internal/builtin"
 )
 
-// A stage is a [Step] resolved: a script with its protocols, or else a class.
-type stage struct {
+// A step is a mapper, combiner or reducer: a script with its protocols, or else a class.
+type step struct {
 	Role   string
-	Script Step
+	Script stepOption
 	Wire   wire
 	Class  builtin.Class
 	// In is the shape of the records that it takes.
 	In formats.Shape
 }
 
-func (s stage) isScript() bool            { return s.Script.Kind == Script }
-func (s stage) is(kind builtin.Kind) bool { return !s.isScript() && s.Class.Kind == kind }
+func (s step) isScript() bool            { return s.Script.Kind == scriptStep }
+func (s step) is(kind builtin.Kind) bool { return !s.isScript() && s.Class.Kind == kind }
 
-// out returns the shape of the records that the stage gives.
-func (s stage) out() formats.Shape {
+// out returns the shape of the records that the step gives.
+func (s step) out() formats.Shape {
 	if s.isScript() {
 		return s.Wire.Out.shape()
 	}
 	return s.Class.Shape(s.In)
 }
 
-func (s stage) script(r *runner) *script { return r.script(s.Role, s.Script, s.Wire.protocol(s.In)) }
+func (s step) script(r *runner) *script { return r.script(s.Role, s.Script, s.Wire.protocol(s.In)) }
 
-func (c *Command) stage(role string, step Step, format formats.Input) (s stage, err error) {
+func (c *Command) step(role string, option stepOption, format formats.Input) (s step, err error) {
 	s.Role = role
 	if s.Wire, err = readWire(c.Settings, role, format); err != nil {
 		return s, err
 	}
 	switch {
-	case step.Kind == Identity:
+	case option.Kind == identityStep:
 		return s, nil
-	case step.Kind == Aggregate:
+	case option.Kind == aggregateStep:
 		s.Class.Kind = builtin.Aggregate
 		return s, nil
-	case !c.namesClass(step.Command):
-		s.Script = step
+	case !c.namesClass(option.Command):
+		s.Script = option
 		return s, nil
 	case role == mapper:
-		s.Class, err = builtin.Mapper(step.Command, c.Settings, format)
+		s.Class, err = builtin.Mapper(option.Command, c.Settings, format)
 	default:
-		s.Class, err = builtin.Reducer(step.Command, c.Settings)
+		s.Class, err = builtin.Reducer(option.Command, c.Settings)
 	}
-	if err != nil && !builtin.Knows(step.Command) {
+	if err != nil && !builtin.Knows(option.Command) {
 		err = fmt.Errorf("%w; or give a command, such as `java -cp app.jar Main`, that reads and prints lines", err)
 	}
 	if err != nil {

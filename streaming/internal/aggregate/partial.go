@@ -9,42 +9,42 @@ import (
 	"unicode"
 )
 
-// A Tally is a 128-bit sum. If High is one of two marks that no sum reaches, it
+// A Partial is a partial aggregate: a 128-bit sum. If High is one of two marks that no sum reaches, it
 // is instead the greatest or least of 64-bit numbers.
-type Tally struct{ High, Low int64 }
+type Partial struct{ High, Low int64 }
 
-const tallySize = 16
+const partialSize = 16
 
 const (
 	greatest = math.MaxInt64
 	least    = math.MinInt64
 )
 
-// Fold combines two tallies of one key.
-func Fold(a, b Tally) Tally {
+// Fold combines two partials of one key.
+func Fold(a, b Partial) Partial {
 	switch a.High {
 	case greatest:
-		return Tally{greatest, max(a.Low, b.Low)}
+		return Partial{greatest, max(a.Low, b.Low)}
 	case least:
-		return Tally{least, min(a.Low, b.Low)}
+		return Partial{least, min(a.Low, b.Low)}
 	}
 	low, carry := bits.Add64(uint64(a.Low), uint64(b.Low), 0)
-	return Tally{a.High + b.High + int64(carry), int64(low)}
+	return Partial{a.High + b.High + int64(carry), int64(low)}
 }
 
-func readSum(key, value []byte) ([]byte, Tally, error) {
+func readSum(key, value []byte) ([]byte, Partial, error) {
 	n, err := parseLong(value)
-	return key, Tally{n >> 63, n}, err
+	return key, Partial{n >> 63, n}, err
 }
 
-func readMax(key, value []byte) ([]byte, Tally, error) {
+func readMax(key, value []byte) ([]byte, Partial, error) {
 	n, err := parseLong(value)
-	return key, Tally{greatest, n}, err
+	return key, Partial{greatest, n}, err
 }
 
-func readMin(key, value []byte) ([]byte, Tally, error) {
+func readMin(key, value []byte) ([]byte, Partial, error) {
 	n, err := parseLong(value)
-	return key, Tally{least, n}, err
+	return key, Partial{least, n}, err
 }
 
 func isDigit(text []byte) bool { return len(text) == 1 && text[0]-'0' <= 9 }
@@ -73,10 +73,10 @@ func asciiDigit(r rune) rune {
 	return r
 }
 
-// long is the total of a function whose one tally is its result. A sum wraps
+// long is the total of a function whose one partial is its result. A sum wraps
 // around at 64 bits, as in Hadoop.
 type long int64
 
-func (l *long) add(_ []byte, tally Tally) { *l = long(tally.Low) }
+func (l *long) add(_ []byte, partial Partial) { *l = long(partial.Low) }
 
 func (l *long) flush(dst []byte) ([]byte, error) { return strconv.AppendInt(dst, int64(*l), 10), nil }

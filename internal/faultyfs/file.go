@@ -1,4 +1,4 @@
-package storagetest
+package faultyfs
 
 import (
 	"cmp"
@@ -10,9 +10,9 @@ import (
 	"example.com/tuskless/storage"
 )
 
-// A faultyFile is an open file of a [Faulty]. It has the parts that its use needs.
+// A faultyFile is an open file of an [FS]. It has the parts that its use needs.
 type faultyFile struct {
-	faulty  *Faulty
+	faulty  *FS
 	path    string
 	scratch bool
 	reader  io.ReaderAt

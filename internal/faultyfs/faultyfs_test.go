@@ -1,4 +1,4 @@
-package storagetest_test
+package faultyfs_test
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"testing"
 
+	"example.com/tuskless/internal/faultyfs"
 	"example.com/tuskless/storage"
 	"example.com/tuskless/storage/storagetest"
 )
@@ -21,25 +22,25 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func TestFaultyConforms(t *testing.T) {
-	storagetest.TestFS(t, storagetest.NewFaulty(storage.NewMemory(), storagetest.Crash, 0), "/root")
+func TestConforms(t *testing.T) {
+	storagetest.TestFS(t, faultyfs.New(storage.NewMemory(), faultyfs.Crash, 0), "/root")
 }
 
 func TestFaultsHitTheNthOperation(t *testing.T) {
 	for _, test := range []struct {
-		fault      storagetest.Fault
+		fault      faultyfs.Fault
 		n          int
 		err, later error
 		left       string
 	}{
-		{storagetest.IOError, 2, syscall.EIO, nil, ""},
-		{storagetest.DiskFull, 3, syscall.ENOSPC, nil, "data"},
-		{storagetest.ShortWrite, 1, io.ErrShortWrite, nil, "da"},
-		{storagetest.Kill, 3, storagetest.ErrCrashed, storagetest.ErrCrashed, "data"},
-		{storagetest.FlippedBit, 1, nil, nil, "data"},
-		{storagetest.IOError, 5, nil, nil, "data"},
+		{faultyfs.IOError, 2, syscall.EIO, nil, ""},
+		{faultyfs.DiskFull, 3, syscall.ENOSPC, nil, "data"},
+		{faultyfs.ShortWrite, 1, io.ErrShortWrite, nil, "da"},
+		{faultyfs.Kill, 3, faultyfs.ErrCrashed, faultyfs.ErrCrashed, "data"},
+		{faultyfs.FlippedBit, 1, nil, nil, "data"},
+		{faultyfs.IOError, 5, nil, nil, "data"},
 	} {
-		faulty := storagetest.NewFaulty(storage.NewMemory(), test.fault, test.n)
+		faulty := faultyfs.New(storage.NewMemory(), test.fault, test.n)
 		err := storage.WriteFile(t.Context(), faulty, "a", []byte("data")) // create, write, close
 		_, later := faulty.Stat(t.Context(), "a")
 		left, _ := storage.ReadFile(t.Context(), faulty.Recover(), "a")
@@ -54,7 +55,7 @@ func TestFaultsHitTheNthOperation(t *testing.T) {
 func TestCrashDropsWhatIsNotSynced(t *testing.T) {
 	ctx, memory := t.Context(), storage.NewMemory()
 	must(t, storage.WriteFile(ctx, memory, "/d/earlier", []byte("kept")))
-	faulty := storagetest.NewFaulty(memory, storagetest.Crash, 0)
+	faulty := faultyfs.New(memory, faultyfs.Crash, 0)
 	file, err := faulty.Create(ctx, "/d/half")
 	must(t, err)
 	fmt.Fprint(file, "synced")
@@ -77,8 +78,8 @@ func TestCrashDropsWhatIsNotSynced(t *testing.T) {
 }
 
 func TestRecoverReleasesLocks(t *testing.T) {
-	for _, fault := range storagetest.Faults() {
-		faulty := storagetest.NewFaulty(storage.NewMemory(), fault, 0)
+	for _, fault := range faultyfs.Faults() {
+		faulty := faultyfs.New(storage.NewMemory(), fault, 0)
 		_, err := faulty.TryLock(t.Context(), "/")
 		must(t, err)
 		_, err = faulty.Recover().TryLock(t.Context(), "/")
@@ -87,7 +88,7 @@ func TestRecoverReleasesLocks(t *testing.T) {
 }
 
 func TestFlippedBit(t *testing.T) {
-	scratch, err := storagetest.NewFaulty(storage.NewMemory(), storagetest.FlippedBit, 2).NewScratch("/")
+	scratch, err := faultyfs.New(storage.NewMemory(), faultyfs.FlippedBit, 2).NewScratch("/")
 	must(t, err)
 	zeros := make([]byte, 10)
 	for range 3 {
@@ -106,9 +107,9 @@ func TestFlippedBit(t *testing.T) {
 	}
 }
 
-func ExampleFaulty() {
+func Example() {
 	for n := 1; ; n++ {
-		faulty := storagetest.NewFaulty(storage.NewMemory(), storagetest.DiskFull, n)
+		faulty := faultyfs.New(storage.NewMemory(), faultyfs.DiskFull, n)
 		err := storage.WriteFile(context.Background(), faulty, "/logs/a", []byte("data"))
 		if !faulty.Fired() {
 			break

@@ -1,4 +1,5 @@
-package storagetest
+// Package faultyfs injects faults into storage, to test the code that uses it.
+package faultyfs
 
 import (
 	"context"
@@ -14,7 +15,7 @@ import (
 // A Fault is a way for storage to fail.
 type Fault string
 
-// The faults that a [Faulty] can inject.
+// The faults that an [FS] can inject.
 const (
 	// IOError fails one operation with EIO.
 	IOError Fault = "I/O error"
@@ -36,9 +37,9 @@ func Faults() []Fault { return []Fault{IOError, DiskFull, ShortWrite, Kill, Cras
 // ErrCrashed is the error of every operation from a [Kill] or [Crash] on.
 var ErrCrashed = errors.New("the machine has crashed")
 
-// Faulty is a [storage.Memory], with the same optional interfaces, in which one
+// An FS is a [storage.Memory], with the same optional interfaces, in which one
 // operation meets a fault. A test tries n = 1, 2, … until the fault does not fire.
-type Faulty struct {
+type FS struct {
 	memory *storage.Memory
 	fault  Fault
 	n      int
@@ -49,11 +50,11 @@ type Faulty struct {
 	unlocks    []func()
 }
 
-// NewFaulty injects fault into the nth operation, counted from 1, that it can
+// New injects fault into the nth operation, counted from 1, that it can
 // hit: a write for [ShortWrite], a scratch write for [FlippedBit], or else any
 // call but Abs, those on open files included. With n = 0 nothing fails.
 // What memory holds already is synced first.
-func NewFaulty(memory *storage.Memory, fault Fault, n int) *Faulty {
+func New(memory *storage.Memory, fault Fault, n int) *FS {
 	ctx := context.Background()
 	for entry, err := range storage.Walk(ctx, memory, "/") {
 		if err == nil {
@@ -61,20 +62,20 @@ func NewFaulty(memory *storage.Memory, fault Fault, n int) *Faulty {
 		}
 	}
 	_ = memory.Sync(ctx, "/")
-	return &Faulty{memory: memory, fault: fault, n: n}
+	return &FS{memory: memory, fault: fault, n: n}
 }
 
 // Fired reports whether the fault has been injected.
-func (f *Faulty) Fired() bool {
+func (f *FS) Fired() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.fired()
 }
 
-func (f *Faulty) fired() bool { return f.n > 0 && f.candidates >= f.n }
+func (f *FS) fired() bool { return f.n > 0 && f.candidates >= f.n }
 
 // Operations returns how many operations of any sort have been tried.
-func (f *Faulty) Operations() int {
+func (f *FS) Operations() int {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.operations
@@ -83,7 +84,7 @@ func (f *Faulty) Operations() int {
 // Recover returns the file system as the next process finds it, with no faults
 // and with this one's locks released. For a [Crash] it cuts the power, whether
 // or not the fault has fired, which tests that finished work is durable.
-func (f *Faulty) Recover() *storage.Memory {
+func (f *FS) Recover() *storage.Memory {
 	if f.fault == Crash {
 		return f.memory.AfterPowerCut()
 	}
@@ -96,7 +97,7 @@ func (f *Faulty) Recover() *storage.Memory {
 }
 
 // count records an operation, and reports whether the fault hits it.
-func (f *Faulty) count(candidate bool) bool {
+func (f *FS) count(candidate bool) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.operations++
@@ -108,7 +109,7 @@ func (f *Faulty) count(candidate bool) bool {
 }
 
 // try records an operation, and returns the error to fail it with, if any.
-func (f *Faulty) try(op, path string) error {
+func (f *FS) try(op, path string) error {
 	var err error
 	switch f.fault {
 	case IOError:
@@ -125,10 +126,10 @@ func (f *Faulty) try(op, path string) error {
 }
 
 // Abs never fails by injection.
-func (f *Faulty) Abs(path string) (string, error) { return f.memory.Abs(path) }
+func (f *FS) Abs(path string) (string, error) { return f.memory.Abs(path) }
 
 // Stat implements [storage.FS].
-func (f *Faulty) Stat(ctx context.Context, path string) (storage.Info, error) {
+func (f *FS) Stat(ctx context.Context, path string) (storage.Info, error) {
 	if err := f.try("stat", path); err != nil {
 		return storage.Info{}, err
 	}
@@ -136,7 +137,7 @@ func (f *Faulty) Stat(ctx context.Context, path string) (storage.Info, error) {
 }
 
 // List implements [storage.FS].
-func (f *Faulty) List(ctx context.Context, folder string) ([]storage.Info, error) {
+func (f *FS) List(ctx context.Context, folder string) ([]storage.Info, error) {
 	if err := f.try("list", folder); err != nil {
 		return nil, err
 	}
@@ -144,7 +145,7 @@ func (f *Faulty) List(ctx context.Context, folder string) ([]storage.Info, error
 }
 
 // Open implements [storage.FS].
-func (f *Faulty) Open(ctx context.Context, path string) (storage.File, error) {
+func (f *FS) Open(ctx context.Context, path string) (storage.File, error) {
 	if err := f.try("open", path); err != nil {
 		return nil, err
 	}
@@ -156,7 +157,7 @@ func (f *Faulty) Open(ctx context.Context, path string) (storage.File, error) {
 }
 
 // Create implements [storage.FS].
-func (f *Faulty) Create(ctx context.Context, path string) (io.WriteCloser, error) {
+func (f *FS) Create(ctx context.Context, path string) (io.WriteCloser, error) {
 	if err := f.try("create", path); err != nil {
 		return nil, err
 	}
@@ -168,7 +169,7 @@ func (f *Faulty) Create(ctx context.Context, path string) (io.WriteCloser, error
 }
 
 // NewScratch implements [storage.Scratcher].
-func (f *Faulty) NewScratch(folder string) (storage.Scratch, error) {
+func (f *FS) NewScratch(folder string) (storage.Scratch, error) {
 	if err := f.try("create a scratch file in", folder); err != nil {
 		return nil, err
 	}
@@ -180,7 +181,7 @@ func (f *Faulty) NewScratch(folder string) (storage.Scratch, error) {
 }
 
 // Mkdir implements [storage.FS].
-func (f *Faulty) Mkdir(ctx context.Context, folder string, perm fs.FileMode) error {
+func (f *FS) Mkdir(ctx context.Context, folder string, perm fs.FileMode) error {
 	if err := f.try("mkdir", folder); err != nil {
 		return err
 	}
@@ -188,7 +189,7 @@ func (f *Faulty) Mkdir(ctx context.Context, folder string, perm fs.FileMode) err
 }
 
 // Rename implements [storage.FS].
-func (f *Faulty) Rename(ctx context.Context, from, to string) error {
+func (f *FS) Rename(ctx context.Context, from, to string) error {
 	if err := f.try("rename", to); err != nil {
 		return err
 	}
@@ -196,7 +197,7 @@ func (f *Faulty) Rename(ctx context.Context, from, to string) error {
 }
 
 // Swap implements [storage.Swapper].
-func (f *Faulty) Swap(ctx context.Context, a, b string) error {
+func (f *FS) Swap(ctx context.Context, a, b string) error {
 	if err := f.try("swap", b); err != nil {
 		return err
 	}
@@ -205,7 +206,7 @@ func (f *Faulty) Swap(ctx context.Context, a, b string) error {
 
 // Remove implements [storage.FS]. It takes one operation for each entry under
 // path, so a fault can leave a folder half removed.
-func (f *Faulty) Remove(ctx context.Context, path string) error {
+func (f *FS) Remove(ctx context.Context, path string) error {
 	for entry, err := range storage.Walk(ctx, f.memory, path) {
 		if err != nil {
 			break // a file, or absent
@@ -217,7 +218,7 @@ func (f *Faulty) Remove(ctx context.Context, path string) error {
 	return f.removeEntry(ctx, path)
 }
 
-func (f *Faulty) removeEntry(ctx context.Context, path string) error {
+func (f *FS) removeEntry(ctx context.Context, path string) error {
 	if err := f.try("remove", path); err != nil {
 		return err
 	}
@@ -225,7 +226,7 @@ func (f *Faulty) removeEntry(ctx context.Context, path string) error {
 }
 
 // Prune implements [storage.Pruner].
-func (f *Faulty) Prune(ctx context.Context, folder string) error {
+func (f *FS) Prune(ctx context.Context, folder string) error {
 	if err := f.try("prune", folder); err != nil {
 		return err
 	}
@@ -233,7 +234,7 @@ func (f *Faulty) Prune(ctx context.Context, folder string) error {
 }
 
 // Sync implements [storage.FS].
-func (f *Faulty) Sync(ctx context.Context, path string) error {
+func (f *FS) Sync(ctx context.Context, path string) error {
 	if err := f.try("sync", path); err != nil {
 		return err
 	}
@@ -241,7 +242,7 @@ func (f *Faulty) Sync(ctx context.Context, path string) error {
 }
 
 // TryLock implements [storage.Locker].
-func (f *Faulty) TryLock(ctx context.Context, folder string) (release func(), err error) {
+func (f *FS) TryLock(ctx context.Context, folder string) (release func(), err error) {
 	if err := f.try("lock", folder); err != nil {
 		return nil, err
 	}
