@@ -1,0 +1,90 @@
+package shuffle
+
+import (
+	"bytes"
+	"slices"
+	"testing"
+)
+
+func isIn(r Range, key []byte) bool {
+	return bytes.Compare(r.From, key) <= 0 && (r.To == nil || bytes.Compare(key, r.To) < 0)
+}
+
+func TestWithinHoldsTheKeysOfBothRanges(t *testing.T) {
+	keys := [][]byte{nil, {}, []byte("a"), []byte("b"), []byte("c")}
+	var ranges []Range
+	for _, from := range keys {
+		for _, to := range keys {
+			ranges = append(ranges, Range{from, to})
+		}
+	}
+	for _, a := range ranges {
+		for _, b := range ranges {
+			both, overlaps := a.Within(b)
+			wrong := slices.ContainsFunc(keys, func(key []byte) bool { return isIn(both, key) != (isIn(a, key) && isIn(b, key)) })
+			if wrong || overlaps != isIn(both, both.From) {
+				t.Errorf("%q within %q is %q, overlaps=%v", a, b, both, overlaps)
+			}
+		}
+	}
+}
+
+// spilledRuns returns more runs than a lane of 256 KiB can merge at once.
+func spilledRuns(t *testing.T, tag string) ([]*Run, []record) {
+	var d disk
+	store := NewStore(new(Quota), d.create)
+	t.Cleanup(func() { check(t, store.Close()) })
+	return storedRuns(t, d.lane(t, 256<<10), store, 100, 150, tag)
+}
+
+func TestNarrowingARangeCopiesOnlyThat(t *testing.T) {
+	runs, all := spilledRuns(t, "")
+	var copiedOfAll int
+	for i, r := range []Range{{}, {To: []byte("0100")}, {From: []byte("0900")}, {[]byte("0450"), []byte("0550")}, {From: []byte("z")}} {
+		var d disk
+		l := d.lane(t, 256<<10)
+		narrowed, err := l.Narrow(t.Context(), runs, 0, r)
+		check(t, err)
+		s, err := l.Merge(narrowed, 0, r)
+		check(t, err)
+		got, err := readAll(t, s)
+		if want := slices.DeleteFunc(slices.Clone(all), func(rec record) bool { return !isIn(r, rec.key) }); err != nil || !equalRecords(got, want) {
+			t.Fatalf("%q has %d records, want %d, %v", r, len(got), len(want), err)
+		}
+		if len(d.files) != 1 {
+			t.Fatalf("%q needed %d scratch files", r, len(d.files))
+		}
+		if copied := len(d.files[0].data); i == 0 {
+			copiedOfAll = copied
+		} else if copied > copiedOfAll/4 {
+			t.Errorf("%q copied %d bytes, and all keys %d", r, copied, copiedOfAll)
+		}
+	}
+}
+
+func TestADividedLaneMergesSeveralInputsAtOnce(t *testing.T) {
+	var d disk
+	l := d.lane(t, 256<<10)
+	ways, err := l.Divide(3)
+	check(t, err)
+	streams, want := make([]*Stream, len(ways)), make([][]record, len(ways))
+	for i, way := range ways {
+		var runs []*Run
+		runs, want[i] = spilledRuns(t, string(rune('a'+i)))
+		runs, err = way.Narrow(t.Context(), runs, 0, Range{})
+		check(t, err)
+		streams[i], err = way.Merge(runs, 0, Range{})
+		check(t, err)
+	}
+	for n := range want[0] {
+		for i, s := range streams {
+			if !s.Next() || !bytes.Equal(s.Key(), want[i][n].key) || !bytes.Equal(s.Value(), want[i][n].value) {
+				t.Fatalf("record %d of input %d is wrong, %v", n, i, s.Err())
+			}
+		}
+	}
+	check(t, l.Release())
+	if len(d.files) != len(ways) || slices.ContainsFunc(d.files, func(f *diskFile) bool { return !f.closed }) {
+		t.Errorf("each of %d ways should have had a scratch file, and closed it; there are %d", len(ways), len(d.files))
+	}
+}
