@@ -55,6 +55,21 @@ func inputSorted(r round) error {
 	})
 }
 
+// closeNumbers wants each peer's lines of a key and a number, with numbers that differ by at most a share.
+func closeNumbers(share float64) check {
+	return func(r round) error {
+		for _, peer := range r.peers {
+			_, err := r.machine.shell(fmt.Sprintf(`cat "$IN"/part-* | paste - "$OUT" | awk -F '\t' '
+				NF != 4 || $1 != $3 || ($2 - $4)^2 > (%g * $4)^2 { print "line " NR " differs: " $0; exit 1 }
+				END { if (NR == 0) exit 1 }'`, share), r.ours.path, peer.path)
+			if err != nil {
+				return fmt.Errorf("against %s: %w", peer.tool, err)
+			}
+		}
+		return nil
+	}
+}
+
 // sameAs wants the bytes that command prints. It is not timed.
 func sameAs(command string) check { return against(command, sameBytes) }
 

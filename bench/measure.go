@@ -105,6 +105,12 @@ func (c contender) runUndisturbed(m *machine, stem string, sync bool) (out strin
 			return "", err
 		}
 		took, stolen := time.Since(start), stolenTime()-before
+		if c.timesItself {
+			seconds, err := os.ReadFile(out + ".seconds")
+			if took, _ = time.ParseDuration(string(seconds) + "s"); took == 0 {
+				return "", fmt.Errorf("%s gave no time: %w", c.name, err)
+			}
+		}
 		c.result.PeakBytes = append(c.result.PeakBytes, used.peak)
 		if try < tries && stolen >= leastStolen && stolen.Seconds() > stolenShare*max(used.cpu, took).Seconds() {
 			c.result.Disturbed = append(c.result.Disturbed, c.factor*took.Seconds())

@@ -1,8 +1,12 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
+	"strings"
 )
 
 // duckDB runs query on the table t: the input, cut at each delimiter into columns.
@@ -22,6 +26,18 @@ func duckDB(target float64, delimiter, columns, query string) peer {
 func duckDBWords(spaced string) peer {
 	return duckDB(1.6, "\x01", "line: 'varchar'",
 		"select w, count(*) from (select unnest(string_split("+spaced+", ' ')) w from t) where w <> '' group by w order by w")
+}
+
+// inPython runs one of the jobs of peers.py.
+func inPython(engine, job string, target float64) peer {
+	const packages = "duckdb==2.0.1 polars==2.2.0"
+	install := func(m *machine) error {
+		venv := filepath.Join(m.cache, "bench", strings.NewReplacer("==", "-", " ", "-").Replace(packages))
+		_, err := m.shell(`[[ -e $OUT/installed ]] || { python3 -m venv "$OUT" && "$OUT/bin/pip" install --quiet `+packages+` && touch "$OUT/installed"; }`, "", venv)
+		return errors.Join(err, os.Setenv("PEER_PYTHON", venv+"/bin/python"))
+	}
+	command := fmt.Sprintf(`"$PEER_PYTHON" bench/peers.py %s %s %d "$IN" "$OUT"`, engine, job, runtime.GOMAXPROCS(0))
+	return peer{name: engine + " 2", target: target, command: command, install: install, timesItself: true}
 }
 
 // gnuSort compares whole lines unless given keys, since that is its fastest way.

@@ -28,6 +28,8 @@ type peer struct {
 	target  float64              // its time over ours should be at least this
 	install func(*machine) error // may be nil
 	maxRuns int                  // if set, caps -runs
+	// timesItself tells that the command writes its own seconds, without its start, to $OUT.seconds.
+	timesItself bool
 	// A yardstick does other work, so its output is not compared with ours.
 	yardstick bool
 	// input, if set, is a smaller one than ours, and times are scaled up to match.
@@ -35,7 +37,8 @@ type peer struct {
 }
 
 // programs are the packages that commands may call by name.
-var programs = []string{"./cmd/tuskless", "./examples/sumbyuser", "./bench/gen", "./bench/onekey", "./bench/warm"}
+var programs = []string{"./cmd/tuskless", "./examples/sumbyuser", "./bench/gen", "./bench/onekey", "./bench/warm",
+	"./examples/pagerank", "./examples/wordcount", "./bench/flowcount"}
 
 const (
 	mebibyte = 1 << 20
@@ -51,7 +54,7 @@ const (
 )
 
 func allRows() []row {
-	return slices.Concat(jobRows(), streamingRows(), readingRows(), memoryRows(), hardRows(), yarnRows())
+	return slices.Concat(jobRows(), pipelineRows(), streamingRows(), readingRows(), memoryRows(), hardRows(), yarnRows())
 }
 
 func jobRows() []row {
@@ -82,6 +85,16 @@ func jobRows() []row {
 			name: "cat, and Tuskless on one file", target: 1 / 1.5,
 			command: `cat "$IN"/small/* >/dev/null && tuskless wordcount "$IN/whole" "$OUT"`,
 		}},
+	}}
+}
+
+func pipelineRows() []row {
+	return []row{{
+		name: "pagerank", input: generated("edges", 50), ours: `pagerank "$IN" "$OUT"`, check: closeNumbers(1e-9),
+		peers: []peer{inPython("DuckDB", "pagerank", 1.5)},
+	}, {
+		name: "flow-wordcount", input: generated("text", 500), ours: `flowcount "$IN" "$OUT"`, check: sameBytes,
+		peers: []peer{{name: "Tuskless as a Job", target: 1 / 1.15, command: `wordcount "$IN" "$OUT"`}},
 	}}
 }
 
