@@ -126,12 +126,19 @@ func (s *Shuffle[K, V]) setEmit(e *emitter[K, V], add func([]byte, V)) {
 	}
 }
 
-// foldSorted leaves one record for each key of a sorted buffer, whose keys stay where they are.
+// foldSorted folds the values of each key of a sorted buffer, whose keys stay where they
+// are. A key with many bytes of values gets several records, so that a value which grows
+// as it is folded, such as a set, stays below the limit for a record.
 func (s *Shuffle[K, V]) foldSorted(a *task.Attempt, sorted *shuffle.Stream, out *shuffle.Collector) error {
 	decode, encode := ordered.OwningDecoder[V](), ordered.Encoder[V]() // Fold may return, or append to, what it gets
+	limit := a.InputEnv().MaxRecord
 	for more := sorted.Next(); more && a.Proceed(); {
 		key, value := sorted.Key(), decode(sorted.Value())
+		room := (limit-len(key))/4 - len(sorted.Value()) // a folded value may encode longer than its parts
 		for more = sorted.Next(); more && sorted.SameKey(); more = sorted.Next() {
+			if room -= len(sorted.Value()); room < 0 {
+				break
+			}
 			value = s.Fold(value, decode(sorted.Value()))
 		}
 		a.Fail(out.Add(key, encode(value)))
