@@ -5,19 +5,20 @@ import (
 	"iter"
 
 	"example.com/tuskless/flow/agg"
+	"example.com/tuskless/flow/internal/aggregate"
 	"example.com/tuskless/internal/engine/task"
 )
 
 // Combine returns each key with the aggregate of its values. Unless a holds floats
 // and is not exact, it combines most values before the shuffle.
 func Combine[K, V, A, R any](d *Dataset[Pair[K, V]], a agg.Aggregate[V, A, R]) *Dataset[Pair[K, R]] {
-	a, err := a.Complete()
+	a, err := aggregate.Complete(a)
 	d.p.fail(here(), err)
 	var partial *Dataset[Pair[K, A]]
 	switch fold := a.Merge; {
 	case d.sorted != nil:
 		partial = MapValues(d, a.Of)
-	case !a.Regroups():
+	case !a.Exact:
 		fold = nil
 		fallthrough
 	default:

@@ -1,22 +1,37 @@
-// Package agg has the aggregates for flow.Combine and flow.Reduce.
+// Package agg has the aggregates for flow.Combine, which gives a result for each
+// key, and flow.Reduce, which gives one for a whole dataset.
+//
+//	counts := flow.Combine(words, agg.Sum[int]())
+//	dearest, err := flow.Reduce(sales, agg.Top(10, price))
+//	byShop := flow.Combine(flow.KeyBy(sales, shop), agg.Both(
+//		agg.On(price, agg.Mean[float64]()),
+//		agg.On(buyer, agg.CountDistinct[string]()),
+//	))
+//
+// The stock aggregates are exact: none estimates, wraps around or rounds more than
+// once. So a result is the same for any threads, memory and splits, and for any order
+// of the values, except that of two values that tie the earlier one wins. They all
+// combine values before the shuffle.
+//
+//   - Numbers: [Count], [Sum], [FloatSum], [Mean], and [Stats] for the usual five.
+//   - Extremes: [Min], [Max], [MinBy], [MaxBy], [Top] and [Bottom].
+//   - Sets: [CountDistinct].
+//   - Several in one pass: [Both] and [All3], with [On] to pick a field for each.
+//   - Your own: [Fold], or an [Aggregate].
 package agg
-
-import (
-	"errors"
-	"fmt"
-	"reflect"
-
-	"example.com/tuskless/internal/ordered"
-)
 
 // An Aggregate makes one result of type R from any number of values of type V. In
 // between they are partial results of type A, which must be able to cross a shuffle.
-// It is fastest if A is small and holds no strings, slices or maps.
+// It is fastest if A takes at most 256 bytes and holds no strings, slices, maps or
+// pointers: such partial results are merged in a hash table, and others are sorted first.
+//
+// An Aggregate holds no state, so one may serve many steps and goroutines.
 type Aggregate[V, A, R any] struct {
 	// Of returns the partial result of one value. It may be nil if V is A.
 	Of func(V) A
 	// Merge combines two partial results, the earlier one first, and must be
-	// associative. It may change and return either.
+	// associative. It may change and return either, but not what they share with
+	// the values given to Of.
 	Merge func(a, b A) A
 	// Result finishes a partial result. It may be nil if A is R.
 	Result func(A) R
@@ -31,26 +46,4 @@ func Fold[V any](merge func(a, b V) V) Aggregate[V, V, V] { return Aggregate[V, 
 // Count returns the aggregate that counts values.
 func Count[V any]() Aggregate[V, int64, int64] {
 	return Aggregate[V, int64, int64]{Of: func(V) int64 { return 1 }, Merge: func(a, b int64) int64 { return a + b }}
-}
-
-// Regroups reports whether the result is the same however the values are grouped.
-func (a Aggregate[V, A, R]) Regroups() bool { return a.Exact || !ordered.HoldsFloat[A]() }
-
-// Complete returns a with all its functions set, or an error if one that is nil is needed.
-func (a Aggregate[V, A, R]) Complete() (_ Aggregate[V, A, R], err error) {
-	if a.Merge == nil {
-		err = errors.New("the aggregate has no Merge")
-	}
-	err = errors.Join(err, orIdentity(&a.Of, "Of"), orIdentity(&a.Result, "Result"))
-	return a, err
-}
-
-func orIdentity[T, U any](f *func(T) U, name string) error {
-	if *f != nil {
-		return nil
-	}
-	if *f, _ = any(func(value T) T { return value }).(func(T) U); *f == nil {
-		return fmt.Errorf("the aggregate needs %s, to make a %v of a %v", name, reflect.TypeFor[U](), reflect.TypeFor[T]())
-	}
-	return nil
 }
