@@ -247,7 +247,7 @@ func (t *tester[K, V]) inTurns() error {
 	for active := slices.Clone(cursors); len(active) > 0; {
 		active = slices.DeleteFunc(active, func(c *cursor[K, V]) bool { return !c.advance() })
 		for _, c := range active {
-			c.keep()
+			c.cloneRecord()
 		}
 	}
 	var got []found

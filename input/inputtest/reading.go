@@ -60,7 +60,7 @@ func (t *tester[K, V]) read(splits []input.Split) (records []found, err error) {
 			return nil, err
 		}
 		for c.advance() {
-			c.keep()
+			c.cloneRecord()
 		}
 		if err := c.close(); err != nil {
 			return nil, err
@@ -119,8 +119,8 @@ func (c *cursor[K, V]) advance() bool {
 	return c.err == nil
 }
 
-// keep copies the current record.
-func (c *cursor[K, V]) keep() {
+// cloneRecord copies the current record.
+func (c *cursor[K, V]) cloneRecord() {
 	path := c.reader.Position().Path
 	if !holds(c.split, path) {
 		c.err = fmt.Errorf("a record's position names %q, which is not a file of the split", path)

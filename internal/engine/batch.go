@@ -13,8 +13,8 @@ const (
 	// maxLocalBatches bounds the outcomes that the driver holds, and the files
 	// that a run with Resume must sync.
 	maxLocalBatches = 1024
-	// A cluster's task should outlast its launch. Their number bounds the reads
-	// that each reducer makes.
+	// A cluster's batch should take longer to run than to launch. The number of
+	// batches bounds the reads that each reducer makes.
 	minClusterBatch, maxClusterBatches = 256 << 20, 4096
 	// Opening a split counts as this many bytes, here and on a cluster.
 	openingCost, remoteOpeningCost = 4 << 10, 1 << 20
@@ -75,7 +75,7 @@ func (j *job) clusterBatches(splits task.SplitList) []task.Batch {
 	return pack(splits, weigh, max(minClusterBatch, total/maxClusterBatches))
 }
 
-// pack returns batches that each weigh about size. A split goes where its middle lies.
+// pack returns batches that each weigh about size. A split on a border joins the batch that has more of it.
 func pack(splits task.SplitList, weigh func(task.Split) int64, size int64) []task.Batch {
 	var batches []task.Batch
 	passed, last := int64(0), int64(-1)

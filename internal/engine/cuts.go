@@ -25,7 +25,7 @@ func (j *job) chooseCuts(ctx context.Context, s *Stage) error {
 	if !s.TotalOrder || s.Partitions == 1 {
 		return nil
 	}
-	// A mapper may not repeat itself, so the cuts are kept with the output that follows them.
+	// A mapper may emit other keys in another run, so the cuts are recorded for a resumed one.
 	s.plan.Cuts = nil
 	err := j.decide(ctx, s.Name.ID(), j.keyOf(s, j.stageKey(s), task.Batch{End: s.plan.Tasks}), &s.cuts, func() (err error) {
 		s.cuts, err = j.sampleCuts(ctx, s)

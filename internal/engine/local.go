@@ -59,11 +59,11 @@ func (j *job) runBatch(ctx context.Context, s *task.Stage, try task.Try) (*task.
 	return nil, context.Cause(ctx)
 }
 
-// record makes an attempt count.
+// record checkpoints an attempt, if the stage has a store, and adds its counters to the job's.
 func (j *job) record(ctx context.Context, store checkpoint.Store, key checkpoint.Key, done *task.Success) error {
 	if store.Folder != "" {
 		j.hasKept.Store(true)
-		// Work that is done is worth keeping even as the job ends.
+		// Finished work is recorded even if the job has been cancelled.
 		if err := store.Add(context.WithoutCancel(ctx), key, done); err != nil {
 			return err
 		}

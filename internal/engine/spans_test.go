@@ -12,7 +12,7 @@ import (
 
 func TestEachKeyIsInTheSpanOfItsPartition(t *testing.T) {
 	for _, cuts := range [][][]byte{nil, bytes.Split([]byte("b,d,f"), []byte(",")), bytes.Split([]byte(",,b"), []byte(",")), bytes.Split([]byte("b,b,c"), []byte(","))} {
-		for _, key := range bytes.Split([]byte(",a,b,bb,c,d,f,z"), []byte(",")) {
+		for key := range bytes.SplitSeq([]byte(",a,b,bb,c,d,f,z"), []byte(",")) {
 			want := 0
 			for want < len(cuts) && bytes.Compare(cuts[want], key) <= 0 {
 				want++

@@ -115,7 +115,7 @@ func (j *job) runStage(ctx context.Context, s *Stage, needed bool) error {
 	if s.state = available; earlier.freed {
 		s.state = recalled
 	}
-	outcomes := append(earlier.outcomes, ran...)
+	outcomes := slices.Concat(earlier.outcomes, ran)
 	slices.SortFunc(outcomes, func(a, b task.Outcome) int { return a.Batch.First - b.Batch.First })
 	j.Monitor.Report()
 	return j.accept(ctx, s, outcomes)

@@ -11,7 +11,7 @@ import (
 // threads that no other call has at the time.
 //
 // The piece whose turn it is writes as it goes, and a later one waits once it holds
-// ahead bytes. As many pieces again as there are threads may have ended and be waiting.
+// ahead bytes. Up to one finished piece per thread may also wait for its turn.
 func Write(ctx context.Context, w io.Writer, n, threads, ahead int, do func(ctx context.Context, i, thread int, out *Buffer) error) error {
 	buffers := make([]*Buffer, min(n, 2*threads))
 	for i := range buffers {

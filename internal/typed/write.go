@@ -9,7 +9,7 @@ import (
 	"example.com/tuskless/progress"
 )
 
-// CreateStream returns that of a flat format, or else nil.
+// CreateStream returns the format's method of that name if the format is flat, or else nil.
 func CreateStream[K, V any](format output.Format[K, V]) func(context.Context, output.Part) (io.WriteCloser, error) {
 	if flat, ok := format.(output.Flat[K, V]); ok {
 		return flat.CreateStream

@@ -59,7 +59,7 @@ func Skip(ctx context.Context, r *task.Runner, s *task.Stage, try task.Try, fail
 	search := newSearch(ctx, r, s, failure, new(atomic.Pointer[suspect]))
 	for try.Rerun = true; task.MapperDied(failure); {
 		if err := search.all(); err != nil {
-			failure.Err = fmt.Errorf("nothing is skipped, since %w: %w", err, failure.Err) // the first mark counts
+			failure.Err = fmt.Errorf("nothing is skipped, since %w: %w", err, failure.Err) // err comes first, so that it decides about a retry
 			break
 		}
 		done, failure = r.Attempt(ctx, without(search.bad, s), try)

@@ -59,10 +59,10 @@ var errNoBadRecord = errors.New("no one record is to blame")
 
 // next finds a bad record that is not yet known, given that there is one.
 func (s *search) next() error {
-	err := s.onward()
+	err := s.findFirst()
 	if errors.Is(err, errNoBadRecord) && !s.prefixes {
 		s.prefixes, s.settled = true, 0
-		return s.onward()
+		return s.findFirst()
 	}
 	return err
 }
@@ -74,7 +74,7 @@ func (s *search) all() error {
 		return err
 	}
 	for err == nil && len(s.bad) <= maxBadRecords {
-		err = s.onward()
+		err = s.findFirst()
 	}
 	switch {
 	case err == nil:
@@ -85,8 +85,8 @@ func (s *search) all() error {
 	return err
 }
 
-// onward finds the first bad record that is not settled.
-func (s *search) onward() error {
+// findFirst finds the first bad record that is not settled.
+func (s *search) findFirst() error {
 	end, err := s.gallop()
 	for err == nil && end-s.settled > 1 {
 		middle := (s.settled + end) / 2

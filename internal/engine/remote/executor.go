@@ -38,7 +38,7 @@ type Executor struct {
 	// Replay is kept up to date by the driver.
 	Replay Replay
 
-	// These are of the launcher's calls that have not returned.
+	// launches and cancels belong to the calls of the launcher, which may outlast their stages.
 	launches sync.WaitGroup
 	cancels  []context.CancelFunc
 }
@@ -52,7 +52,7 @@ type stageRun struct {
 	todo     [][]checkpoint.Todo // for each worker
 	open     map[int]openBatch   // by its first task
 	seen     map[string]bool     // reports
-	heard    int                 // reports of open batches
+	heard    int                 // how many reports have come for open batches
 	underWay atomic.Int64        // hundredths of a task
 	outcomes []task.Outcome
 }

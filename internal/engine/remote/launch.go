@@ -86,7 +86,7 @@ func (e *Executor) End(succeeded bool) {
 	e.launches.Wait()
 }
 
-// noneStarted explains a launch of which nothing was heard.
+// noneStarted returns the error for a launch in which no worker began a batch.
 func (r *stageRun) noneStarted(lost error) error {
 	return fmt.Errorf("no %s task started on the cluster: %w\n"+
 		"if the engine took the job, its workers must be able to run this program, which is built for %s/%s "+

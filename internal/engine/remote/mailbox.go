@@ -33,7 +33,7 @@ type report struct {
 	First      int // of the batch
 	Checkpoint string
 	Failure    *failure
-	// These are the last of what the attempt told.
+	// Messages and Warnings are the attempt's last ones.
 	Messages []progress.Message
 	Warnings []string
 
@@ -49,7 +49,7 @@ type failure struct {
 
 func (f *failure) Error() string { return f.Text }
 
-// Explained tells that the text has its remedy already.
+// Explained keeps [task.Explain] from adding the remedy a second time.
 func (f *failure) Explained() {}
 
 func (f *failure) Is(cause error) bool {

@@ -35,14 +35,14 @@ type Order struct {
 	Shipped map[string]string
 	Stage   progress.Stage
 	Plan    task.Plan
-	// These are of the stage's checkpoint store.
+	// Durable and Lasting are those of the stage's [checkpoint.Store].
 	Durable, Lasting bool
 	Replay
 }
 
 // A Replay lets a worker take a pipeline's code up to its stage.
 type Replay struct {
-	// Actions is how many the driver has finished, and Values what some of them gave it.
+	// Actions counts the driver's finished calls of Run and Fetch. Values are the results of the latter.
 	Actions int
 	Values  []Value
 }
@@ -50,7 +50,7 @@ type Replay struct {
 // A Value is records that the driver has fetched.
 type Value struct {
 	Records int64
-	// Data has each after its size, unless they are many and lie in the checkpoint Name in Folder.
+	// Data holds each record after its size. A large value is instead in the checkpoint Name in Folder.
 	Data         []byte
 	Folder, Name string
 }

@@ -229,8 +229,7 @@ func maxTasksByFiles() int {
 // program's own code takes most of what the promise allows beyond the budget.
 func outputBuffer(share int64) int { return int(min(max(share/16, share/2-16<<20), share/4)) }
 
-// leastShare is minShare, but lets four threads share a budget so small that no
-// bound is promised for it.
+// leastShare is minShare. Below 64 MiB no bound on memory is promised, so four threads may run.
 func leastShare(memory int64) int64 {
 	if memory < 64<<20 {
 		return memory / 4

@@ -30,7 +30,7 @@ func mark(err error, transient bool) error {
 	return markedError{err, transient}
 }
 
-// fromStorage marks a storage error as transient, unless it tells a plain fact.
+// fromStorage marks a storage error as transient, unless a retry would meet it again.
 func fromStorage(err error) error {
 	if err == nil || err == io.EOF || fileio.IsFull(err) ||
 		errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrPermission) {

@@ -169,7 +169,7 @@ func (a *Attempt) supervise(work func() error) *Failure {
 	return nil
 }
 
-// do fails the attempt unless work returns nil.
+// do calls work, and fails the attempt if it returns an error, panics or ends its goroutine.
 func (a *Attempt) do(work func() error) {
 	err := errors.New("the task's goroutine was ended by runtime.Goexit")
 	defer func() { a.Fail(err) }()

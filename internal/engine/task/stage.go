@@ -33,7 +33,7 @@ type Tasklist struct {
 	Splits SplitList
 	// Spans is for any other, unless each task reads the partition of its own number.
 	Spans [][]Span
-	// Numbers, if set, are what the tasks are called in place of their places in the stage.
+	// Numbers, if set, are the tasks' numbers in their IDs. The default is their positions in the stage.
 	Numbers []int
 }
 

@@ -11,7 +11,7 @@ import (
 // syncsAtOnce lets a file system commit many files in one go.
 const syncsAtOnce = 16
 
-// SyncFiles makes the files under attempts' folders safe. The commit syncs the folders that count.
+// SyncFiles syncs the files under attempts' folders. The committer syncs the output's folders itself.
 func SyncFiles(ctx context.Context, fsys storage.FS, folders []string) error {
 	return syncFolders(ctx, fsys, folders, false, func() {})
 }
