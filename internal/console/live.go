@@ -64,17 +64,18 @@ func (l *live) Finish(result tuskless.Result, err error) {
 func (l *live) draw(now time.Time) {
 	job := l.lines.jobs[len(l.lines.jobs)-1]
 	stages := job.Stages[max(0, len(job.Stages)-mostStages):]
-	view := l.erasure()
+	var view strings.Builder
+	view.WriteString(l.erasure())
 	if job.IsMapReduce() {
 		for _, s := range stages {
-			view += l.line(fmt.Sprintf("%-*s", len(progress.Reduce), s.Stage), s.Share, barWidth, throughput(s, now)+pending(s, now))
+			view.WriteString(l.line(fmt.Sprintf("%-*s", len(progress.Reduce), s.Stage), s.Share, barWidth, throughput(s, now)+pending(s, now)))
 		}
 	} else {
 		for i, label := range stageLabels(stages, l.Width()-1-pipelineBarWidth-pipelineFiguresWidth) {
-			view += l.line(label, stages[i].Share, pipelineBarWidth, pipelineFigures(stages[i], now))
+			view.WriteString(l.line(label, stages[i].Share, pipelineBarWidth, pipelineFigures(stages[i], now)))
 		}
 	}
-	fmt.Fprint(l.Writer, view) // in one write, which does not flicker
+	fmt.Fprint(l.Writer, view.String()) // in one write, which does not flicker
 	l.shown, l.drawn = len(stages), now
 }
 
