@@ -2,6 +2,8 @@ package shuffle
 
 import (
 	"errors"
+	"slices"
+	"sync"
 	"sync/atomic"
 
 	"example.com/tuskless/storage"
@@ -11,7 +13,55 @@ import (
 const minChunk, maxChunk = 1 << 20, 256 << 20
 
 // A Quota is the memory that all of a job's stores may keep runs in.
-type Quota struct{ free atomic.Int64 }
+type Quota struct {
+	free atomic.Int64
+
+	mu sync.Mutex
+	// spare are the chunks of closed stores, whose pages are cheaper to use again than fresh ones.
+	spare      [][]byte
+	spareBytes int
+}
+
+// Close frees the spare chunks.
+func (q *Quota) Close() (err error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, chunk := range q.spare {
+		err = errors.Join(err, unmapMemory(chunk))
+	}
+	q.spare, q.spareBytes = nil, 0
+	return err
+}
+
+// newChunk returns a spare chunk of at least size bytes, or else a new one of about wish.
+func (q *Quota) newChunk(size, wish int) ([]byte, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if at := slices.IndexFunc(q.spare, func(chunk []byte) bool { return len(chunk) >= size }); at >= 0 {
+		chunk := q.spare[at]
+		q.spare, q.spareBytes = slices.Delete(q.spare, at, at+1), q.spareBytes-len(chunk)
+		return chunk, nil
+	}
+	chunk, err := mapMemory(max(size, wish))
+	// A huge page takes memory before it is full, which only a large quota can spare.
+	if len(chunk) > smallPages && q.free.Load() > 32*smallPages {
+		adviseHugePages(chunk)
+	}
+	return chunk, err
+}
+
+// freeChunk keeps a chunk if the spare ones stay a small part of what is free.
+func (q *Quota) freeChunk(chunk []byte) error {
+	q.mu.Lock()
+	keep := int64(q.spareBytes+len(chunk)) <= min(q.free.Load()/16, maxChunk/2)
+	if keep {
+		q.spare, q.spareBytes = append(q.spare, chunk), q.spareBytes+len(chunk)
+	}
+	if q.mu.Unlock(); keep {
+		return nil
+	}
+	return unmapMemory(chunk)
+}
 
 // Add gives the quota more bytes, or takes some away.
 func (q *Quota) Add(bytes int64) { q.free.Add(bytes) }
@@ -51,14 +101,10 @@ func (s *Store) reserve(size int) []byte {
 		last = s.chunks[len(s.chunks)-1]
 	}
 	if cap(last)-len(last) < size {
-		chunk, err := mapMemory(max(size, min(2*cap(last), maxChunk), minChunk))
+		chunk, err := s.quota.newChunk(size, max(min(2*cap(last), maxChunk), minChunk))
 		if err != nil { // the scratch file will do
 			s.quota.Add(int64(size))
 			return nil
-		}
-		// A huge page takes memory before it is full, which only a large quota can spare.
-		if len(chunk) > smallPages && s.quota.free.Load() > 32*smallPages {
-			adviseHugePages(chunk)
 		}
 		last = chunk[:0]
 		s.chunks = append(s.chunks, last)
@@ -91,7 +137,7 @@ func (s *Store) mark() mark {
 func (s *Store) rollBack(to mark) (err error) {
 	for _, chunk := range s.chunks[to.chunks:] {
 		s.quota.Add(int64(len(chunk)))
-		err = errors.Join(err, unmapMemory(chunk[:cap(chunk)]))
+		err = errors.Join(err, s.quota.freeChunk(chunk[:cap(chunk)]))
 	}
 	if s.chunks = s.chunks[:to.chunks]; to.chunks > 0 {
 		last := &s.chunks[to.chunks-1]

@@ -84,7 +84,9 @@ func (p *pool) change(f func()) {
 			closing.Go(func() { _ = each.Close() })
 		}
 		closing.Wait()
-		p.unwanted = nil
+		if p.unwanted = nil; p.closed {
+			_ = p.quota.Close()
+		}
 	}
 }
 
