@@ -98,12 +98,29 @@ func (s Sum) Float64() float64 {
 
 // Over returns the float64 nearest to the total divided by n, which must be above zero.
 func (s Sum) Over(n int64) float64 {
-	if total, lost := twoSum(s.high, s.low); !s.isFinite() {
+	if !s.isFinite() {
 		return s.Float64()
-	} else if lost == 0 && s.spilled == nil && n <= 1<<53 {
-		return total / float64(n)
+	}
+	if s.spilled == nil && n <= 1<<53 {
+		if quotient, ok := divide(s.high, s.low, float64(n)); ok {
+			return quotient
+		}
 	}
 	divisor := big.NewInt(n)
 	nearest, _ := new(big.Rat).SetFrac(s.scaled(), divisor.Lsh(divisor, -minExponent)).Float64()
 	return nearest
+}
+
+// divide returns the float64 nearest to (high + low) / n, or false if floats cannot tell which that is.
+func divide(high, low, n float64) (quotient float64, ok bool) {
+	total, lost := twoSum(high, low)
+	if quotient = total / n; lost == 0 {
+		return quotient, true
+	}
+	// The exact result is quotient + rest/n, since a division's remainder is a float64.
+	rest, lost := twoSum(math.FMA(-quotient, n, total), lost)
+	step := rest / n
+	stepIsExact := math.FMA(step, n, -rest) == 0
+	farFromTie := quotient+math.Nextafter(step, math.Inf(-1)) == quotient+math.Nextafter(step, math.Inf(1))
+	return quotient + step, lost == 0 && (stepIsExact || farFromTie)
 }
