@@ -44,4 +44,4 @@ func compareKeys[K cmp.Ordered](a, b K) int {
 	return cmp.Compare(a, b)
 }
 
-func isNaN[K cmp.Ordered](key K) bool { return key != key } //nolint:staticcheck,gocritic // only NaN differs from itself
+func isNaN[K cmp.Ordered](key K) bool { return key != key } //nolint:gocritic // only NaN differs from itself
