@@ -59,7 +59,9 @@ type Table[K, V any] struct {
 // All tables in use together may take an eighth of the job's memory.
 func Broadcast[K, V any](d *Dataset[Pair[K, V]]) (*Table[K, V], error) {
 	const perEntry = 24 // a map's own key and control bytes
-	at, value := here(), fetch(d, 2*(perEntry+reflect.TypeFor[V]().Size()))
+	at := here()
+	d.p.fail(at, ordered.CheckKey[K]())
+	value := fetch(d, 2*(perEntry+reflect.TypeFor[V]().Size()))
 	if d.p.err != nil {
 		return nil, d.p.err
 	}

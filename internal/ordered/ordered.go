@@ -12,9 +12,15 @@ import (
 )
 
 // Check returns an error if T has no encoding.
-func Check[T any]() error {
-	_, err := bind(reflect.ValueOf(new(T)).Elem(), newStyle())
-	if err != nil {
+func Check[T any]() error { return check[T](false) }
+
+// CheckKey also refuses what can only be a value.
+func CheckKey[T any]() error { return check[T](true) }
+
+func check[T any](key bool) error {
+	style := newStyle()
+	style.key = key
+	if _, err := bind(reflect.ValueOf(new(T)).Elem(), style); err != nil {
 		return refusal[T](err)
 	}
 	return nil

@@ -21,7 +21,7 @@ type Shuffle[K, V any] struct {
 }
 
 // Check refuses types that have no encoding.
-func (s *Shuffle[K, V]) Check() error { return cmp.Or(ordered.Check[K](), ordered.Check[V]()) }
+func (s *Shuffle[K, V]) Check() error { return cmp.Or(ordered.CheckKey[K](), ordered.Check[V]()) }
 
 // Spec is for [task.Code].
 func (s *Shuffle[K, V]) Spec(a *task.Attempt, partitions int, cuts [][]byte) shuffle.Spec {
