@@ -27,6 +27,7 @@ func (j *job) planSplits(ctx context.Context, s *Stage) (err error) {
 	if len(s.Inputs) > 0 || p.ReadsFiles {
 		return nil
 	}
+	j.checkStepInput(s)
 	if p.Splits, err = j.splits(ctx, s, j.splitSettings(s)); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"maps"
+	"slices"
 	"strings"
 
 	"example.com/tuskless/input"
@@ -49,6 +50,16 @@ func (j *job) recallStep(ctx context.Context) (bool, error) {
 		return true, j.Monitor.Reused(entry.Finished)
 	}
 	return false, store.Clear(ctx)
+}
+
+// checkStepInput keeps a pipeline from being recorded as a step if it reads more than
+// its Inputs. A later run could not tell whether the rest has changed.
+func (j *job) checkStepInput(s *Stage) {
+	for _, source := range s.Sources {
+		if slices.ContainsFunc(source.Paths, func(path string) bool { return !slices.Contains(j.program.Inputs, path) }) {
+			j.stepKey = "" // a job with fixed stages has planned them before it sets this
+		}
+	}
 }
 
 // recordStep follows the commit. A step that left tasks out deserves another chance.
