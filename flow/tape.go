@@ -2,15 +2,19 @@ package flow
 
 import (
 	"encoding/binary"
+	"errors"
+	"hash/crc32"
 	"io"
 
-	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/engine/task"
 	"example.com/tuskless/internal/ordered"
 	"example.com/tuskless/storage"
 )
 
 // tapeBlock is how much of a tape is held in memory, and read or written at once.
 const tapeBlock = 128 << 10
+
+var errDamagedTape = task.Transient(errors.New("a join's scratch file is damaged"))
 
 // A tape records any number of values, and plays them as often as it is rewound.
 // The first is kept as it is. The others are encoded, and go to a scratch file in blocks.
@@ -23,7 +27,7 @@ type tape[V any] struct {
 	count, played int64
 	last          []byte // the block that is not in the file: each value after its size
 	file          storage.Scratch
-	size          int64 // of the file: each block after its size
+	size          int64 // of the file: each block after its size and checksum
 
 	offset       int64 // of the next block to play
 	unread, read []byte
@@ -58,12 +62,12 @@ func (t *tape[V]) record(value V) {
 
 func (t *tape[V]) spill() (err error) {
 	if t.file == nil {
-		r := t.thread.Runner()
-		if t.file, err = fileio.NewScratch(r.Storage, r.TempDir); err != nil {
+		if t.file, err = t.thread.NewScratch(); err != nil {
 			return err
 		}
 	}
-	for _, data := range [][]byte{binary.LittleEndian.AppendUint32(nil, uint32(len(t.last))), t.last} {
+	header := binary.LittleEndian.AppendUint32(nil, uint32(len(t.last)))
+	for _, data := range [][]byte{binary.LittleEndian.AppendUint32(header, crc32.ChecksumIEEE(t.last)), t.last} {
 		if _, err := t.file.Write(data); err != nil {
 			return err
 		}
@@ -97,13 +101,22 @@ func (t *tape[V]) nextBlock() error {
 		t.unread = t.last
 		return nil
 	}
-	var size [4]byte
+	var header [8]byte
 	from := io.NewSectionReader(t.file, t.offset, t.size-t.offset)
-	if _, err := io.ReadFull(from, size[:]); err != nil {
+	if _, err := io.ReadFull(from, header[:]); err != nil {
 		return err
 	}
-	t.read = append(t.read[:0], make([]byte, binary.LittleEndian.Uint32(size[:]))...)
-	_, err := io.ReadFull(from, t.read)
-	t.unread, t.offset = t.read, t.offset+int64(len(size)+len(t.read))
-	return err
+	size := int64(binary.LittleEndian.Uint32(header[:]))
+	if size > from.Size()-int64(len(header)) {
+		return errDamagedTape
+	}
+	t.read = append(t.read[:0], make([]byte, size)...)
+	if _, err := io.ReadFull(from, t.read); err != nil {
+		return err
+	}
+	if crc32.ChecksumIEEE(t.read) != binary.LittleEndian.Uint32(header[4:]) {
+		return errDamagedTape
+	}
+	t.unread, t.offset = t.read, t.offset+int64(len(header))+size
+	return nil
 }

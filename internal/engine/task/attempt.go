@@ -95,6 +95,9 @@ func (a *Attempt) beginTask(task int) []piece {
 // Runner returns the attempt's process.
 func (a *Attempt) Runner() *Runner { return a.runner }
 
+// NewScratch returns a scratch file whose errors count as those of a spill.
+func (a *Attempt) NewScratch() (storage.Scratch, error) { return a.runner.pool.newScratch() }
+
 // Plan returns the plan of the attempt's stage.
 func (a *Attempt) Plan() *Plan { return &a.stage.Plan }
 
