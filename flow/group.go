@@ -7,6 +7,7 @@ import (
 	"example.com/tuskless/flow/agg"
 	"example.com/tuskless/flow/internal/aggregate"
 	"example.com/tuskless/internal/engine/task"
+	"example.com/tuskless/internal/ordered"
 )
 
 // Combine returns each key with the aggregate of its values. Unless a holds floats
@@ -17,7 +18,7 @@ func Combine[K, V, A, R any](d *Dataset[Pair[K, V]], a agg.Aggregate[V, A, R]) *
 	var partial *Dataset[Pair[K, A]]
 	switch fold := a.Merge; {
 	case d.sorted != nil:
-		partial = MapValues(d, a.Of)
+		partial = ownValues(MapValues(d, a.Of))
 	case !a.Exact:
 		fold = nil
 		fallthrough
@@ -33,6 +34,24 @@ func Combine[K, V, A, R any](d *Dataset[Pair[K, V]], a agg.Aggregate[V, A, R]) *
 				total = a.Merge(total, g.take())
 			}
 			return a.Result(total)
+		}
+	})
+}
+
+// ownValues copies the values of sorted pairs, for a Merge to change. Several records of a join may share one.
+func ownValues[K, V any](d *Dataset[Pair[K, V]]) *Dataset[Pair[K, V]] {
+	if ordered.IsSmall[V]() {
+		return d
+	}
+	d.p.fail(here(), ordered.Check[V]())
+	open := d.sorted.open
+	return newSorted(d.p, d.segments[0].origin, func(t *thread, in task.Input) cursor[Pair[K, V]] {
+		next, clone := open(t, in), ordered.Cloner[V]()
+		return func() (key []byte, p Pair[K, V], ok bool) {
+			if key, p, ok = next(); ok {
+				p.Value = clone(p.Value)
+			}
+			return key, p, ok
 		}
 	})
 }
