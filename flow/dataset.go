@@ -20,6 +20,8 @@ type Dataset[T any] struct {
 	sorted *sorted[T]
 	// shuffled is the same pairs in order of key, once a step has needed that.
 	shuffled *Dataset[T]
+	// stored is set if the records are read as [Keep] stored them, so that their number is known.
+	stored bool
 }
 
 // A Pair is a record with a key.
@@ -58,9 +60,9 @@ type origin struct {
 // A thread is one goroutine's share of an attempt.
 type thread struct {
 	*task.Attempt
-	// The user's code is working on this key, or else on the reader's record.
+	// The user's code is working on this key or stored record, or else on the reader's record.
 	key      []byte
-	quoteKey func([]byte) string
+	describe func(key []byte) string
 	// stopped tells that nothing wants the rest of the current input.
 	stopped  bool
 	cleanups []func()
@@ -75,7 +77,7 @@ func (t *thread) locate() func(error) error {
 	case t.Position != nil:
 		place = t.Position().String()
 	case t.key != nil:
-		place = "key " + t.quoteKey(t.key)
+		place = t.describe(t.key)
 	default:
 		return func(err error) error { return err }
 	}
@@ -118,7 +120,7 @@ func newStage[T, K, V any](p *Pipeline, at step, from segment[T], out sink[K, V]
 func (t *thread) read(read func(task.Input) error, in task.Input) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
-			if err = t.locate()(task.Panicked(value)); t.Plan().ReadsFiles {
+			if err = t.locate()(task.Panicked(value)); t.Plan().ReadsFiles && t.key == nil {
 				err = task.FromMapper(err)
 			}
 		}

@@ -3,6 +3,7 @@ package flow
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"runtime"
@@ -10,6 +11,7 @@ import (
 
 	"example.com/tuskless"
 	"example.com/tuskless/internal/engine"
+	runs "example.com/tuskless/internal/shuffle"
 )
 
 // Params are a pipeline's parameters: [tuskless.Paths], or a struct that embeds it.
@@ -28,7 +30,11 @@ func Define[P Params](name string, build func(p *Pipeline, params P) error) *Def
 		paths := params.Locations()
 		return &engine.Program{Inputs: paths.Inputs, Output: paths.Output, Drive: func(driver engine.Driver) error {
 			p := &Pipeline{driver: driver, options: options, output: paths.Output, written: map[string]bool{}}
+			defer func() { p.err = errEnded }()
 			err := build(p, params)
+			if errors.Is(p.err, runs.ErrCorrupt) { // the engine redoes damaged work, whatever build made of the error
+				return p.err
+			}
 			return cmp.Or(err, p.err)
 		}}, nil
 	})}
@@ -53,6 +59,8 @@ type Pipeline struct {
 
 // Setting returns one of [tuskless.Options]'s Settings, or "".
 func (p *Pipeline) Setting(name string) string { return p.options.Settings[name] }
+
+var errEnded = errors.New("the dataset's pipeline has ended")
 
 // fail keeps the pipeline's first error.
 func (p *Pipeline) fail(at step, err error) {

@@ -78,10 +78,13 @@ func From[T any](p *Pipeline, records ...T) *Dataset[T] {
 	records = slices.Clone(records)
 	oneSplit := engine.Source{Splits: func(context.Context, input.Env) ([]input.Split, error) { return make([]input.Split, 1), nil }}
 	open := func(t *thread, emit func(T)) func(task.Input) error {
+		var i int
+		t.describe = func([]byte) string { return "record " + typed.QuoteKey(records[i]) }
 		return func(task.Input) error {
-			for i := 0; i < len(records) && t.proceed(); i++ {
+			for i, t.key = 0, []byte{}; i < len(records) && t.proceed(); i++ {
 				emit(records[i])
 			}
+			t.key = nil
 			return nil
 		}
 	}

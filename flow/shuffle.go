@@ -41,7 +41,7 @@ func shuffle[T, K, V any](d *Dataset[T], fold func(a, b V) V, adapt func(emit fu
 	from := origin{inputs: [][]*engine.Stage{shuffleStages(d, fold, adapt)}, reading: engine.ByRanges}
 	return newSorted(d.p, from, func(t *thread, in task.Input) cursor[Pair[K, V]] {
 		decodeKey, decodeValue := ordered.OwningDecoder[K](), ordered.OwningDecoder[V]()
-		t.quoteKey = func(key []byte) string { return typed.QuoteKey(ordered.Decoder[K]()(key)) }
+		t.describe = func(key []byte) string { return "key " + typed.QuoteKey(ordered.Decoder[K]()(key)) }
 		next := records(t, in)
 		var key K
 		return func() (_ []byte, p Pair[K, V], ok bool) {
@@ -81,18 +81,24 @@ func numberedStages[T any](d *Dataset[T]) []*engine.Stage {
 }
 
 func keepInOrder[T any](d *Dataset[T]) *Dataset[T] {
+	if d.stored {
+		return d
+	}
 	open := func(t *thread, emit func(T)) func(task.Input) error {
 		decode := ordered.OwningDecoder[T]()
+		t.describe = func(record []byte) string { return "record " + typed.QuoteKey(ordered.Decoder[T]()(record)) }
 		return func(in task.Input) error {
 			next := records(t, in)
 			for stream := next(); stream != nil; stream = next() {
-				emit(decode(stream.Value()))
+				t.key = stream.Value()
+				emit(decode(t.key))
 			}
+			t.key = nil // a step may still be at work, and the record is gone
 			return nil
 		}
 	}
 	from := origin{inputs: [][]*engine.Stage{numberedStages(d)}, reading: engine.InOrder}
-	return &Dataset[T]{p: d.p, segments: []segment[T]{{from, open}}}
+	return &Dataset[T]{p: d.p, segments: []segment[T]{{from, open}}, stored: true}
 }
 
 // records returns a function that moves an input's first stream on, and counts. It

@@ -1,11 +1,13 @@
 package flow
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path"
 	"strings"
 
+	"example.com/tuskless/input"
 	"example.com/tuskless/internal/engine"
 	"example.com/tuskless/internal/engine/task"
 	"example.com/tuskless/internal/typed"
@@ -41,13 +43,16 @@ func write[T, K, V any](d *Dataset[T], folder string, format output.Format[K, V]
 	at, p, parts := here(), d.p, d.p.options.Reducers
 	subfolder, err := p.claim(folder)
 	p.fail(at, errors.Join(err, output.Check(format)))
-	if first := d.segments[0]; parts > 0 && (len(d.segments) > 1 || first.sources != nil || parts > 1 && first.reading != engine.InOrder) {
+	if first := d.segments[0]; parts > 0 && (len(d.segments) > 1 || first.sources != nil || parts > 1) {
 		d = keepInOrder(d) // only stored records can be cut by their number
 	}
 	out := func(a *task.Attempt, to task.Target, run func(func(K, V)) error) error {
 		return typed.Write(a, format, to, run)
 	}
-	for _, from := range d.segments {
+	for i, from := range d.segments {
+		if i == 0 && from.sources != nil {
+			from = withSomeSplit(from)
+		}
 		s := newStage(p, at, from, out, adapt)
 		s.CreateStream, s.Subfolder, s.Parts = typed.CreateStream(format), subfolder, max(parts, 1)
 		if p.err == nil {
@@ -55,6 +60,29 @@ func write[T, K, V any](d *Dataset[T], folder string, format output.Format[K, V]
 		}
 	}
 	return p.err
+}
+
+// withSomeSplit adds an empty split to files that have none. With no part file, there would be no folder.
+func withSomeSplit[T any](from segment[T]) segment[T] {
+	files, open, missing := from.sources[0], from.open, 0
+	noting := files
+	noting.Splits = func(ctx context.Context, env input.Env) ([]input.Split, error) {
+		splits, err := files.Splits(ctx, env)
+		missing = max(1-len(splits), 0)
+		return splits, err
+	}
+	empty := engine.Source{Splits: func(context.Context, input.Env) ([]input.Split, error) { return make([]input.Split, missing), nil }}
+	from.sources = []engine.Source{noting, empty}
+	from.open = func(t *thread, emit func(T)) func(task.Input) error {
+		read := open(t, emit)
+		return func(in task.Input) error {
+			if in.Source > 0 {
+				return nil
+			}
+			return read(in)
+		}
+	}
+	return from
 }
 
 // claim returns the path from the pipeline's output to a folder, which only one dataset may go to.
