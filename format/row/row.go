@@ -1,0 +1,43 @@
+// Package row is what the formats with named fields have in common. A format reads
+// and writes only a [Row]. Structs, schemas and JSON are built on that here, once,
+// so a format of your own gets them too.
+package row
+
+import "strings"
+
+// Limits on any file of rows. A value's size is limited by the memory budget: see
+// [input.Env.MaxRecord].
+const (
+	MaxDepth  = 128     // levels of lists and objects
+	MaxFields = 100_000 // in a row or a schema
+)
+
+// A Row is a record whose fields are known only at run time.
+type Row struct {
+	// Names is never changed once a reader has given it. Rows with the same fields
+	// share one slice, so that [SameNames] is quick.
+	Names []string
+	// Values has one value for each name. It is borrowed from the reader.
+	Values []Value
+}
+
+// SameNames reports whether a and b are the very same slice.
+func SameNames(a, b []string) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
+
+// A Selection names the fields that a job needs, so that a reader can pass over the
+// rest. "a.b" is a field of that name, or b inside a or inside a's elements. The nil
+// Selection takes all fields. A reader may give more than is selected.
+type Selection []string
+
+// Field reports whether any of the named field is selected, and which parts of it.
+func (s Selection) Field(name string) (inside Selection, selected bool) {
+	for _, path := range s {
+		if path == name {
+			return nil, true
+		}
+		if rest, ok := strings.CutPrefix(path, name+"."); ok {
+			inside = append(inside, rest)
+		}
+	}
+	return inside, s == nil || inside != nil
+}
