@@ -76,15 +76,11 @@ func take(ctx context.Context, job Job, limit int) (Snapshot, error) {
 	if describer, ok := job.Params.(Describer); ok {
 		describer.Describe(&job)
 	}
-	program, err := programSum()
-	if err != nil {
-		return "", fmt.Errorf("cannot read the program, to see if it has changed: %w", err)
-	}
+	go func() { _, _ = programSum() }() // it takes about as long as the survey
 	s, err := newSurvey(ctx, job, limit)
 	if err != nil {
 		return "", err
 	}
-	s.add(value, "the program", program)
 	for phrase, v := range job.Values {
 		s.add(value, phrase, digest(v, func(string) {}))
 	}
@@ -100,6 +96,11 @@ func take(ctx context.Context, job Job, limit int) (Snapshot, error) {
 	for _, words := range job.Commands {
 		s.addCommand(words, job.Aliases)
 	}
+	program, err := programSum()
+	if err != nil {
+		return "", fmt.Errorf("cannot read the program, to see if it has changed: %w", err)
+	}
+	s.add(value, "the program", program)
 	if s.tooMany != "" && job.Warn != nil {
 		job.Warn("no run can reuse this one's work: " + s.tooMany)
 	}

@@ -30,8 +30,9 @@ func encode(h header, entries iter.Seq[entry]) Snapshot {
 	encoder := gob.NewEncoder(packer)
 	_ = encoder.Encode(h)
 	for e := range entries {
-		_ = encoder.Encode(e)
-		fmt.Fprintf(hash, "%d %d %s\x00", e.Kind, e.Sum, e.Name)
+		if _ = encoder.Encode(e); !e.IsInput {
+			fmt.Fprintf(hash, "%d %d %s\x00", e.Kind, e.Sum, e.Name)
+		}
 	}
 	_ = packer.Close()
 	return Snapshot(fmt.Sprintf("%s%x\n%s", format, hash.Sum(nil), body.String()))

@@ -169,7 +169,9 @@ func (s *survey) addTree(path string, r rule) {
 	case !ok:
 	case info.isFolder():
 		s.addFolder(path, info, r, true)
-	case r.kind == namedFile || !s.inputs[info.id()]:
+	case r.kind != namedFile && s.inputs[info.id()]:
+		s.addInput(path, info, r)
+	default:
 		s.addFile(path, info, r)
 	}
 }
@@ -178,14 +180,24 @@ func (s *survey) addFile(path string, info status, r rule) {
 	if !info.isRegular() || s.own[info.id()] || !s.count(path) {
 		return
 	}
+	s.entries = append(s.entries, fileEntry(path, info, r))
+}
+
+// addInput notes a file that would count if it were no input, as in another run it may be.
+func (s *survey) addInput(path string, info status, r rule) {
+	e := fileEntry(path, info, r)
+	e.IsInput = true
+	s.entries = append(s.entries, e)
+}
+
+func fileEntry(path string, info status, r rule) entry {
 	// The time of the last change of status also tells of `cp -p` and `mv`. It is
 	// not for installed files, which package managers link to from elsewhere.
 	changed := info.Ctim.Nano()
 	if r.kind == installedFile {
 		changed = 0
 	}
-	sum := sumOfNumbers(info.Size, info.Mtim.Nano(), changed)
-	s.entries = append(s.entries, entry{r.kind, path, sum, info.id()})
+	return entry{Kind: r.kind, Name: path, Sum: sumOfNumbers(info.Size, info.Mtim.Nano(), changed), file: info.id()}
 }
 
 func (s *survey) addFolder(path string, info status, r rule, isTop bool) {
@@ -226,8 +238,9 @@ func (s *survey) addEntry(path string, r rule) {
 		}
 		r.levels = max(0, r.levels-1)
 		s.addFolder(path, info, r, false)
-	case !r.whole && s.inputs[info.id()]:
 	case r.committed != 0 && (info.Mtim.Nano() <= r.committed || isOutputName(filepath.Base(path))):
+	case !r.whole && s.inputs[info.id()]:
+		s.addInput(path, info, r)
 	case r.kind != installedFile && info.isRegular() && isReport(path):
 	default:
 		s.addFile(path, info, r)

@@ -53,6 +53,8 @@ type entry struct {
 	Kind kind
 	Name string
 	Sum  uint64
+	// IsInput marks a file that counts only if a later run has it, and not as an input.
+	IsInput bool
 
 	file fileID
 }
@@ -109,18 +111,26 @@ func hideTexts(entries []entry) []entry {
 
 // change describes the first difference.
 func change(now, then *reader) string {
-	for {
-		a, hasNow := now.next()
-		b, hasThen := then.next()
+	a, hasNow := now.next()
+	b, hasThen := then.next()
+	for hasNow || hasThen {
 		switch {
-		case !hasNow && !hasThen:
-			return ""
 		case !hasThen || hasNow && compareEntries(a, b) < 0:
-			return a.String() + " is new"
+			if !a.IsInput {
+				return a.String() + " is new"
+			}
+			a, hasNow = now.next()
 		case !hasNow || compareEntries(a, b) > 0:
-			return b.String() + " is gone"
-		case a.Sum != b.Sum:
+			if !b.IsInput {
+				return b.String() + " is gone"
+			}
+			b, hasThen = then.next()
+		case a.Sum != b.Sum && !a.IsInput:
 			return a.String() + " has changed"
+		default:
+			a, hasNow = now.next()
+			b, hasThen = then.next()
 		}
 	}
+	return ""
 }
