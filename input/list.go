@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"example.com/tuskless/internal/glob"
+	"example.com/tuskless/internal/outdir"
 	"example.com/tuskless/internal/secret"
 	"example.com/tuskless/storage"
 )
@@ -156,6 +158,21 @@ func (l *lister) addAll(ctx context.Context, entries []storage.Info, above []str
 	}
 }
 
+// holdsOnlyACache reports whether a folder is there only because a job keeps its cache in it.
+func (l *lister) holdsOnlyACache(ctx context.Context, folder string) bool {
+	const deepest = 8 // links may go round
+	for range deepest {
+		names, _ := storage.Names(ctx, l.env.Storage, folder)
+		if len(names) != 1 {
+			return false
+		} else if strings.HasPrefix(names[0], outdir.CachePrefix) {
+			return true
+		}
+		folder += "/" + names[0]
+	}
+	return false
+}
+
 // add takes in a file, or the files of a folder that lies in the folders above.
 func (l *lister) add(ctx context.Context, info storage.Info, above []string) {
 	switch nested := len(above) > 0; {
@@ -164,7 +181,7 @@ func (l *lister) add(ctx context.Context, info storage.Info, above []string) {
 		l.faults = append(l.faults, l.missing("Input path does not exist: %s%s", info.Path, " (it is a link that leads nowhere)"))
 	case !info.Mode.IsDir():
 		l.files = append(l.files, info)
-	case nested && !l.env.Recursive && l.env.SkipFolders:
+	case nested && !l.env.Recursive && (l.env.SkipFolders || l.holdsOnlyACache(ctx, info.Path)):
 	case nested && !l.env.Recursive:
 		l.faults = append(l.faults, hadoopError{text: "Not a file: " + storage.URI(info.Path) +
 			" (to read folders inside folders, set mapreduce.input.fileinputformat.input.dir.recursive=true)"})

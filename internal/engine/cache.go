@@ -6,40 +6,41 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path"
-	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"example.com/tuskless/internal/depends"
 	"example.com/tuskless/internal/engine/checkpoint"
 	"example.com/tuskless/internal/engine/task"
-	"example.com/tuskless/internal/fileio"
 	"example.com/tuskless/internal/outdir"
-	"example.com/tuskless/storage"
+	"example.com/tuskless/progress"
 )
 
 // The cache is a checkpoint store that outlives its job, for the stages that read files:
 //
-//	DIR/.tuskless-cache-1/JOB/              a store for each job, by its name and its parameters or commands
-//	DIR/.tuskless-cache-1/JOB/last-output   where that job last wrote, and by its time when
-//	DIR/.tuskless-cache-1/JOB/running/ID/   the heartbeat of each run that is using the store
+//	DIR/.tuskless-cache-1/JOB/               a store for each job, by its name and its parameters or commands
+//	DIR/.tuskless-cache-1/JOB/stages/        the entries of each stage
+//	DIR/.tuskless-cache-1/JOB/uses/INPUTS    a [use] for each list of input paths
+//	DIR/.tuskless-cache-1/JOB/running/ID/    the heartbeat of each run that is using the store
 const (
-	cacheFormat                 = ".tuskless-cache-1"
-	lastOutputName, runningName = "last-output", "running"
-	// maxCacheAge is how long the work of a job that is no longer run is kept.
-	maxCacheAge  = 30 * 24 * time.Hour
-	copiesAtOnce = 8
+	cacheFormat                          = outdir.CachePrefix + "1"
+	stagesFolder, usesFolder, runsFolder = "stages", "uses", "running"
+	copiesAtOnce                         = 8
 )
 
 type cache struct {
-	source
+	source // of the stages
+	home   checkpoint.Store
+	// change is why earlier work may be of no use.
+	change   string
 	stopBeat func()
-	inUse    map[string]nameSet // by stage folder
+	inUse    map[progress.Stage]nameSet
 }
+
+// usesCache is false for a sample, whose work would serve no other run.
+func (j *job) usesCache() bool { return j.Cache != "" && j.Sample == 0 }
 
 func (j *job) isCached(s *Stage) bool { return j.cache != nil && s.plan.ReadsFiles }
 
@@ -56,20 +57,17 @@ func (j *job) checkCache() error {
 }
 
 func (j *job) openCache(ctx context.Context) error {
-	if j.Cache == "" {
+	if !j.usesCache() {
 		return nil
 	}
 	folder, err := j.Storage.Abs(j.Cache)
 	if err != nil {
 		return err
 	}
-	folder = strings.TrimSuffix(folder, "/") + "/" + cacheFormat
-	c := &cache{inUse: map[string]nameSet{}}
-	c.Store = checkpoint.Store{
-		Storage: j.Storage, Durable: j.Resume, Lasting: true,
-		Folder: folder + "/" + string(checkpoint.KeyOf(j.recipe.Definition, depends.Identity(j.dependencies()))),
-	}
-	if err := cmp.Or(j.Storage.Mkdir(ctx, c.Folder, 0o700), j.Storage.Mkdir(ctx, c.lease(j), 0o777)); err != nil {
+	folder = strings.TrimSuffix(folder, "/") + "/" + cacheFormat + "/" + string(checkpoint.KeyOf(j.recipe.Definition, depends.Identity(j.dependencies())))
+	c := &cache{home: checkpoint.Store{Storage: j.Storage, Folder: folder, Durable: j.Resume, Lasting: true}, inUse: map[progress.Stage]nameSet{}}
+	c.Store = c.home.In(stagesFolder)
+	if err := cmp.Or(j.Storage.Mkdir(ctx, folder, 0o700), j.Storage.Mkdir(ctx, c.lease(j), 0o777)); err != nil {
 		return fmt.Errorf("cannot use the cache %s: %w", j.Cache, err)
 	}
 	if c.stopBeat, err = outdir.Beat(ctx, j.Storage, c.lease(j)); errors.Is(err, fs.ErrNotExist) {
@@ -78,14 +76,30 @@ func (j *job) openCache(ctx context.Context) error {
 		return err
 	}
 	j.cache = c
-	var change string
-	if c.digest, change, err = c.Compare(ctx, j.snapshot); change != "" {
-		j.Monitor.Warn("nothing in the cache is reused: " + change)
+	_, err = j.Storage.Stat(ctx, c.Folder)
+	isNew := errors.Is(err, fs.ErrNotExist)
+	if c.digest, c.change, err = c.home.Compare(ctx, j.snapshot); isNew && c.change == "" {
+		c.change = j.changeSinceReplacedJob(ctx)
 	}
 	return err
 }
 
-func (c *cache) lease(j *job) string { return c.Folder + "/" + runningName + "/" + j.JobID }
+// changeSinceReplacedJob tells how this job differs from one that has cached work for the same output.
+func (j *job) changeSinceReplacedJob(ctx context.Context) (change string) {
+	for other := range j.otherStores(ctx) {
+		for use := range usesOf(ctx, other) {
+			if use.Output != j.folder {
+				continue
+			} else if then, err := other.Fingerprint(ctx); err == nil {
+				_, change = j.snapshot.Since(then)
+				return change
+			}
+		}
+	}
+	return ""
+}
+
+func (c *cache) lease(j *job) string { return c.home.In(runsFolder).In(j.JobID).Folder }
 
 func (j *job) closeCache(ctx context.Context) {
 	if c := j.cache; c != nil {
@@ -97,94 +111,33 @@ func (j *job) closeCache(ctx context.Context) {
 // copyFromCache notes that a stage's entries are in use, and returns copies of their
 // folders in the work folder. Part files are named for their task's place in this run.
 func (j *job) copyFromCache(ctx context.Context, s *Stage, outcomes []task.Outcome) (folders []string, err error) {
-	inUse := nameSet{}
-	j.cache.inUse[s.Name.ID()] = inUse
+	store, inUse := j.cache.In(s.Name.ID()), nameSet{}
+	j.cache.inUse[s.Name] = inUse
 	copies, ctx := errgroup.WithContext(ctx)
 	copies.SetLimit(copiesAtOnce)
 	for _, done := range outcomes {
-		inUse.add(path.Base(done.Output.File), done.Checkpoint)
+		if inUse.add(done.Checkpoint); done.Output.File != "" {
+			inUse.add(path.Base(done.Output.File))
+		}
 		for _, from := range done.Folders {
-			to := j.workFolder + "/" + path.Base(from)
 			inUse.add(path.Base(from))
-			folders = append(folders, to)
-			copies.Go(func() error { return j.copyFolder(ctx, from, to, done.Part, s.plan.FirstPart+done.Batch.First) })
+			folders = append(folders, j.workFolder+"/"+path.Base(from))
+		}
+		if len(done.Folders) > 0 {
+			rename := func(file string) string { return renumber(file, done.Part, s.plan.FirstPart+done.Batch.First) }
+			copies.Go(func() error { return task.GoneIfAbsent(store.CopyFolders(ctx, done.Checkpoint, j.workFolder, rename)) })
 		}
 	}
 	return folders, copies.Wait()
 }
 
-func (j *job) copyFolder(ctx context.Context, from, to string, oldPart, newPart int) error {
-	if err := j.Storage.Mkdir(ctx, to, 0o777); err != nil {
-		return err
+// renumber changes the number in the name of a part file or a named output. file starts with its attempt's folder.
+func renumber(file string, from, to int) string {
+	attempt, _, _ := strings.Cut(file, "/")
+	folder, name := path.Split(file)
+	number := fmt.Sprintf("-%05d", from)
+	if at := strings.LastIndex(name, number); at >= 0 && strings.HasSuffix(attempt, task.PartsSuffix) {
+		return fmt.Sprintf("%s%s-%05d%s", folder, name[:at], to, name[at+len(number):])
 	}
-	for info, err := range storage.Walk(ctx, j.Storage, from) {
-		name, number := strings.TrimPrefix(info.Path, from), fmt.Sprintf("-%05d", oldPart)
-		if at := strings.LastIndex(name, number); at >= 0 && strings.HasSuffix(from, task.PartsSuffix) {
-			name = fmt.Sprintf("%s-%05d%s", name[:at], newPart, name[at+len(number):])
-		}
-		if err == nil && info.Mode.IsDir() {
-			err = j.Storage.Mkdir(ctx, to+name, 0o777)
-		} else if err == nil {
-			err = fileio.Copy(ctx, j.Storage, info.Path, j.Storage, to+name)
-		}
-		if err != nil {
-			return task.GoneIfAbsent(err)
-		}
-	}
-	return nil
-}
-
-// trimCache follows the commit. It removes what this run did not use of the job's work,
-// and the work of jobs that this one has replaced or that are no longer run.
-func (j *job) trimCache(ctx context.Context) {
-	if j.cache == nil || j.Sample > 0 {
-		return
-	}
-	if err := cmp.Or(j.trimOwnWork(ctx), j.trimOtherJobs(ctx)); err != nil {
-		j.Monitor.Warn(fmt.Sprintf("the next run will trim the cache: %v", err))
-	}
-}
-
-func (j *job) trimOwnWork(ctx context.Context) error {
-	c := j.cache
-	if j.isShared(ctx, c.Folder) {
-		return nil
-	}
-	err := c.Clear(ctx, slices.AppendSeq([]string{runningName}, maps.Keys(c.inUse))...)
-	for id, names := range c.inUse {
-		stage := checkpoint.Store{Storage: j.Storage, Folder: c.Folder + "/" + id}
-		err = cmp.Or(err, stage.Sweep(ctx, names.has))
-	}
-	return cmp.Or(err, c.Put(ctx, lastOutputName, j.folder))
-}
-
-func (j *job) trimOtherJobs(ctx context.Context) error {
-	all := checkpoint.Store{Storage: j.Storage, Folder: fileio.Parent(j.cache.Folder)}
-	return all.Sweep(ctx, func(name string) bool {
-		folder := all.Folder + "/" + name
-		var lastOutput string
-		_, _ = all.Get(ctx, name+"/"+lastOutputName, &lastOutput)
-		var lastUse time.Time
-		entries, err := j.Storage.List(ctx, folder) // another user's cannot be listed
-		for _, entry := range entries {
-			if entry.ModTime.After(lastUse) {
-				lastUse = entry.ModTime
-			}
-		}
-		isOld := !lastUse.IsZero() && time.Since(lastUse) > maxCacheAge
-		return folder == j.cache.Folder || err != nil || lastOutput != j.folder && !isOld || j.isShared(ctx, folder)
-	})
-}
-
-// isShared reports whether another run may be using a job's store. It clears the heartbeats of dead ones.
-func (j *job) isShared(ctx context.Context, folder string) (shared bool) {
-	runs := checkpoint.Store{Storage: j.Storage, Folder: folder + "/" + runningName}
-	err := runs.Sweep(ctx, func(id string) bool {
-		lease := runs.Folder + "/" + id
-		beats, _ := storage.Names(ctx, j.Storage, lease) // a run that has none yet starts again
-		isLive := id == j.JobID || len(beats) > 0 && !outdir.Abandoned(ctx, j.Storage, lease)
-		shared = shared || isLive && id != j.JobID
-		return isLive
-	})
-	return shared || err != nil
+	return file
 }

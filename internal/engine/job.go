@@ -88,6 +88,7 @@ func (j *job) planAndCommit(ctx context.Context) (err error) {
 	defer j.closeCache(ctx)
 	if err = j.runAndRepair(ctx); err == nil && j.program.Output == "" {
 		j.folder = ""
+		j.trimCache(ctx)
 		return draft.Abort(ctx)
 	} else if err == nil {
 		err = j.commit(ctx, draft)
@@ -102,6 +103,9 @@ func (j *job) planAndCommit(ctx context.Context) (err error) {
 
 // check refuses what is wrong whatever the input.
 func (j *job) check(ctx context.Context) (err error) {
+	if j.Sample < 0 {
+		return fmt.Errorf("a sample of %d records is not possible: give 1 or more, or 0 for all the input", j.Sample)
+	}
 	folder := j.program.Output
 	if folder == "" {
 		if j.program.Drive == nil || j.isDurable() {
@@ -224,6 +228,9 @@ func (j *job) commit(ctx context.Context, draft output.Draft) error {
 		}
 	}
 	if err := task.SyncFiles(ctx, j.Storage, unsynced); err != nil {
+		return err
+	}
+	if err := CheckSample(ctx, j.Options, j.folder); err != nil { // a whole run may have committed meanwhile
 		return err
 	}
 	return draft.Commit(ctx, folders)

@@ -63,7 +63,7 @@ func (j *job) dependencies() depends.Job {
 
 // takeSnapshot notes the job's dependencies. done tells that the job is a step whose output is still good.
 func (j *job) takeSnapshot(ctx context.Context) (done bool, err error) {
-	if !j.Resume && j.Cache == "" {
+	if !j.Resume && !j.usesCache() {
 		return false, nil
 	}
 	d := j.dependencies()
@@ -275,6 +275,9 @@ func (j *job) adopt(ctx context.Context, s *Stage, store checkpoint.Store, r *re
 		}
 		s.reused, j.hasReused = r.total.Counters, true
 		s.reused[progress.ReusedTasks] = int64(r.total.Tasks)
+	}
+	if j.isCached(s) && !j.hasReused && j.cache.change != "" {
+		j.Monitor.Warn("nothing in the cache is reused: " + j.cache.change)
 	}
 	if !j.Resume {
 		return nil

@@ -21,6 +21,7 @@ func (j *job) sample(ctx context.Context, s *Stage, splits task.SplitList) (firs
 	if j.Sample <= 0 {
 		return splits, nil
 	}
+	j.Monitor.Warn(fmt.Sprintf("this is a sample: the input is read only up to record %d", j.Sample))
 	read := make([]int64, len(s.Sources))
 	for _, split := range splits.All() {
 		count, left := s.Sources[split.Source].Count, j.Sample-read[split.Source]
@@ -41,7 +42,6 @@ func (j *job) sample(ctx context.Context, s *Stage, splits task.SplitList) (firs
 			return nil, fmt.Errorf("%v: %w", split, err)
 		}
 		first = first.With(split)
-		j.Monitor.Warn(fmt.Sprintf("this is a sample: at most the first %d records of the input are read", j.Sample))
 	}
 	return first, nil
 }
@@ -50,7 +50,7 @@ func (j *job) markSample(ctx context.Context, folder string) error {
 	if j.Sample <= 0 {
 		return nil
 	}
-	return storage.WriteFile(ctx, j.Storage, folder+"/"+sampleName, fmt.Appendf(nil, "made from at most the first %d records of the input\n", j.Sample))
+	return storage.WriteFile(ctx, j.Storage, folder+"/"+sampleName, fmt.Appendf(nil, "made from the input up to record %d\n", j.Sample))
 }
 
 // CheckSample refuses to let a sample replace an output that is not one.

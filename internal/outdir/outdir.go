@@ -11,6 +11,9 @@ import (
 // SuccessName is the empty file that marks a job's output as whole.
 const SuccessName = "_SUCCESS"
 
+// CachePrefix starts the name of the one folder that a cache has in the folder that the user gives it.
+const CachePrefix = ".tuskless-cache-"
+
 // An ExistsError refuses an output folder in Hadoop's words, which scripts look for.
 type ExistsError struct{ folder, reason string }
 

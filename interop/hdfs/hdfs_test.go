@@ -23,6 +23,7 @@ func TestOneNamenode(t *testing.T) {
 	t.Run("LostReplies", c.lostReplies)
 	t.Run("Trash", func(t *testing.T) { c.trash(t, nil) })
 	t.Run("Jobs", func(t *testing.T) { c.jobs(t, "") })
+	t.Run("Cache", c.cache)
 	t.Run("Splits", c.splits)
 	t.Run("ShippedFile", c.shippedFile)
 	t.Run("Shell", c.shell)

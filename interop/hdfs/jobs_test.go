@@ -30,3 +30,5 @@ func (c *cluster) shippedFile(t *testing.T) {
 		"-mapper", "cat - shipped", "-reducer", "cat", "-numReduceTasks", "1")
 	c.wantFile(t, "shipping/out/part-00000", []byte("key\tvalue\nkey\tvalue\n"))
 }
+
+func (c *cluster) cache(t *testing.T) { c.Cache(t, "hdfs:///user/alice/cached") }

@@ -25,6 +25,7 @@ func TestBesideHadoop(t *testing.T) {
 		strings.Replace(newSite(t).root, "s3:", "s3a:", 1),
 	}
 	t.Run("Jobs", func(t *testing.T) { s.Jobs(t, s.root+"/jobs", s.root+"/jobs", "") })
+	t.Run("Cache", func(t *testing.T) { s.Cache(t, s.root+"/cached") })
 	t.Run("HadoopReadsOurs", func(t *testing.T) { s.exchange(t, s.root+"/ours", s.Tuskless, s.Do) })
 	t.Run("WeReadHadoops", func(t *testing.T) { s.exchange(t, s.root+"/theirs", s.Do, s.Tuskless) })
 	t.Run("MRJob", func(t *testing.T) { s.MRJob(t, *venv, s.root+"/tmp", s.root+"/mrjob") })

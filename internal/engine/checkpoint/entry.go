@@ -3,8 +3,11 @@ package checkpoint
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"hash/crc32"
 	"io"
+	"io/fs"
+	"maps"
 	"math"
 	"path"
 	"slices"
@@ -27,7 +30,8 @@ type Todo struct {
 type Entry struct {
 	task.Success
 	// Files are those under its folders, by their paths from the folders' parent.
-	Files map[string]File
+	Files      map[string]File
+	Subfolders []string
 }
 
 // A File is what tells that a file is still as it was.
@@ -36,27 +40,68 @@ type File struct {
 	Sum  uint32 // CRC-32C, in a Lasting store
 }
 
-// Add records an attempt, and sets its Checkpoint.
+// Add records an attempt, and sets its Checkpoint. A Lasting store drops the attempt's
+// empty folders, each of which would cost every later run several calls.
 func (s Store) Add(ctx context.Context, key Key, done *task.Success) error {
-	done.Checkpoint = string(key) + "-" + done.Finished.Attempt.ID() + entrySuffix
-	e := Entry{*done, map[string]File{}}
+	e := Entry{Files: map[string]File{}}
+	var folders []string
 	for _, folder := range done.Folders {
-		for info, err := range storage.Walk(ctx, s.Storage, folder) {
-			file := File{Size: info.Size}
-			if err == nil && info.Mode.IsRegular() && s.Lasting {
-				file.Sum, err = s.sum(ctx, info.Path)
-			}
-			if err != nil {
-				return err
-			} else if info.Mode.IsRegular() {
-				e.Files[path.Base(folder)+strings.TrimPrefix(info.Path, folder)] = file
-			}
+		before := len(e.Files) + len(e.Subfolders)
+		err := s.addFiles(ctx, &e, folder)
+		if err == nil && s.Lasting && len(e.Files)+len(e.Subfolders) == before {
+			err = s.Storage.Remove(ctx, folder)
+		} else if err == nil {
+			folders, err = append(folders, folder), s.sync(ctx, fileio.Parent(folder))
 		}
-		if err := s.sync(ctx, fileio.Parent(folder)); err != nil {
+		if err != nil {
 			return err
 		}
 	}
+	done.Folders, done.Checkpoint = folders, string(key)+"-"+done.Finished.Attempt.ID()+entrySuffix
+	e.Success = *done
 	return s.Put(ctx, e.Checkpoint, e)
+}
+
+func (s Store) addFiles(ctx context.Context, e *Entry, folder string) error {
+	for info, err := range storage.Walk(ctx, s.Storage, folder) {
+		name, file := path.Base(folder)+strings.TrimPrefix(info.Path, folder), File{Size: info.Size}
+		if err == nil && info.Mode.IsRegular() && s.Lasting {
+			file.Sum, err = s.sum(ctx, info.Path)
+		}
+		switch {
+		case err != nil:
+			return err
+		case info.Mode.IsRegular():
+			e.Files[name] = file
+		case info.Mode.IsDir():
+			e.Subfolders = append(e.Subfolders, name)
+		}
+	}
+	return nil
+}
+
+// CopyFolders copies the folders of the entry with that name from this store to another
+// folder, and gives each file the name that rename returns for its path. It copies
+// what the entry lists, so a file that has since been removed is an error.
+func (s Store) CopyFolders(ctx context.Context, name, to string, rename func(file string) string) error {
+	var e Entry
+	if found, err := s.Get(ctx, name, &e); !found {
+		return cmp.Or(err, fmt.Errorf("%s/%s: %w", s.Folder, name, fs.ErrNotExist))
+	}
+	for _, folder := range e.Folders {
+		e.Subfolders = append(e.Subfolders, path.Base(folder))
+	}
+	for _, folder := range e.Subfolders {
+		if err := s.Storage.Mkdir(ctx, to+"/"+folder, 0o777); err != nil {
+			return err
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(e.Files)) {
+		if err := fileio.Copy(ctx, s.Storage, s.Folder+"/"+file, s.Storage, to+"/"+rename(file)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s Store) sum(ctx context.Context, path string) (uint32, error) {
@@ -97,6 +142,7 @@ func (x *Index) Find(ctx context.Context, key Key, home string) (*Entry, error) 
 	for _, name := range x.names[first:end] {
 		var e Entry
 		whole, err := x.store.Get(ctx, name, &e)
+		whole = whole && e.Checkpoint == name
 		for i, folder := range e.Folders {
 			e.Folders[i] = home + "/" + path.Base(folder)
 			if whole && err == nil {

@@ -21,7 +21,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 
 	"example.com/tuskless/internal/depends"
 	"example.com/tuskless/internal/fileio"
@@ -59,14 +58,14 @@ type Store struct {
 // and what has changed since the last run, if there was one.
 func (s Store) Compare(ctx context.Context, now depends.Snapshot) (digest, change string, err error) {
 	path := s.Folder + "/" + fingerprintName
-	then, err := storage.ReadFile(ctx, s.Storage, path)
+	then, err := s.Fingerprint(ctx)
 	switch {
 	case err == nil:
-		now, change = now.Since(depends.Snapshot(then))
+		now, change = now.Since(then)
 	case !errors.Is(err, fs.ErrNotExist):
 		return "", "", err
 	}
-	if string(now) == string(then) {
+	if now == then {
 		return now.Digest(), change, nil
 	}
 	// A kill in the midst of this only loses the reason for the next change.
@@ -79,9 +78,21 @@ func (s Store) Compare(ctx context.Context, now depends.Snapshot) (digest, chang
 	return now.Digest(), change, nil
 }
 
+// Fingerprint returns what the last run depended on.
+func (s Store) Fingerprint(ctx context.Context) (depends.Snapshot, error) {
+	then, err := storage.ReadFile(ctx, s.Storage, s.Folder+"/"+fingerprintName)
+	return depends.Snapshot(then), err
+}
+
+// In returns a folder of the store.
+func (s Store) In(name string) Store {
+	s.Folder += "/" + name
+	return s
+}
+
 // Stage makes and returns the folder for a stage.
 func (s Store) Stage(ctx context.Context, id string) (Store, error) {
-	stage := Store{s.Storage, s.Folder + "/" + id, s.Durable, s.Lasting}
+	stage := s.In(id)
 	if err := s.Storage.Mkdir(ctx, stage.Folder, 0o777); err != nil {
 		return stage, err
 	}
@@ -140,9 +151,9 @@ func (s Store) sync(ctx context.Context, paths ...string) error {
 	return nil
 }
 
-// Clear removes all but the fingerprint and the names given.
-func (s Store) Clear(ctx context.Context, keep ...string) error {
-	return s.Sweep(ctx, func(name string) bool { return name == fingerprintName || slices.Contains(keep, name) })
+// Clear removes all but the fingerprint.
+func (s Store) Clear(ctx context.Context) error {
+	return s.Sweep(ctx, func(name string) bool { return name == fingerprintName })
 }
 
 // Sweep removes all that lies in the folder, but the names to keep.
