@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"golang.org/x/sync/errgroup"
+
 	"example.com/tuskless/internal/depends"
 	"example.com/tuskless/internal/engine/checkpoint"
 	"example.com/tuskless/internal/engine/task"
@@ -16,6 +18,9 @@ import (
 
 // checkpointFolder lies in the work folder. Every release looks there for the fingerprint.
 const checkpointFolder = "kept"
+
+// lookUpsAtOnce hides the delay of a remote store, where each entry takes two calls or more.
+const lookUpsAtOnce = 16
 
 // reuse is what a job knows of earlier runs.
 type reuse struct {
@@ -219,19 +224,23 @@ func (j *job) recall(ctx context.Context, s *Stage, store checkpoint.Store, batc
 		return nil, err
 	}
 	stageKey, numbers := j.stageKey(s), j.newNumbering(s)
-	for _, batch := range batches {
-		key := numbers.distinct(j.keyOf(s, stageKey, batch))
-		entry, err := index.Find(ctx, key, s.plan.WorkFolder)
-		if entry != nil && err == nil {
-			entry, err = j.checkOutput(ctx, store, entry, r, needed || j.isCached(s))
+	for some := range slices.Chunk(batches, lookUpsAtOnce) {
+		found := make([]lookUp, len(some))
+		var lookUps errgroup.Group
+		for i, batch := range some {
+			found[i].Todo = checkpoint.Todo{Batch: batch, Key: numbers.distinct(j.keyOf(s, stageKey, batch))}
+			lookUps.Go(func() error { return j.lookUp(ctx, s, store, index, &found[i], needed || j.isCached(s)) })
 		}
-		switch {
-		case err != nil:
+		if err := lookUps.Wait(); err != nil {
 			return nil, err
-		case entry == nil || !numbers.keep(batch.First, entry.Finished.Attempt.Task.Number):
-			r.todo = append(r.todo, checkpoint.Todo{Batch: batch, Key: key})
-		default:
-			r.add(s, batch, entry)
+		}
+		for _, f := range found {
+			if f.entry == nil || !numbers.keep(f.First, f.entry.Finished.Attempt.Task.Number) {
+				r.todo = append(r.todo, f.Todo)
+			} else {
+				r.add(s, f.Batch, f.entry)
+				r.freed = r.freed || f.freed
+			}
 		}
 	}
 	if r.freed && len(r.todo) > 0 {
@@ -241,16 +250,25 @@ func (j *job) recall(ctx context.Context, s *Stage, store checkpoint.Store, batc
 	return r, nil
 }
 
-// checkOutput returns the entry, or removes it if its output is needed and is gone or damaged.
-func (j *job) checkOutput(ctx context.Context, store checkpoint.Store, entry *checkpoint.Entry, r *recollection, needed bool) (*checkpoint.Entry, error) {
-	switch there, err := store.HasOutput(ctx, entry, j.distrust); {
-	case err != nil || there:
-		return entry, err
-	case !needed:
-		r.freed = true
-		return entry, nil
+// A lookUp is what a store has of one batch.
+type lookUp struct {
+	checkpoint.Todo
+	entry *checkpoint.Entry // or nil
+	freed bool              // the entry's output is gone
+}
+
+// lookUp finds the batch's entry. It removes one whose output is needed and is gone or damaged.
+func (j *job) lookUp(ctx context.Context, s *Stage, store checkpoint.Store, index *checkpoint.Index, l *lookUp, needed bool) error {
+	entry, err := index.Find(ctx, l.Key, s.plan.WorkFolder)
+	if entry == nil || err != nil {
+		return err
 	}
-	return nil, store.Remove(ctx, entry)
+	there, err := store.HasOutput(ctx, entry, j.distrust)
+	if err == nil && !there && needed {
+		return store.Remove(ctx, entry)
+	}
+	l.entry, l.freed = entry, !there
+	return err
 }
 
 func (r *recollection) add(s *Stage, batch task.Batch, entry *checkpoint.Entry) {

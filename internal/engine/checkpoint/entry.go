@@ -12,6 +12,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"example.com/tuskless/internal/engine/task"
 	"example.com/tuskless/internal/fileio"
@@ -115,11 +116,11 @@ func (s Store) sum(ctx context.Context, path string) (uint32, error) {
 	return sum.Sum32(), err
 }
 
-// An Index finds the entries that a stage's folder held at one time.
+// An Index finds the entries that a stage's folder held at one time. It is safe for concurrent use.
 type Index struct {
 	store Store
-	names []string // in order, so those of one key are neighbours
-	asked int      // how many of them have a key that Find was given
+	names []string     // in order, so those of one key are neighbours
+	asked atomic.Int64 // how many of them have a key that Find was given
 }
 
 // Index lists the folder.
@@ -131,14 +132,14 @@ func (s Store) Index(ctx context.Context) (*Index, error) {
 }
 
 // Unasked returns the number of entries whose keys Find has not been given.
-func (x *Index) Unasked() int { return len(x.names) - x.asked }
+func (x *Index) Unasked() int { return len(x.names) - int(x.asked.Load()) }
 
 // Find returns an entry whose folders are whole, or nil. They lie in home, wherever they
 // were written. Of twins it returns the same one each time.
 func (x *Index) Find(ctx context.Context, key Key, home string) (*Entry, error) {
 	first, _ := slices.BinarySearch(x.names, string(key))
 	end, _ := slices.BinarySearch(x.names, string(key)+"~")
-	x.asked += end - first
+	x.asked.Add(int64(end - first))
 	for _, name := range x.names[first:end] {
 		var e Entry
 		whole, err := x.store.Get(ctx, name, &e)
