@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"example.com/tuskless/storage"
 )
@@ -30,7 +31,7 @@ func splitFiles(ctx context.Context, env Env, paths []string, splittable func(st
 			whole.Note = "the format keeps this file whole"
 		}
 		size := env.splitSize(whole.File, total)
-		if whole.Memory > 0 { // it needs a decompressor
+		if whole.Memory > 0 { // it is compressed
 			size = env.compressedSplitSize(whole.File, total)
 		}
 		splits = appendPieces(splits, whole, size)
@@ -40,14 +41,34 @@ func splitFiles(ctx context.Context, env Env, paths []string, splittable func(st
 }
 
 // appendPieces cuts a file every size bytes, unless it has a note that says why not.
-func appendPieces(splits []Split, rest Split, size int64) []Split {
+func appendPieces(splits []Split, whole wholeFile, size int64) []Split {
+	rest := whole.Split
 	for rest.Note == "" && worthCutting(rest.Length, size) {
 		piece := rest
-		piece.Length = size
+		if piece.Length = whole.cutNear(rest.Start, size) - rest.Start; piece.Length >= rest.Length {
+			break
+		}
 		splits = append(splits, piece)
-		rest.Start, rest.Length = rest.Start+size, rest.Length-size
+		rest.Start, rest.Length = rest.Start+piece.Length, rest.Length-piece.Length
 	}
 	return append(splits, rest)
+}
+
+// cutNear returns the allowed cut after start that comes nearest to a split of the given size.
+func (w wholeFile) cutNear(start, size int64) int64 {
+	wanted := start + size
+	if w.cuts == nil {
+		return wanted
+	}
+	i, _ := slices.BinarySearch(w.cuts, wanted)
+	above := w.Length
+	if i < len(w.cuts) {
+		above = w.cuts[i]
+	}
+	if i > 0 && w.cuts[i-1] > start && wanted-w.cuts[i-1] < above-wanted {
+		return w.cuts[i-1]
+	}
+	return above
 }
 
 // splitSize is Hadoop's formula, for one file among total bytes of input.

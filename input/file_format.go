@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"example.com/tuskless/internal/readhint"
 	"example.com/tuskless/storage"
 )
 
@@ -19,6 +20,15 @@ type FileFormat[K, V any] struct {
 	// compressed blocks, such as bzip2, can be split too, and files that are not
 	// text are refused before the job starts.
 	Text bool
+	// Stored says that Read takes a file's bytes as they are stored, whatever its
+	// name. It suits a format that does its own compression.
+	Stored bool
+	// Sparse says that Read takes only parts of its split, with [Stream.ReadAt], so
+	// that a distant store fetches nothing ahead.
+	Sparse bool
+	// Plan, unless it is nil, looks at each whole file while the job is planned, for a
+	// header, a schema or an index. It is called concurrently.
+	Plan func(in *Stream) (FilePlan, error)
 	// Read returns the function that gives the split's records, one for each
 	// call, and then [io.EOF].
 	Read func(in *Stream) (next func() (K, V, error))
@@ -29,15 +39,34 @@ func Always(storage.Info) bool { return true }
 
 // Splits implements [Format].
 func (f FileFormat[K, V]) Splits(ctx context.Context, env Env, paths []string) ([]Split, error) {
-	if f.Text {
-		return splitFiles(ctx, env, paths, f.Splittable, inspectText)
+	if f.Sparse {
+		ctx = readhint.Off(ctx)
 	}
-	return splitFiles(ctx, env, paths, f.Splittable, inspect)
+	look := inspect
+	if f.Stored {
+		look = inspectStored
+	} else if f.Text {
+		look = inspectText
+	}
+	if f.Plan != nil {
+		look = planning(look, f.open, f.Plan)
+	}
+	return splitFiles(ctx, env, paths, f.Splittable, look)
+}
+
+func (f FileFormat[K, V]) open(ctx context.Context, env Env, split Split) (*Stream, error) {
+	if f.Sparse {
+		ctx = readhint.Off(ctx)
+	}
+	if f.Stored {
+		return openStored(ctx, env, split)
+	}
+	return openStream(ctx, env, split)
 }
 
 // Open implements [Format].
 func (f FileFormat[K, V]) Open(ctx context.Context, env Env, split Split) (Reader[K, V], error) {
-	in, err := openStream(ctx, env, split)
+	in, err := f.open(ctx, env, split)
 	if err != nil {
 		return nil, err
 	}

@@ -39,9 +39,9 @@ func (f FixedLength) Splits(ctx context.Context, env Env, paths []string) ([]Spl
 }
 
 // inspectBinary is the inspector that goes by a file's name.
-func inspectBinary(ctx context.Context, env Env, file storage.Info, large bool) (Split, error) {
+func inspectBinary(ctx context.Context, env Env, file storage.Info, large bool) (wholeFile, error) {
 	if env.Codecs.BySuffix(file.Path) == nil {
-		return inspectHead(ctx, env, file, func(*Split, *plannedFile) error { return nil })
+		return inspectStored(ctx, env, file, large)
 	}
 	return inspect(ctx, env, file, large)
 }

@@ -111,6 +111,16 @@ type Env struct {
 	Warn func(text string)
 	// Codecs are the program's own, to be tried before the built-in ones.
 	Codecs codec.Set
+	// Guess, unless it is nil, allows a reader to guess where its first record
+	// starts, if that would take long to prove. The guess must follow from the
+	// file's bytes alone, and the reader of the split before must make it too, and
+	// fail with [ErrWrongCut] unless its own records end there. The job then reads
+	// all the splits again, with no Guess.
+	//
+	// A reader that guesses calls Guess with a function that finds the true start,
+	// and returns ErrWrongCut if that is another. It runs only if the task fails,
+	// and before the reader is closed.
+	Guess func(check func() error)
 }
 
 func (e Env) count(name progress.Name, amount int64) {

@@ -18,7 +18,13 @@ import (
 
 // An inspector returns all of file as one split, with a note if it must stay
 // so. A file is large if the job's settings would cut it.
-type inspector func(ctx context.Context, env Env, file storage.Info, large bool) (Split, error)
+type inspector func(ctx context.Context, env Env, file storage.Info, large bool) (wholeFile, error)
+
+// A wholeFile is a file that has yet to be cut.
+type wholeFile struct {
+	Split
+	cuts []int64 // see [FilePlan.Cuts]
+}
 
 // A finding is what an inspector adds to a file's description. It is a small part
 // of a Split, which matters while a great many files are inspected.
@@ -26,6 +32,7 @@ type finding struct {
 	note    string
 	memory  int64
 	headSum uint32
+	plan    *FilePlan // or nil
 }
 
 // manyFiles is where the garbage of planning becomes a large part of a small budget.
@@ -41,7 +48,7 @@ func freeGarbage(files int) {
 
 // inspectAll yields each file as one split, and returns their total size. Since look
 // mostly waits for a store, the number of cores has no say in how many run at once.
-func inspectAll(ctx context.Context, env Env, files []storage.Info, look inspector) (wholes iter.Seq[Split], total int64, err error) {
+func inspectAll(ctx context.Context, env Env, files []storage.Info, look inspector) (wholes iter.Seq[wholeFile], total int64, err error) {
 	const maxOpenFiles = 16
 	for _, file := range files {
 		total += file.Size
@@ -59,7 +66,10 @@ func inspectAll(ctx context.Context, env Env, files []storage.Info, look inspect
 			for i := worker; i < len(files); i += workers {
 				large := worthCutting(files[i].Size, env.compressedSplitSize(files[i], total))
 				whole, err := look(ctx, env, files[i], large)
-				findings[i], faults[i] = finding{whole.Note, whole.Memory, whole.HeadSum}, err
+				findings[i], faults[i] = finding{note: whole.Note, memory: whole.Memory, headSum: whole.HeadSum}, err
+				if whole.Data != nil || whole.cuts != nil {
+					findings[i].plan = &FilePlan{Data: whole.Data, Cuts: whole.cuts}
+				}
 			}
 		})
 	}
@@ -68,9 +78,13 @@ func inspectAll(ctx context.Context, env Env, files []storage.Info, look inspect
 		return nil, 0, err
 	}
 	freeGarbage(len(files))
-	return func(yield func(Split) bool) {
+	return func(yield func(wholeFile) bool) {
 		for i, found := range findings {
-			if !yield(Split{File: files[i], Length: files[i].Size, Note: found.note, Memory: found.memory, HeadSum: found.headSum}) {
+			whole := wholeFile{Split: Split{File: files[i], Length: files[i].Size, Note: found.note, Memory: found.memory, HeadSum: found.headSum}}
+			if found.plan != nil {
+				whole.Data, whole.cuts = found.plan.Data, found.plan.Cuts
+			}
+			if !yield(whole) {
 				return
 			}
 		}
@@ -78,16 +92,21 @@ func inspectAll(ctx context.Context, env Env, files []storage.Info, look inspect
 }
 
 // inspect is the inspector for a format that reads a [Stream]'s raw bytes.
-func inspect(ctx context.Context, env Env, file storage.Info, _ bool) (Split, error) {
+func inspect(ctx context.Context, env Env, file storage.Info, _ bool) (wholeFile, error) {
 	return inspectHead(ctx, env, file, func(whole *Split, stored *plannedFile) error {
 		_, err := noteEncoding(env, whole, stored)
 		return err
 	})
 }
 
+// inspectStored is the inspector for a format that reads a file as it is stored.
+func inspectStored(ctx context.Context, env Env, file storage.Info, _ bool) (wholeFile, error) {
+	return inspectHead(ctx, env, file, func(*Split, *plannedFile) error { return nil })
+}
+
 // inspectText is the inspector for a format that reads lines or tags. It refuses
 // what is not text, and lets a file of compressed blocks be cut.
-func inspectText(ctx context.Context, env Env, file storage.Info, large bool) (Split, error) {
+func inspectText(ctx context.Context, env Env, file storage.Info, large bool) (wholeFile, error) {
 	return inspectHead(ctx, env, file, func(whole *Split, stored *plannedFile) error {
 		if err := refuseForeign(file.Path, stored.head, stored.endsWith); err != nil {
 			return err
@@ -105,18 +124,18 @@ func inspectText(ctx context.Context, env Env, file storage.Info, large bool) (S
 
 // inspectHead shows look the open file. Even a small remote one is worth the
 // request: only its head tells how much memory its decompressor needs.
-func inspectHead(ctx context.Context, env Env, file storage.Info, look func(whole *Split, stored *plannedFile) error) (Split, error) {
-	whole := Split{File: file, Length: file.Size}
+func inspectHead(ctx context.Context, env Env, file storage.Info, look func(whole *Split, stored *plannedFile) error) (wholeFile, error) {
+	whole := wholeFile{Split: Split{File: file, Length: file.Size}}
 	if !file.Mode.IsRegular() {
 		return whole, fmt.Errorf("%s is not a regular file: save its contents in one", file.Path)
 	}
-	stored, err := openHead(ctx, env.Storage, whole)
+	stored, err := openHead(ctx, env.Storage, whole.Split)
 	if err != nil {
 		return whole, err
 	}
 	defer func() { _ = stored.file.Close() }()
 	whole.HeadSum = crc32.ChecksumIEEE(stored.head)
-	err = look(&whole, stored)
+	err = look(&whole.Split, stored)
 	return whole, err
 }
 

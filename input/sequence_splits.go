@@ -29,7 +29,7 @@ func (f sequenceFormat[K, V]) Splits(ctx context.Context, env Env, paths []strin
 	return splits, nil
 }
 
-func (f sequenceFormat[K, V]) inspect(ctx context.Context, env Env, file storage.Info, _ bool) (Split, error) {
+func (f sequenceFormat[K, V]) inspect(ctx context.Context, env Env, file storage.Info, _ bool) (wholeFile, error) {
 	return inspectHead(ctx, env, file, func(whole *Split, stored *plannedFile) error {
 		records, err := seqfile.Open(plannedRanges{stored}, file.Size, env.Codecs)
 		if err != nil {

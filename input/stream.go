@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"example.com/tuskless/codec"
@@ -26,6 +27,7 @@ type Stream struct {
 	blocks  *blockStream  // the decoder, if the file is of blocks
 	lines   *textReader
 	mark    int64
+	closers []func() error
 	closed  bool
 }
 
@@ -89,6 +91,33 @@ func (s *Stream) Read(p []byte) (int, error) {
 	return s.decoder.Read(p)
 }
 
+// ReadAt implements [io.ReaderAt] for all of a file that is not being decompressed.
+func (s *Stream) ReadAt(p []byte, offset int64) (int, error) {
+	if s.decoder != nil {
+		return 0, fmt.Errorf("the file is compressed with %s, so it cannot be read at an offset: decompress it first", s.codec.Info().Name)
+	}
+	return plannedRanges{s.file}.ReadAt(p, offset)
+}
+
+// Compressed reports whether the stream is decompressing its file.
+func (s *Stream) Compressed() bool { return s.decoder != nil }
+
+// Text returns the stream as text, for use in place of Read. It refuses a file that
+// is not text, and decodes UTF-16. A byte order mark of UTF-8 is left in.
+func (s *Stream) Text() (io.Reader, error) {
+	if s.decoder != nil && s.partial() {
+		return nil, s.onlyWhole()
+	}
+	text, err := s.openText()
+	if s.blocks != nil {
+		s.blocks.keyed = false
+	}
+	return text.source, err
+}
+
+// OnClose has release called when the split's reader is closed, last given first.
+func (s *Stream) OnClose(release func() error) { s.closers = append(s.closers, release) }
+
 // Lines returns the lines that the split owns, as [Text] gives them. Use it in
 // place of Read and Mark. It is closed with the stream. See [FileFormat.Text].
 func (s *Stream) Lines() Reader[int64, []byte] { return s.textReader() }
@@ -148,8 +177,11 @@ func (s *Stream) close() error {
 		s.lines.release()
 	}
 	var err error
+	for _, release := range slices.Backward(s.closers) {
+		err = errors.Join(err, s.name(release()))
+	}
 	if s.decoder != nil {
-		err = s.name(s.decoder.Close())
+		err = errors.Join(err, s.name(s.decoder.Close()))
 	}
 	return errors.Join(err, s.file.Close())
 }

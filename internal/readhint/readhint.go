@@ -19,13 +19,19 @@ type Range struct {
 	Later bool
 }
 
-type key struct{}
+type (
+	key    struct{}
+	offKey struct{}
+)
 
 // With returns the context with which to open the range's file.
 func With(ctx context.Context, r Range) context.Context { return context.WithValue(ctx, key{}, r) }
 
+// Off returns a context in which no hint counts, not even a later one.
+func Off(ctx context.Context) context.Context { return context.WithValue(ctx, offKey{}, true) }
+
 // For returns the hint for the file at path, if there is one.
 func For(ctx context.Context, path string) (Range, bool) {
 	r, _ := ctx.Value(key{}).(Range)
-	return r, r.File.Path == path && r.Length > 0
+	return r, r.File.Path == path && r.Length > 0 && ctx.Value(offKey{}) == nil
 }
