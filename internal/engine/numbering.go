@@ -35,8 +35,8 @@ func (n *numbering) distinct(key checkpoint.Key) checkpoint.Key {
 	return key
 }
 
-// keep reports whether the task at a place can have a number. Two runs at once may have given it out twice.
-func (n *numbering) keep(place, number int) bool {
+// assign gives the task at a place a number, and reports whether that was free. Two runs at once may have used the same one.
+func (n *numbering) assign(place, number int) bool {
 	if n == nil {
 		return true
 	} else if n.taken[number] {
@@ -53,12 +53,12 @@ func (n *numbering) fill() []int {
 	}
 	for place, number := range n.numbers {
 		if number < 0 {
-			n.keep(place, place)
+			n.assign(place, place)
 		}
 	}
 	free := 0
 	for place := range n.numbers {
-		for n.numbers[place] < 0 && !n.keep(place, free) {
+		for n.numbers[place] < 0 && !n.assign(place, free) {
 			free++
 		}
 	}

@@ -235,7 +235,7 @@ func (j *job) recall(ctx context.Context, s *Stage, store checkpoint.Store, batc
 			return nil, err
 		}
 		for _, f := range found {
-			if f.entry == nil || !numbers.keep(f.First, f.entry.Finished.Attempt.Task.Number) {
+			if f.entry == nil || !numbers.assign(f.First, f.entry.Finished.Attempt.Task.Number) {
 				r.todo = append(r.todo, f.Todo)
 			} else {
 				r.add(s, f.Batch, f.entry)

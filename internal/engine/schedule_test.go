@@ -96,7 +96,7 @@ func TestReusedTasksKeepTheirNumbersAndNoneIsShared(t *testing.T) {
 		n := &numbering{numbers: slices.Repeat([]int{-1}, tasks), taken: map[int]bool{}}
 		reused := map[int]int{}
 		for place := range tasks {
-			if number := random.IntN(2 * tasks); random.IntN(2) == 0 && n.keep(place, number) {
+			if number := random.IntN(2 * tasks); random.IntN(2) == 0 && n.assign(place, number) {
 				reused[place] = number
 			}
 		}

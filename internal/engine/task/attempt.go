@@ -38,7 +38,7 @@ type Attempt struct {
 
 	// The current task has done this much of its expected work.
 	done, expected atomic.Int64
-	gauge          atomic.Uint64 // a reader's own word, if any, as float bits
+	gauge          atomic.Uint64 // the progress that a reader reports, if any, as float bits
 
 	mu          sync.Mutex
 	id          progress.Attempt
@@ -224,7 +224,7 @@ func (a *Attempt) NoteKey(key string, records int64) (least int64) {
 	return lightest + 1 + lightest/64
 }
 
-// SetProgress takes a reader's word for how far the current task is.
+// SetProgress sets the share of the current task that is done, as its reader reports it.
 func (a *Attempt) SetProgress(share float64) { a.gauge.Store(math.Float64bits(share)) }
 
 // AddMerged notes that sorted records were taken. A combiner's do not count as progress.

@@ -19,7 +19,7 @@ type pool struct {
 
 	mu         sync.Mutex
 	laneMemory int64
-	lanes      []*shuffle.Lane // that are idle, as are the stores
+	lanes      []*shuffle.Lane // only idle lanes and stores are listed
 	stores     map[progress.Stage][]*shuffle.Store
 	lent       int
 	unwanted   []interface{ Close() error }
