@@ -1,0 +1,75 @@
+package jsonscan
+
+import "math/bits"
+
+const each = 0x0101010101010101 // times a byte, gives eight of it
+
+func (s *Scanner) number(text []byte, start int) int {
+	first := start
+	if text[first] == '-' {
+		first++
+	}
+	i := digits(text, first)
+	switch {
+	case i == first:
+		return s.literal(text, start)
+	case text[first] == '0' && i > first+1:
+		return s.Fail(start, "a number has a leading zero")
+	}
+	if i < len(text) && text[i] == '.' {
+		if first, i = i+1, digits(text, i+1); i == first {
+			return s.Expected(text, i, "a digit")
+		}
+	}
+	if i < len(text) && text[i]|0x20 == 'e' {
+		if first = i + 1; first < len(text) && (text[first] == '+' || text[first] == '-') {
+			first++
+		}
+		if i = digits(text, first); i == first {
+			return s.Expected(text, i, "a digit")
+		}
+	}
+	return i
+}
+
+func digits(text []byte, i int) int {
+	for {
+		if n := leadingDigits(Word(text, i)); n < 8 {
+			return i + n
+		}
+		i += 8
+	}
+}
+
+func leadingDigits(eight uint64) int {
+	eight ^= '0' * each
+	return bits.TrailingZeros64((eight+(0x80-10)*each|eight)&(0x80*each)) / 8
+}
+
+// Int returns the valid number in text[i:end], if it is a plain integer that fits.
+// Negative zero is not one, since it would lose its sign.
+func Int(text []byte, i, end int) (n int64, ok bool) {
+	negative := text[i] == '-'
+	if negative {
+		i++
+	}
+	if end-i > 19 {
+		return 0, false
+	}
+	var sum uint64
+	for count := (end-i-1)&7 + 1; i < end; i, count = i+count, 8 {
+		eight := Word(text, i)
+		if leadingDigits(eight) < count {
+			return 0, false
+		}
+		// Neighbours are joined into 2, 4 and then 8 digits.
+		eight = eight << (uint(8-count) * 8) & (0x0f * each)
+		eight = eight * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+		eight = eight * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+		sum = sum*1e8 + eight*(10000<<32+1)>>32
+	}
+	if negative {
+		return -int64(sum), sum-1 < 1<<63
+	}
+	return int64(sum), sum < 1<<63
+}

@@ -1,0 +1,178 @@
+package row
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+	"unicode/utf8"
+
+	"example.com/tuskless/internal/scan"
+)
+
+// ErrNotUTF8 is matched by the error for text that cannot be written as JSON.
+var ErrNotUTF8 = errors.New("the text is not UTF-8")
+
+// AppendJSON appends v as JSON. Absent is null. What JSON has no type for is a string
+// of what [AppendText] gives. Text that is not UTF-8 is an error, and dst then comes
+// back as it was.
+func AppendJSON(dst []byte, v Value) ([]byte, error) {
+	switch v.Kind {
+	case Absent, Null:
+		return append(dst, "null"...), nil
+	case Text, Cell:
+		out, ok := appendJSONString(dst, v.Data)
+		switch {
+		case ok:
+			return out, nil
+		case v.Kind == Cell:
+			return dst, fmt.Errorf("%w: %.40q; name the file's encoding with --encoding", ErrNotUTF8, v.Data)
+		}
+		return dst, fmt.Errorf("%w: %.40q", ErrNotUTF8, v.Data)
+	case Bool, Int, Number, List, Object:
+		return AppendText(dst, v), nil
+	case Float, Float32:
+		if f := v.Float(); !math.IsNaN(f) && !math.IsInf(f, 0) {
+			return AppendText(dst, v), nil
+		}
+	}
+	return append(AppendText(append(dst, '"'), v), '"'), nil
+}
+
+// AppendText appends v with no quotes or escapes.
+//
+//	Absent, Null    nothing
+//	Bool            true, false
+//	Float, Float32  the fewest digits that tell it: 0.1, 2.0, 1e+21, NaN, -Infinity
+//	Bytes           base 64
+//	Date            2024-05-31, and outside the years 0 to 9999, +10000-01-01 or -0001-12-31
+//	Clock           23:59:00, 23:59:00.25
+//	Time            2024-05-31T23:59:00.25Z
+//	List, Object    their JSON
+func AppendText(dst []byte, v Value) []byte {
+	switch v.Kind {
+	case Absent, Null:
+		return dst
+	case Bool:
+		return strconv.AppendBool(dst, v.Int != 0)
+	case Int:
+		return strconv.AppendInt(dst, v.Int, 10)
+	case Float:
+		return appendJSONFloat(dst, v.Float(), 64)
+	case Float32:
+		return appendJSONFloat(dst, v.Float(), 32)
+	case Bytes:
+		return base64.StdEncoding.AppendEncode(dst, v.Data)
+	case Date:
+		return appendISOTime(dst, v.Time(), time.DateOnly)
+	case Time:
+		return appendISOTime(dst, v.Time(), time.RFC3339Nano)
+	case Clock:
+		if v.Int == int64(24*time.Hour) { // some databases end a day so
+			return append(dst, "24:00:00"...)
+		}
+		return time.Unix(0, v.Int).UTC().AppendFormat(dst, "15:04:05.999999999")
+	}
+	return append(dst, v.Data...)
+}
+
+func appendISOTime(dst []byte, t time.Time, layout string) []byte {
+	if t.Year() > 9999 {
+		dst = append(dst, '+')
+	}
+	return t.AppendFormat(dst, layout)
+}
+
+// appendJSONFloat always writes a point or an exponent, so that readers see a float.
+func appendJSONFloat(dst []byte, f float64, bits int) []byte {
+	switch size := math.Abs(f); {
+	case math.IsNaN(f):
+		return append(dst, "NaN"...)
+	case math.IsInf(f, 1):
+		return append(dst, "Infinity"...)
+	case math.IsInf(f, -1):
+		return append(dst, "-Infinity"...)
+	case size >= 1e21 || size < 1e-6 && size != 0:
+		return strconv.AppendFloat(dst, f, 'e', -1, bits)
+	case f == math.Trunc(f):
+		return append(strconv.AppendFloat(dst, f, 'f', -1, bits), ".0"...)
+	}
+	return strconv.AppendFloat(dst, f, 'f', -1, bits)
+}
+
+// appendJSONString escapes only what JSON requires. It fails if text is not UTF-8.
+func appendJSONString(dst, text []byte) (_ []byte, ok bool) {
+	const hex = "0123456789abcdef"
+	dst = append(dst, '"')
+	for {
+		n, ascii := scan.StringStop(text)
+		if !ascii && !utf8.Valid(text[:n]) {
+			return nil, false
+		}
+		if dst = append(dst, text[:n]...); n == len(text) {
+			return append(dst, '"'), true
+		}
+		switch c := text[n]; c {
+		case '"', '\\':
+			dst = append(dst, '\\', c)
+		case '\n':
+			dst = append(dst, `\n`...)
+		case '\r':
+			dst = append(dst, `\r`...)
+		case '\t':
+			dst = append(dst, `\t`...)
+		default:
+			dst = append(dst, '\\', 'u', '0', '0', hex[c>>4], hex[c&15])
+		}
+		text = text[n+1:]
+	}
+}
+
+// A JSONWriter writes rows as JSON objects, for one goroutine. The zero value is ready
+// to use.
+type JSONWriter struct {
+	names  []string
+	quoted []byte // each of names, in quotes and with a colon
+	bounds []int  // where each starts in quoted, and the last ends
+}
+
+// AppendRow appends r as one object, with no line feed. It leaves out the fields that
+// are Absent. After an error, dst comes back as it was.
+func (w *JSONWriter) AppendRow(dst []byte, r Row) ([]byte, error) {
+	if !SameNames(w.names, r.Names) {
+		if err := w.quoteNames(r.Names); err != nil {
+			return dst, err
+		}
+	}
+	out := append(dst, '{')
+	for i, v := range r.Values {
+		if v.Kind == Absent {
+			continue
+		}
+		if len(out) > len(dst)+1 {
+			out = append(out, ',')
+		}
+		var err error
+		if out, err = AppendJSON(append(out, w.quoted[w.bounds[i]:w.bounds[i+1]]...), v); err != nil {
+			return dst, fmt.Errorf("field %q: %w", r.Names[i], err)
+		}
+	}
+	return append(out, '}'), nil
+}
+
+func (w *JSONWriter) quoteNames(names []string) error {
+	w.names, w.quoted, w.bounds = nil, w.quoted[:0], append(slices.Grow(w.bounds[:0], len(names)+1), 0)
+	for _, name := range names {
+		quoted, ok := appendJSONString(w.quoted, []byte(name))
+		if !ok {
+			return fmt.Errorf("a field's name: %w: %.40q; name the file's encoding with --encoding", ErrNotUTF8, name)
+		}
+		w.quoted = append(quoted, ':')
+		w.bounds = append(w.bounds, len(w.quoted))
+	}
+	w.names = names
+	return nil
+}
