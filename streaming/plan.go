@@ -45,7 +45,7 @@ func (c *Command) plan(ctx context.Context, options *tuskless.Options) (p *plan,
 		return nil, err
 	}
 	p.MapOnly = options.Reducers == tuskless.MapOnly
-	p.OneProcess = options.Launcher == nil && !options.Resume
+	p.OneProcess = options.Launcher == nil && !options.Resume && options.Cache == ""
 	if p.Scripts, err = c.planScripts(*options); err != nil {
 		return nil, err
 	}
