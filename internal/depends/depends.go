@@ -8,9 +8,8 @@ package depends
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"net/url"
 	"os"
@@ -143,7 +142,8 @@ var programSum = sync.OnceValues(func() (uint64, error) {
 		return 0, err
 	}
 	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return binary.BigEndian.Uint64(hash.Sum(nil)), err
+	// Two CRCs tell builds apart, in a fraction of the time of a cryptographic hash.
+	high, low := crc32.NewIEEE(), crc32.New(crc32.MakeTable(crc32.Castagnoli))
+	_, err = io.Copy(io.MultiWriter(high, low), file)
+	return uint64(high.Sum32())<<32 | uint64(low.Sum32()), err
 })

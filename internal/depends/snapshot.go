@@ -33,16 +33,22 @@ func (s Snapshot) Since(earlier Snapshot) (next Snapshot, reason string) {
 		return s, "it is damaged"
 	}
 	now, then := s.read(), earlier.read()
+	ownLogs := len(now.Logs)
 	for _, log := range then.Logs {
 		if _, err := os.Stat(log); err == nil && !slices.Contains(now.Logs, log) {
 			now.Logs = append(now.Logs, log)
 		}
 	}
 	then.Logs = now.Logs
-	reason = cmp.Or(now.TooMany, then.TooMany, change(now, then))
-	again := s.read()
-	again.header = now.header
-	if next = encode(now.header, again.all); reason == "" {
+	if next = s; s.Digest() != earlier.Digest() {
+		reason = cmp.Or(now.TooMany, then.TooMany, change(now, then))
+	}
+	if len(now.Logs) > ownLogs {
+		again := s.read()
+		again.header = now.header
+		next = encode(now.header, again.all)
+	}
+	if reason == "" {
 		next = Snapshot(format + earlier.Digest() + "\n" + next.body())
 	}
 	return next, reason

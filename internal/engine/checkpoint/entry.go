@@ -143,7 +143,7 @@ func (x *Index) Find(ctx context.Context, key Key, home string) (*Entry, error) 
 	for _, name := range x.names[first:end] {
 		var e Entry
 		whole, err := x.store.Get(ctx, name, &e)
-		whole = whole && e.Checkpoint == name
+		whole, e.Checkpoint = whole && e.Checkpoint == name, name // one copy of the name will do
 		for i, folder := range e.Folders {
 			e.Folders[i] = home + "/" + path.Base(folder)
 			if whole && err == nil {
