@@ -16,8 +16,9 @@ import (
 // Main runs driver as the command line says, and exits. In a process that was
 // started as a worker it runs that task instead. The command line is
 //
-//	[-D NAME=VALUE] [--threads N] [--memory SIZE] [--overwrite] [--resume] [--depends PATH]
-//	[--find-bad-record] [--on ENGINE] [--json] [--quiet] [--report FILE.html] INPUT… DIR
+//	[-D NAME=VALUE] [--threads N] [--memory SIZE] [--overwrite] [--resume] [--cache DIR]
+//	[--depends PATH] [--sample N] [--find-bad-record] [--on ENGINE] [--json] [--quiet]
+//	[--report FILE.html] INPUT… DIR
 //
 // Flags may stand anywhere, with one dash or two. -D takes Hadoop's settings,
 // and the job's own for [tuskless.Task.Setting].

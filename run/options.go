@@ -53,7 +53,7 @@ type Options struct {
 	// else has, by the rule of Resume. What it no longer needs is removed.
 	Cache string
 	// Sample, if set, reads only that many records from the start of each input. The output
-	// then has a file _SAMPLE, and Overwrite replaces only another sample.
+	// then has a file _SAMPLE, and Overwrite replaces only another sample. Cache is not used.
 	Sample int64
 	// Depends lists more files and folders after a change to which nothing is
 	// reused. A path with no scheme is local.
