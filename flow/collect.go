@@ -8,6 +8,7 @@ import (
 
 	"example.com/tuskless/flow/agg"
 	"example.com/tuskless/internal/engine"
+	"example.com/tuskless/internal/engine/task"
 	"example.com/tuskless/internal/ordered"
 	"example.com/tuskless/internal/typed"
 )
@@ -20,6 +21,7 @@ func Collect[T any](d *Dataset[T]) ([]T, error) {
 		return nil, d.p.err
 	}
 	var all []T
+	value.Use()
 	decode := ordered.OwningDecoder[T]()
 	d.p.fail(here(), value.Take(func(record []byte) { all = append(all, decode(record)) }))
 	value.Release() // the slice is the user's
@@ -87,9 +89,10 @@ func Broadcast[K, V any](d *Dataset[Pair[K, V]]) (*Table[K, V], error) {
 
 // Get returns a key's value. Many goroutines may call it, and all get the same value, so none may change that.
 func (t *Table[K, V]) Get(key K) (value V, ok bool) {
+	t.value.Use()
 	entries, err := t.load()
 	if err != nil {
-		panic(err) // which fails the task
+		panic(task.Permanent(err)) // which fails the task, and blames no record
 	}
 	encode := t.encoders.Get().(func(K) []byte)
 	value, ok = entries[string(encode(key))]

@@ -7,11 +7,13 @@ import (
 	"maps"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"example.com/tuskless"
+	"example.com/tuskless/cluster"
 	"example.com/tuskless/flow"
 	"example.com/tuskless/flow/agg"
 	"example.com/tuskless/progress"
@@ -52,7 +54,7 @@ var loops = map[string]func(d *state) *state{
 		return flow.MapValues(flow.Join(d, rotate(d)), func(j flow.Joined[string, string]) string { return j.Right })
 	},
 	"with a Broadcast": func(d *state) *state {
-		table, _ := flow.Broadcast(flow.MapValues(d, func(value string) string { return value[:20] }))
+		table, _ := flow.Broadcast(flow.MapValues(d, func(value string) string { return value[:400] }))
 		return rotate(flow.Filter(d, func(p flow.Pair[int, string]) bool {
 			_, found := table.Get(p.Key)
 			return found
@@ -167,3 +169,64 @@ func TestResumeRedoesDamagedWorkThatThePipelineCallsItsOwnError(t *testing.T) {
 	must(t, run())
 	wantParts(t, fsys, "/out", "a\nb\n")
 }
+
+// The work folder does not keep a table that only finished tasks have used.
+func TestResumeHasTheTablesOfEarlierRoundsIfItNeedsThem(t *testing.T) {
+	type resumption struct{ programLooks, inputChanges, workers bool }
+	for _, c := range []resumption{{}, {programLooks: true, workers: true}, {inputChanges: true}, {inputChanges: true, workers: true}} {
+		fsys, folder := storage.FS(memoryWith(t)), ""
+		options := tuskless.Options{Resume: true, SkipBadRecords: true}
+		if c.workers {
+			fsys, folder, options.Launcher = storage.Local{}, t.TempDir(), cluster.Processes{}
+		}
+		options.Storage = fsys
+		params := lookups{tuskless.Paths{Inputs: []string{folder + "/in"}, Output: folder + "/out"}, c.programLooks}
+		writeFiles(t, fsys, folder+"/in/1", "1\n")
+		stopLookingUp = errors.New("stopped")
+		_, err := lookUp.Run(t.Context(), params, options)
+		wantError(t, err, "stopped")
+
+		want, restarted := "4\n", false
+		if c.inputChanges {
+			writeFiles(t, fsys, folder+"/in/2", "2\n")
+			want = "4\n5\n"
+		}
+		stopLookingUp, options.Watch = nil, func(event progress.Event) {
+			warning, _ := event.(progress.Warning)
+			restarted = restarted || strings.Contains(warning.Text, "done again")
+		}
+		result, err := lookUp.Run(t.Context(), params, options)
+		must(t, err)
+		wantParts(t, fsys, folder+"/out", want)
+		if ran := result.Counters[progress.LaunchedMaps]; restarted != c.inputChanges || !c.inputChanges && ran > 0 {
+			t.Errorf("%+v: %d map tasks ran, and the job started again: %v", c, ran, restarted)
+		}
+	}
+}
+
+type lookups struct {
+	tuskless.Paths
+	ProgramLooks bool
+}
+
+var stopLookingUp error
+
+// lookUp adds 3 to numbers, by way of a table in each round.
+var lookUp = flow.Define("look up", func(p *flow.Pipeline, params lookups) error {
+	d := flow.TryMap(flow.ReadText(p, params.Inputs), strconv.Atoi)
+	for range 3 {
+		table, err := flow.Broadcast(numbers(p, 3000, func(i int) flow.Pair[int, [1100]byte] { return flow.KV(i, [1100]byte{byte(i + 1)}) }))
+		if err != nil {
+			return err
+		}
+		if params.ProgramLooks {
+			table.Get(0)
+		}
+		d = flow.Distinct(flow.Map(d, func(n int) int {
+			next, _ := table.Get(n)
+			return int(next[0])
+		}))
+		_, _ = flow.Collect(d)
+	}
+	return errors.Join(flow.WriteText(d, params.Output), stopLookingUp)
+})

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/docker/go-units"
 
@@ -28,22 +29,28 @@ const (
 type driver struct {
 	ctx context.Context
 	*job
+	// acting is set while an action runs, and so only tasks can use values.
+	acting *atomic.Bool
 }
 
 func (d driver) Run(s *Stage) error {
+	d.acting.Store(true)
 	defer d.endAction()
 	return d.finish(d.ctx, s, true)
 }
 
 func (d driver) endAction() {
-	if d.cluster != nil {
+	if d.acting.Store(false); d.cluster != nil {
 		d.cluster.Replay.Actions++
 	}
 }
 
 func (d driver) Fetch(stages []*Stage, purpose string, overhead int64) (*Value, error) {
+	d.acting.Store(true)
 	defer d.endAction()
 	var fetched remote.Value
+	var summary valueSummary
+	var dropped bool
 	var key checkpoint.Key
 	err := errInputsNeeded
 	for needed := false; errors.Is(err, errInputsNeeded); needed = true {
@@ -56,21 +63,33 @@ func (d driver) Fetch(stages []*Stage, purpose string, overhead int64) (*Value, 
 				"write or join them, or raise --memory", purpose, records, units.BytesSize(float64(bytes+records*overhead)), units.BytesSize(float64(d.valueLimit())))
 		}
 		key = checkpoint.KeyOf(d.checkpoints.digest, stages[0].Name, checksums(outputs))
-		err = d.decide(d.ctx, valuesFolder, key, &fetched, func() error { return d.read(stages, &fetched) })
+		if dropped, err = d.recallDropped(d.ctx, key, &summary); !dropped && err == nil {
+			err = d.decide(d.ctx, valuesFolder, key, &fetched, func() error { return d.read(stages, &fetched) })
+			summary = valueSummary{fetched.Records, sha256.Sum256(fetched.Data)}
+		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	d.fetched = checkpoint.KeyOf(d.fetched, sha256.Sum256(fetched.Data))
+	d.fetched, fetched.Records = checkpoint.KeyOf(d.fetched, summary.Sum), summary.Records
+	isLarge := len(fetched.Data) > maxInlineValue
 	if d.cluster != nil {
 		sent := fetched
-		if len(sent.Data) > maxInlineValue {
-			sent.Data, sent.Folder, sent.Name = nil, d.checkpoints.Folder+"/"+valuesFolder, key.PlanName()
+		if isLarge || dropped {
+			sent.Data, sent.Folder, sent.Name = nil, d.valueStore().Folder, key.PlanName()
 		}
 		d.cluster.Replay.Values = append(d.cluster.Replay.Values, sent)
 	}
-	value := &Value{Records: fetched.Records, load: func() ([]byte, error) { return fetched.Data, nil }}
-	d.hold(value, int64(len(fetched.Data))+fetched.Records*overhead)
+	used := new(atomic.Bool)
+	value := &Value{Records: fetched.Records, replayed: dropped, acting: d.acting, usedByProgram: used}
+	if value.load = func() ([]byte, error) { return fetched.Data, nil }; dropped {
+		value.load = func() ([]byte, error) { return nil, errValueDropped }
+	}
+	d.hold(value, int64(len(fetched.Data))+fetched.Records*overhead, func(ctx context.Context) {
+		if isLarge && !used.Load() {
+			d.dropValue(ctx, key, summary)
+		}
+	})
 	return value, nil
 }
 
@@ -106,6 +125,16 @@ type Value struct {
 	load     func() ([]byte, error)
 	release  func()
 	replayed bool
+
+	acting, usedByProgram *atomic.Bool // nil in a worker
+}
+
+// Use precedes each use of the records. If the program itself uses them, and not
+// only its tasks, then a resumed run and a worker need them too, so they are never dropped.
+func (v *Value) Use() {
+	if v.acting != nil && !v.acting.Load() {
+		v.usedByProgram.Store(true)
+	}
 }
 
 // Take passes each record to take. It may be called once.
@@ -126,5 +155,6 @@ func (v *Value) Release() {
 	}
 }
 
-// IsReplayed reports whether this process is a worker, whose stage may not need the value.
+// IsReplayed reports whether the value may well not be needed: this process is a
+// worker, or an earlier run has finished with the value.
 func (v *Value) IsReplayed() bool { return v.replayed }

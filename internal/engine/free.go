@@ -85,8 +85,9 @@ func (j *job) hasRoom(ctx context.Context, bytes int64) bool {
 	return j.held.valueBytes+bytes <= j.valueLimit()
 }
 
-// hold counts a value against the memory until it is released, or the program drops it.
-func (j *job) hold(v *Value, bytes int64) {
+// hold counts a value against the memory until it is released, or the program
+// lets go of it. Then it calls drop.
+func (j *job) hold(v *Value, bytes int64, drop func(context.Context)) {
 	j.held.valueBytes += bytes
 	j.Hold(bytes)
 	release := func() {
@@ -95,5 +96,8 @@ func (j *job) hold(v *Value, bytes int64) {
 		bytes = 0
 	}
 	value := weak.Make(v)
-	v.release, j.held.all = release, append(j.held.all, holding{func() bool { return value.Value() != nil }, func(context.Context) { release() }})
+	v.release, j.held.all = release, append(j.held.all, holding{func() bool { return value.Value() != nil }, func(ctx context.Context) {
+		release()
+		drop(ctx)
+	}})
 }

@@ -198,7 +198,7 @@ func (j *job) runStages(ctx context.Context) (err error) {
 		// Records that are the user's to keep make much garbage and little else, so Go would
 		// collect every few megabytes. A larger heap makes that rarer, and this one is never touched.
 		defer runtime.KeepAlive(make([]byte, min(j.TotalMemory()/32, 16<<20)))
-		return task.Guard(func() error { return j.program.Drive(driver{ctx, j}) })
+		return task.Guard(func() error { return j.program.Drive(driver{ctx, j, new(atomic.Bool)}) })
 	}
 	for _, s := range j.program.Stages {
 		s.stageRun = stageRun{}

@@ -9,6 +9,7 @@ import (
 
 	"example.com/tuskless/internal/engine/checkpoint"
 	"example.com/tuskless/internal/engine/remote"
+	"example.com/tuskless/internal/shuffle"
 )
 
 var errNoStage = errors.New("a job must be built the same way in every process")
@@ -68,7 +69,7 @@ func (r *replay) Fetch(stages []*Stage, purpose string, _ int64) (*Value, error)
 		var whole remote.Value
 		found, err := checkpoint.Store{Storage: r.worker.Options.Storage, Folder: sent.Folder}.Get(r.ctx, sent.Name, &whole)
 		if err == nil && !found {
-			err = fmt.Errorf("%s/%s is missing or damaged", sent.Folder, sent.Name)
+			err = fmt.Errorf("%s/%s is missing or damaged: %w", sent.Folder, sent.Name, shuffle.ErrCorrupt)
 		}
 		return whole.Data, err
 	}}, nil
