@@ -6,9 +6,9 @@
 package jsonscan
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
-	"unicode/utf8"
 )
 
 const (
@@ -41,12 +41,7 @@ func (s *Scanner) Expected(text []byte, i int, what string) int {
 	if i >= len(text) {
 		return s.Fail(i, "it ends where "+what+" should be")
 	}
-	const shown = 12
-	found := text[i:min(i+shown, len(text))]
-	for n := len(found); i+n < len(text) && n > 1 && !utf8.RuneStart(text[i+n]); n-- {
-		found = found[:n-1]
-	}
-	return s.Fail(i, fmt.Sprintf("expected %s, found %#q", what, found))
+	return s.Fail(i, fmt.Sprintf("expected %s, found %#.12q", what, bytes.TrimRight(text[i:], " ")))
 }
 
 // FailedAt returns the index of the last failure.
