@@ -119,8 +119,16 @@ func (s *Stream) Text() (io.Reader, error) {
 func (s *Stream) OnClose(release func() error) { s.closers = append(s.closers, release) }
 
 // Lines returns the lines that the split owns, as [Text] gives them. Use it in
-// place of Read and Mark. It is closed with the stream. See [FileFormat.Text].
+// place of Read and Mark. It is closed with the stream. See [FileFormat.Text], and
+// for records of several lines, [MultiLine].
 func (s *Stream) Lines() Reader[int64, []byte] { return s.textReader() }
+
+// LinesAfter returns the lines that follow the split's, with which to finish a record
+// of several. Call it once [Stream.Lines] has given a line and then [io.EOF].
+func (s *Stream) LinesAfter() Reader[int64, []byte] {
+	s.textReader().passSeam()
+	return s.lines
+}
 
 func (s *Stream) textReader() *textReader {
 	if s.lines == nil {

@@ -23,6 +23,7 @@ type textReader struct {
 	lead    int64
 	largest int // of the lines that fit in memory
 	started bool
+	atSeam  bool  // whether err is the end of the split, and not of the file
 	err     error // comes before any further line
 }
 
@@ -73,6 +74,13 @@ func (t *textReader) narrowSimple() {
 
 // end returns the cut at the split's end.
 func (t *textReader) end() int64 { return t.text.end() + t.lead }
+
+// passSeam lets a reader that has given its split's last line go on to the file's end.
+func (t *textReader) passSeam() {
+	if t.atSeam && t.err == io.EOF {
+		t.err, t.atSeam, t.lead = nil, false, noLimit
+	}
+}
 
 // start moves to the first line that the split owns.
 func (t *textReader) start() (err error) {
@@ -156,7 +164,7 @@ func (t *textReader) read() (line []byte, keep bool, err error) {
 	}
 	l.simple = min(l.simple, l.pos+largest+1)
 	if t.seam.follows(line, long, l.consumed(), t.end()) {
-		t.err = io.EOF
+		t.err, t.atSeam = io.EOF, true
 	}
 	switch size := l.consumed() - offset - int64(mark); {
 	case size == 0:

@@ -39,6 +39,8 @@ type Record struct{ Key, Value string }
 //
 //   - at every split size;
 //   - with a single cut at every byte, in files that the format cuts by bytes;
+//   - with the files in small compressed blocks, if the format reads and cuts those;
+//   - when readers may guess where they start, unless one finds a guess wrong;
 //   - when reads return only a few bytes each;
 //   - after the splits have been through [gob], as on their way to a cluster;
 //   - when readers are dropped half way and opened again, take turns, or run at once.
@@ -52,12 +54,9 @@ func TestFormat[K, V any](format input.Format[K, V], sample Sample) error {
 	if len(sample.Files) == 0 {
 		return errors.New("the sample has no files")
 	}
-	t := &tester[K, V]{ctx: context.Background(), format: format, sample: sample, store: &store{FS: storage.NewMemory()}}
-	for name, data := range sample.Files {
-		if err := storage.WriteFile(t.ctx, t.store.FS, folder+"/"+name, []byte(data)); err != nil {
-			return err
-		}
-		t.total, t.largest = t.total+int64(len(data)), max(t.largest, int64(len(data)))
+	t, err := newTester(format, sample)
+	if err != nil {
+		return err
 	}
 	for _, check := range []struct {
 		name string
@@ -67,6 +66,8 @@ func TestFormat[K, V any](format input.Format[K, V], sample Sample) error {
 		{"readers opened again", t.reopened},
 		{"split sizes", t.splitSizes},
 		{"single cuts", t.singleCuts},
+		{"compressed blocks", t.inBlocks},
+		{"guessed starts", t.guessing},
 		{"short reads", t.shortReads},
 		{"splits sent through gob", t.throughGob},
 		{"readers that take turns", t.inTurns},
@@ -78,6 +79,37 @@ func TestFormat[K, V any](format input.Format[K, V], sample Sample) error {
 		}
 		if open := t.store.open.Load(); open != 0 {
 			return fmt.Errorf("%s: %d files are left open", check.name, open)
+		}
+	}
+	return nil
+}
+
+func newTester[K, V any](format input.Format[K, V], sample Sample) (*tester[K, V], error) {
+	t := &tester[K, V]{ctx: context.Background(), format: format, sample: sample, store: &store{FS: storage.NewMemory()}}
+	for name, data := range sample.Files {
+		if err := storage.WriteFile(t.ctx, t.store.FS, folder+"/"+name, []byte(data)); err != nil {
+			return nil, err
+		}
+		t.total, t.largest = t.total+int64(len(data)), max(t.largest, int64(len(data)))
+	}
+	return t, nil
+}
+
+// guessing reads as a job first does, and goes by the same signs of a wrong guess.
+func (t *tester[K, V]) guessing() error {
+	defer func() { t.sample.Env.Guess = nil }()
+	guessed := false
+	t.sample.Env.Guess = func(func() error) { guessed = true }
+	sizes := t.fewSizes()
+	if t.small() {
+		sizes = append(sizes, upTo(t.largest)...)
+	}
+	for i, size := range sizes {
+		if i == len(t.fewSizes()) && !guessed {
+			break
+		}
+		if err := t.atSizes([]int64{size}); err != nil && !errors.Is(err, input.ErrWrongCut) {
+			return err
 		}
 	}
 	return nil
@@ -165,7 +197,11 @@ func (t *tester[K, V]) singleCuts() error {
 		if err != nil {
 			return err
 		}
-		if !cutByBytes(splits, size) {
+		others, err := t.plan(input.Literal(file.Path), size+1)
+		if err != nil {
+			return err
+		}
+		if !cutByBytes(splits, size) || len(splits[0].Data) > 0 && !cutByBytes(others, size+1) {
 			continue
 		}
 		want := slices.DeleteFunc(slices.Clone(t.want), func(f found) bool { return f.Path != file.Path })
@@ -180,10 +216,10 @@ func (t *tester[K, V]) singleCuts() error {
 	return nil
 }
 
-// cutByBytes reports whether a file's splits are bare ranges of the given size.
+// cutByBytes reports whether a file's splits differ only as ranges of the given size.
 func cutByBytes(splits []input.Split, size int64) bool {
 	for i, split := range splits {
-		if split.Start != int64(i)*size || len(split.Data) > 0 || len(split.Rest) > 0 {
+		if split.Start != int64(i)*size || !bytes.Equal(split.Data, splits[0].Data) || len(split.Rest) > 0 {
 			return false
 		}
 	}

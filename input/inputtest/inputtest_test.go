@@ -143,3 +143,24 @@ func ExampleTestFormat() {
 	// split sizes: at size 1: record 1 of 8 is {{"o" "1"} "/in/words"}, want {{"one" "1"} "/in/words"} of 2
 	// <nil>
 }
+
+func TestFaultsThatOnlySomeReadsShow(t *testing.T) {
+	for check, keeps := range map[string]func(in *input.Stream, key int64) bool{
+		"compressed blocks": func(in *input.Stream, key int64) bool { return key >= in.Start }, // it takes keys for offsets
+		"guessed starts":    func(in *input.Stream, _ int64) bool { return in.Env.Guess == nil || in.Start == 0 },
+	} {
+		faulty := input.FileFormat[int64, []byte]{Splittable: input.Always, Text: true, Read: func(in *input.Stream) next {
+			return func() (int64, []byte, error) {
+				for {
+					if key, line, err := in.Lines().Next(); err != nil || keeps(in, key) {
+						return key, line, err
+					}
+				}
+			}
+		}}
+		err := inputtest.TestFormat(faulty, inputtest.Sample{Files: map[string]string{"a": "one\ntwo\nthree\nfour\n"}})
+		if !strings.HasPrefix(fmt.Sprint(err), check) {
+			t.Errorf("got %v, want a fault in %s", err, check)
+		}
+	}
+}
