@@ -1,0 +1,183 @@
+package parquet
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+
+	"example.com/tuskless/format/row"
+	"example.com/tuskless/input"
+)
+
+// unlimitedRecord is the room for a record when the job sets no limit.
+const unlimitedRecord = 1 << 30
+
+// A reader gives the rows of a split.
+type reader struct {
+	in  *input.Stream
+	err error
+
+	footer  *footer
+	schema  *fileSchema
+	leaves  []*leaf
+	columns []*column // one for each of leaves
+	fields  []field
+
+	buffer  []byte
+	waiting []fetchedGroup // those that have windows
+	later   *fetchedGroup  // one that did not fit with them
+
+	number    int64 // of the next row
+	inGroup   int64 // rows left
+	row       row.Row
+	assembler assembler
+}
+
+// A field has a column, or else a shape if it is nested.
+type field struct {
+	column *column
+	shape  *shape
+}
+
+func newReader(in *input.Stream, fields row.Selection) *reader {
+	r := &reader{in: in}
+	r.err = nameFile(in, r.open(fields))
+	return r
+}
+
+func (r *reader) open(fields row.Selection) (err error) {
+	places := index(r.in.Split.Data)
+	if len(places) != 3*placeSize {
+		return errors.New("the split was not planned as Parquet")
+	}
+	first, end := places.at(1), places.at(2)
+	r.footer, r.number = footerAt(r.in, places.at(0).metadata, end.metadata), first.firstRow
+	if r.schema, err = r.footer.schema(); err != nil {
+		return err
+	}
+	r.footer.skip(first.metadata - r.footer.offset)
+
+	root := r.schema.root.selectFields(fields)
+	r.leaves = root.appendLeaves(nil)
+	r.assembler.limit = cmp.Or(r.in.Env.MaxRecord, unlimitedRecord)
+	pages := r.in.Split.Memory - fetchBuffer(r.footer.start) + int64(r.assembler.limit)
+	common := &shared{budget: budget{limit: pages}, metadata: r.footer.metadata}
+	for _, leaf := range r.leaves {
+		r.columns = append(r.columns, newColumn(leaf, common, batchSize(len(r.leaves))))
+	}
+	for i, s := range newShape(root, r.columns).parts {
+		if s.parts == nil {
+			r.fields = append(r.fields, field{column: s.columns[0]})
+		} else {
+			r.fields = append(r.fields, field{shape: s})
+		}
+		for _, c := range s.columns {
+			c.nested = s.parts != nil
+		}
+		r.row.Names = append(r.row.Names, root.children[i].name)
+	}
+	r.row.Values = make([]row.Value, len(r.fields))
+	return nil
+}
+
+func (r *reader) next() (int64, row.Row, error) {
+	for r.inGroup == 0 {
+		if r.err != nil {
+			return 0, row.Row{}, r.err
+		}
+		if err := r.nextGroup(); err != nil {
+			return r.fail(err)
+		}
+	}
+	r.in.Mark(r.number)
+	r.assembler.text = r.assembler.text[:0]
+	values := r.row.Values[:len(r.fields)]
+	for i, f := range r.fields {
+		c := f.column
+		if c == nil {
+			var err error
+			if values[i], err = r.assembler.field(f.shape); err != nil {
+				return r.fail(fmt.Errorf("row %d: %w", r.number, err))
+			}
+			continue
+		}
+		if c.at == len(c.values) {
+			if err := c.fill(); err != nil {
+				return r.fail(err)
+			}
+		}
+		values[i] = c.values[c.at]
+		c.at++
+	}
+	r.number++
+	r.inGroup--
+	return r.number - 1, r.row, nil
+}
+
+// fail ends the split, since its columns may no longer be at the same row.
+func (r *reader) fail(err error) (int64, row.Row, error) {
+	r.inGroup, r.err = 0, nameFile(r.in, err)
+	return 0, row.Row{}, r.err
+}
+
+func (r *reader) nextGroup() error {
+	for _, c := range r.columns {
+		if !c.exhausted() {
+			return c.locate(damaged("the column goes on after its row group"))
+		}
+	}
+	if len(r.waiting) == 0 {
+		if err := r.fetchGroups(); err != nil {
+			return err
+		}
+	}
+	group := r.waiting[0]
+	for i, c := range r.columns {
+		c.start(group.chunks[i], group.windows[i])
+	}
+	r.waiting, r.inGroup = r.waiting[1:], group.rows
+	return nil
+}
+
+// fetchGroups fetches the next row group, and as many more as fit with it.
+func (r *reader) fetchGroups() (err error) {
+	var size int64
+	for whole := new(rowGroup); ; r.later = nil {
+		if r.later == nil {
+			if r.later, err = r.describeGroup(whole); err != nil {
+				return err
+			}
+		}
+		if r.later == nil || size > 0 && size+r.later.size() > fetchSize {
+			break
+		}
+		r.waiting, size = append(r.waiting, *r.later), size+r.later.size()
+	}
+	if size == 0 {
+		return io.EOF
+	}
+	// Gaps get room too. Small splits are common, and a large buffer takes time to clear.
+	if wanted := fetchBuffer(min(r.footer.start, 2*size+maxGap)); wanted > int64(len(r.buffer)) {
+		r.buffer = make([]byte, wanted)
+	}
+	return fetch(r.in, r.waiting, r.buffer)
+}
+
+// describeGroup returns the split's next row group that has rows, or nil.
+func (r *reader) describeGroup(whole *rowGroup) (*fetchedGroup, error) {
+	for r.footer.offset < r.footer.end {
+		if err := r.footer.rowGroup(whole, r.schema, r.leaves); err != nil {
+			return nil, err
+		}
+		if whole.Rows == 0 {
+			continue
+		}
+		group := &fetchedGroup{rows: whole.Rows, chunks: make([]chunkPages, len(r.leaves))}
+		for i, leaf := range r.leaves {
+			group.chunks[i] = whole.Chunks[leaf.number].Pages
+		}
+		return group, nil
+	}
+	return nil, nil
+}
