@@ -26,17 +26,18 @@ func SameNames(a, b []string) bool { return len(a) == len(b) && (len(a) == 0 || 
 
 // A Selection names the fields that a job needs, so that a reader can pass over the
 // rest. "a.b" is a field of that name, or b inside a or inside a's elements. The nil
-// Selection takes all fields. A reader may give more than is selected.
+// Selection takes all fields. Case does not count, so that a struct's Country finds
+// country. A reader may give more than is selected, and spells names as its file does.
 type Selection []string
 
 // Field reports whether any of the named field is selected, and which parts of it.
 func (s Selection) Field(name string) (inside Selection, selected bool) {
 	for _, path := range s {
-		if path == name {
+		if strings.EqualFold(path, name) {
 			return nil, true
 		}
-		if rest, ok := strings.CutPrefix(path, name+"."); ok {
-			inside = append(inside, rest)
+		if n := len(name); len(path) > n && path[n] == '.' && strings.EqualFold(path[:n], name) {
+			inside = append(inside, path[n+1:])
 		}
 	}
 	return inside, s == nil || inside != nil
