@@ -30,8 +30,12 @@ func With(ctx context.Context, r Range) context.Context { return context.WithVal
 // Off returns a context in which no hint counts, not even a later one.
 func Off(ctx context.Context) context.Context { return context.WithValue(ctx, offKey{}, true) }
 
+// IsOff reports whether [Off] made the context. Its reader takes scattered parts of a
+// file, so a store should fetch little more than each read asks for.
+func IsOff(ctx context.Context) bool { return ctx.Value(offKey{}) != nil }
+
 // For returns the hint for the file at path, if there is one.
 func For(ctx context.Context, path string) (Range, bool) {
 	r, _ := ctx.Value(key{}).(Range)
-	return r, r.File.Path == path && r.Length > 0 && ctx.Value(offKey{}) == nil
+	return r, r.File.Path == path && r.Length > 0 && !IsOff(ctx)
 }

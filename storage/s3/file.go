@@ -178,7 +178,7 @@ func (f *file) fill(c *cursor, p []byte) (n int, err error) {
 }
 
 // request asks for just what is wanted at first, then for a little more, and
-// for all the rest once the run or a read is long.
+// for all the rest once the run or a read is long, unless the reader takes only parts.
 func (f *file) request(c *cursor, want int64) error {
 	in := &sdk.GetObjectInput{Bucket: &f.store.bucket, Key: &f.key}
 	pinned := f.version()
@@ -186,7 +186,7 @@ func (f *file) request(c *cursor, want int64) error {
 		if c.offset >= pinned.size {
 			return io.EOF
 		}
-		if run := c.offset - c.start; max(run, want) >= smallRead {
+		if run := c.offset - c.start; max(run, want) >= smallRead && !readhint.IsOff(f.ctx) {
 			want = pinned.size - c.offset
 		} else if run > 0 {
 			want = max(want, smallRead)

@@ -22,6 +22,7 @@ import (
 
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/glob"
+	"example.com/tuskless/internal/readhint"
 	"example.com/tuskless/storage"
 	"example.com/tuskless/storage/storagetest"
 )
@@ -162,6 +163,26 @@ func TestReadsGrowAndSurviveCuts(t *testing.T) {
 		if got := <-ranges; got != "bytes="+want {
 			t.Errorf("asked for %s, want %s", got, want)
 		}
+	}
+}
+
+func TestScatteredReadsFetchNoMore(t *testing.T) {
+	f := newFake(t)
+	f.reset(map[string]string{"a": string(noise(1 << 20))})
+	file, err := f.mux().Open(readhint.Off(t.Context()), "s3://b/a")
+	must(t, err)
+	defer file.Close()
+	_, err = file.Stat()
+	must(t, err)
+	ranges := make(chan string, 100)
+	f.intercept(func(w http.ResponseWriter, r *http.Request) {
+		ranges <- r.Header.Get("Range")
+		f.serve(w, r)
+	})
+	_, err = file.ReadAt(make([]byte, 200_000), 300_000)
+	must(t, err)
+	if got, want := <-ranges, "bytes=300000-499999"; got != want {
+		t.Errorf("asked for %s, want %s", got, want)
 	}
 }
 
