@@ -8,7 +8,7 @@ import (
 
 const (
 	// fetchSize is how much of a file's stored pages a reader holds, besides one large page.
-	fetchSize = 8 << 20
+	fetchSize = 4 << 20
 	// maxGap is how many unwanted bytes cost less than another request to a distant store.
 	maxGap = 64 << 10
 	// chunkCost stands for the metadata of a chunk that waits to be read.

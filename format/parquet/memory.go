@@ -68,10 +68,13 @@ func readerMemory(file io.ReaderAt, size int64, largest []chunkPages) (int64, er
 	if err := probes.Wait(); err != nil {
 		return 0, err
 	}
-	var held, passing int64
+	var held, passing, stored int64
+	for _, chunk := range largest {
+		stored += chunk.Size
+	}
 	for i, need := range needs {
 		held += withHeadroom(need.plain) + columnCost + entryCost*int64(batchSize(len(needs)))
-		if size <= fetchSize { // every page is in the buffer already
+		if stored <= fetchSize { // chunks are fetched whole
 			need.stored = 0
 		}
 		passing = max(passing, withHeadroom(need.stored)+codecMemory(largest[i].Codec, need.plain))

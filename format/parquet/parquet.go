@@ -4,6 +4,7 @@ package parquet
 import (
 	"context"
 	"errors"
+	"io"
 
 	"example.com/tuskless/format/row"
 	"example.com/tuskless/input"
@@ -22,43 +23,56 @@ type Rows[T any] struct {
 }
 
 // Select implements [row.Source].
-func (Rows[T]) Select(fields row.Selection) input.Format[int64, row.Row] {
-	return selected{input.FileFormat[int64, row.Row]{
-		Splittable: input.Always, Stored: true, Sparse: true,
-		Plan: func(in *input.Stream) (input.FilePlan, error) { return planFile(in, fields) },
-		Read: func(in *input.Stream) func() (int64, row.Row, error) { return newReader(in, fields).next },
-	}}
+func (Rows[T]) Select(fields row.Selection) input.Format[int64, row.Row] { return selected{fields} }
+
+// Schema implements [row.Source]. It gives the types in the file's footer.
+func (Rows[T]) Schema(ctx context.Context, env input.Env, split input.Split) (row.Schema, error) {
+	in, file, err := openFile(ctx, env, split)
+	if err != nil {
+		return nil, err
+	}
+	schema, err := readSchema(in)
+	return schema, errors.Join(nameFile(in, err), file.Close())
 }
 
 // selected is the format that reads some of a file's fields.
-type selected struct {
-	input.FileFormat[int64, row.Row]
-}
+type selected struct{ fields row.Selection }
 
-// Splits leaves each split only its own part of the file's index.
 func (f selected) Splits(ctx context.Context, env input.Env, paths []string) ([]input.Split, error) {
-	splits, err := f.FileFormat.Splits(ctx, env, paths)
+	splits, err := input.FileFormat[int64, row.Row]{
+		Splittable: input.Always, Stored: true, Sparse: true,
+		Plan: func(in *input.Stream) (input.FilePlan, error) { return planFile(in, f.fields) },
+	}.Splits(ctx, env, paths)
 	for i, split := range splits {
 		splits[i].Data = index(split.Data).within(split.Start, split.Start+split.Length)
 	}
 	return splits, err
 }
 
-// Schema implements [row.Source]. It gives the types in the file's footer.
-func (Rows[T]) Schema(ctx context.Context, env input.Env, split input.Split) (row.Schema, error) {
-	var schema row.Schema
-	file, err := input.FileFormat[int64, row.Row]{
-		Stored: true, Sparse: true,
-		Read: func(in *input.Stream) func() (int64, row.Row, error) {
-			return func() (_ int64, _ row.Row, err error) {
-				schema, err = readSchema(in)
-				return 0, row.Row{}, nameFile(in, err)
-			}
-		},
-	}.Open(ctx, env, split)
+func (f selected) Open(ctx context.Context, env input.Env, split input.Split) (input.Reader[int64, row.Row], error) {
+	in, file, err := openFile(ctx, env, split)
 	if err != nil {
 		return nil, err
 	}
-	_, _, err = file.Next()
-	return schema, errors.Join(err, file.Close())
+	r := &reader{in: in, Closer: file}
+	if err := r.open(f.fields); err != nil {
+		return nil, errors.Join(nameFile(in, err), file.Close())
+	}
+	return r, nil
+}
+
+// openFile returns a split's stream. Rows do not go through the [input.FileFormat],
+// since passing one on takes longer than decoding it.
+func openFile(ctx context.Context, env input.Env, split input.Split) (*input.Stream, io.Closer, error) {
+	file, err := input.FileFormat[struct{}, *input.Stream]{
+		Stored: true, Sparse: true,
+		Read: func(in *input.Stream) func() (struct{}, *input.Stream, error) {
+			return func() (struct{}, *input.Stream, error) { return struct{}{}, in, nil }
+		},
+	}.Open(ctx, env, split)
+	if err != nil {
+		return nil, nil, err
+	}
+	_, in, err := file.Next()
+	return in, file, err
 }

@@ -15,6 +15,7 @@ const unlimitedRecord = 1 << 30
 
 // A reader gives the rows of a split.
 type reader struct {
+	io.Closer
 	in  *input.Stream
 	err error
 
@@ -28,10 +29,11 @@ type reader struct {
 	waiting []fetchedGroup // those that have windows
 	later   *fetchedGroup  // one that did not fit with them
 
-	number    int64 // of the next row
-	inGroup   int64 // rows left
-	row       row.Row
-	assembler assembler
+	first, end int64 // the split's rows, by number
+	number     int64 // of the next row
+	inGroup    int64 // rows left
+	row        row.Row
+	assembler  assembler
 }
 
 // A field has a column, or else a shape if it is nested.
@@ -40,19 +42,14 @@ type field struct {
 	shape  *shape
 }
 
-func newReader(in *input.Stream, fields row.Selection) *reader {
-	r := &reader{in: in}
-	r.err = nameFile(in, r.open(fields))
-	return r
-}
-
 func (r *reader) open(fields row.Selection) (err error) {
 	places := index(r.in.Split.Data)
 	if len(places) != 3*placeSize {
 		return errors.New("the split was not planned as Parquet")
 	}
 	first, end := places.at(1), places.at(2)
-	r.footer, r.number = footerAt(r.in, places.at(0).metadata, end.metadata), first.firstRow
+	r.first, r.number, r.end = first.firstRow, first.firstRow, end.firstRow
+	r.footer = footerAt(r.in, places.at(0).metadata, end.metadata)
 	if r.schema, err = r.footer.schema(); err != nil {
 		return err
 	}
@@ -81,7 +78,16 @@ func (r *reader) open(fields row.Selection) (err error) {
 	return nil
 }
 
-func (r *reader) next() (int64, row.Row, error) {
+func (r *reader) Position() input.Position {
+	return input.Position{Path: r.in.Split.File.Path, Offset: max(r.number-1, r.first)}
+}
+
+// Progress counts rows, since the columns that are not selected are never read.
+func (r *reader) Progress() float64 {
+	return float64(r.number-r.first) / float64(max(r.end-r.first, 1))
+}
+
+func (r *reader) Next() (int64, row.Row, error) {
 	for r.inGroup == 0 {
 		if r.err != nil {
 			return 0, row.Row{}, r.err
@@ -90,7 +96,6 @@ func (r *reader) next() (int64, row.Row, error) {
 			return r.fail(err)
 		}
 	}
-	r.in.Mark(r.number)
 	r.assembler.text = r.assembler.text[:0]
 	values := r.row.Values[:len(r.fields)]
 	for i, f := range r.fields {
