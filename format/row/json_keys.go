@@ -9,25 +9,40 @@ import (
 
 // A jsonKey is a name that a [JSONReader] has met at the top of a row.
 type jsonKey struct {
-	// next has the keys that came after this one before. A right guess saves
-	// validating a name and looking it up.
-	next [2]*jsonKey
-	// spelling is the name as it was first written, from its quote through its colon.
-	spelling   string
-	head, mask [2]uint64 // spelling's first 16 bytes
-	selected   bool
-
-	name   string
-	id     uint64
-	column int // in the last row that had it
+	next     [2]jsonGuess // what came after this key's value in earlier rows
+	selected bool
+	column   int // in the last row that had it
+	id       uint64
+	name     string
 }
 
-func (k *jsonKey) isAt(text []byte, i int) bool {
-	if (jsonscan.Word(text, i)^k.head[0])&k.mask[0]|(jsonscan.Word(text, i+8)^k.head[1])&k.mask[1] != 0 {
-		return false
+// A jsonGuess is the text between two values, such as `, "user": `, and the key in it.
+// Where the same text is met again, it needs no validation and no look-up.
+type jsonGuess struct {
+	key        *jsonKey // nil if there is no guess
+	size       int
+	head, mask [2]uint64 // the first 16 bytes
+	tail       [32]byte
+}
+
+// guessFrom returns the guess that text[i:end] comes again, or none if it is too long.
+func guessFrom(text []byte, i, end int, key *jsonKey) (g jsonGuess) {
+	if g.size = end - i; g.size > 16+len(g.tail) {
+		return jsonGuess{}
 	}
-	n := len(k.spelling)
-	return n <= 16 || n <= len(text)-i && string(text[i:i+n]) == k.spelling
+	g.key = key
+	for n := range g.head {
+		g.mask[n] = 1<<(8*max(g.size-8*n, 0)) - 1
+		g.head[n] = jsonscan.Word(text, i+8*n) & g.mask[n]
+	}
+	copy(g.tail[:], text[min(i+16, end):end])
+	return g
+}
+
+// matches reports whether the guess is at text[i:], which starts with the two words.
+func (g *jsonGuess) matches(text []byte, i int, first, second uint64) bool {
+	return first&g.mask[0] == g.head[0] && second&g.mask[1] == g.head[1] && g.key != nil &&
+		(g.size <= 16 || g.size <= len(text)-i && string(text[i+16:i+g.size]) == string(g.tail[:g.size-16]))
 }
 
 // A jsonShape is the selected keys of a row, in order.
@@ -58,7 +73,7 @@ type jsonKeys struct {
 
 // startRow forgets everything if the selection is new, or if too much is remembered.
 func (t *jsonKeys) startRow(fields Selection) {
-	const maxSize = 512 << 10
+	const maxSize = 1 << 20
 	t.largestRow = max(t.largestRow, t.size-t.rowStart)
 	if t.size > maxSize+2*t.largestRow || !SameNames(fields, t.fields) || (fields == nil) != (t.fields == nil) {
 		clear(t.byName)
@@ -68,7 +83,7 @@ func (t *jsonKeys) startRow(fields Selection) {
 	t.row, t.rowStart = t.row[:0], t.size
 }
 
-func (t *jsonKeys) find(name, spelling []byte) *jsonKey {
+func (t *jsonKeys) find(name []byte) *jsonKey {
 	if key := t.byName[string(name)]; key != nil {
 		return key
 	}
@@ -76,14 +91,10 @@ func (t *jsonKeys) find(name, spelling []byte) *jsonKey {
 		t.byName, t.shapes = map[string]*jsonKey{}, map[uint64]jsonShape{}
 	}
 	key := &takeFromBlock(&t.freeKeys, 1)[0]
-	key.name, key.spelling, key.id = t.keep(name), t.keep(spelling), uint64(len(t.byName)+1)
+	key.name, key.id = t.keep(name), uint64(len(t.byName)+1)
 	_, key.selected = t.fields.Field(key.name)
-	for i, c := range spelling[:min(len(spelling), 16)] {
-		key.head[i/8] |= uint64(c) << (i % 8 * 8)
-		key.mask[i/8] |= 0xff << (i % 8 * 8)
-	}
 	t.byName[key.name] = key
-	t.size += 160 + len(name) + len(spelling)
+	t.size += 256 + len(name)
 	return key
 }
 

@@ -53,50 +53,58 @@ func (r *JSONReader) Object() []byte {
 }
 
 func (r *JSONReader) parseObject(text []byte) int {
-	s := &r.scanner
-	i, c := jsonscan.Next(text, 0)
-	if c != '{' {
-		return s.Expected(text, i, "an object")
-	}
-	if i, c = jsonscan.Next(text, i+1); c == '}' {
-		return i + 1
-	}
-	key := &r.keys.start
-	for range MaxFields {
-		if next := key.next[0]; next != nil && next.isAt(text, i) {
-			key, i = next, i+len(next.spelling)
-		} else if key, i = r.readKey(text, i, key); i < 0 {
+	s, key, i := &r.scanner, &r.keys.start, 0
+	for range MaxFields + 1 {
+		first, second := jsonscan.Word(text, i), jsonscan.Word(text, i+8)
+		if g := &key.next[0]; g.matches(text, i, first, second) {
+			key, i = g.key, i+g.size
+		} else if byte(first) == '}' && i > 0 {
+			return i + 1
+		} else if g = &key.next[1]; g.matches(text, i, first, second) {
+			key, i = g.key, i+g.size
+		} else if key, i = r.readKey(text, i, key); key == nil {
 			return i
 		}
-		if key.selected {
+		switch {
+		case key.selected:
 			i = r.readValue(text, i, r.valueOf(key))
-		} else {
+		case i < len(text) && text[i] == '"':
+			i, _ = s.String(text, i)
+		default:
 			i = s.Value(text, i, 0)
 		}
 		if i < 0 {
 			return i
 		}
-		if i, c = jsonscan.Next(text, i); c == '}' {
-			return i + 1
-		} else if c != ',' {
-			return s.Expected(text, i, "a comma or }")
-		}
-		i, _ = jsonscan.Next(text, i+1)
 	}
 	return s.Fail(i, fmt.Sprintf("the row has more than %d fields, which is the limit", MaxFields))
 }
 
-// readKey reads a key that was not the first guess after previous.
-func (r *JSONReader) readKey(text []byte, i int, previous *jsonKey) (key *jsonKey, end int) {
-	if key = previous.next[1]; key != nil && key.isAt(text, i) {
-		return key, i + len(key.spelling)
+// readKey reads from the end of previous's value to the start of the next value. The
+// key is nil if the object ends or is not valid.
+func (r *JSONReader) readKey(text []byte, from int, previous *jsonKey) (key *jsonKey, end int) {
+	s := &r.scanner
+	i, c := jsonscan.Next(text, from)
+	switch first := previous == &r.keys.start; {
+	case first && c != '{':
+		return nil, s.Expected(text, i, "an object")
+	case !first && c == '}':
+		return nil, i + 1
+	case !first && c != ',':
+		return nil, s.Expected(text, i, "a comma or }")
 	}
-	nameEnd, end, escaped := r.scanner.Key(text, i)
+	i, next := jsonscan.Next(text, i+1)
+	if c == '{' && next == '}' {
+		return nil, i + 1
+	}
+	nameEnd, end, escaped := s.Key(text, i)
 	if end < 0 {
 		return nil, end
 	}
-	key = r.keys.find(r.unquote(text[i:nameEnd], escaped), text[i:end])
-	previous.next = [2]*jsonKey{key, previous.next[0]}
+	end, _ = jsonscan.Next(text, end)
+	key = r.keys.find(r.unquote(text[i:nameEnd], escaped))
+	previous.next[1] = previous.next[0]
+	previous.next[0] = guessFrom(text, from, end, key)
 	return key, end
 }
 

@@ -11,18 +11,18 @@ import (
 func StringStop(data []byte) (n int, ascii bool) { return stringStop(data) }
 
 // StringStops sets the top bit of the first byte of eight at which [StringStop] stops.
-// Later bytes' top bits mean nothing.
+// Before it, only bytes that are not ASCII may have theirs set. Other bits mean nothing.
 func StringStops(eight uint64) uint64 {
 	const each = 0x0101010101010101
 	// The XOR with 2 turns a quote into a space, and keeps control characters below it.
-	return (((eight ^ 2*each) - 0x21*each) | ((eight ^ '\\'*each) - each)) &^ eight & (0x80 * each)
+	return ((eight ^ 2*each) - 0x21*each) | ((eight ^ '\\'*each) - each)
 }
 
 func stringStopPlain(data []byte) (n int, ascii bool) {
 	var seen uint64
 	for ; n+8 <= len(data); n += 8 {
 		eight := binary.LittleEndian.Uint64(data[n:])
-		if stops := StringStops(eight); stops != 0 {
+		if stops := StringStops(eight) &^ eight & 0x8080808080808080; stops != 0 {
 			seen |= eight & (stops&-stops - 1)
 			return n + bits.TrailingZeros64(stops)/8, seen&0x8080808080808080 == 0
 		}

@@ -50,7 +50,7 @@ func (s *Scanner) String(text []byte, i int) (end int, escaped bool) {
 
 // asciiRun counts the leading bytes of eight that are ASCII and stand for themselves.
 func asciiRun(eight uint64) int {
-	return bits.TrailingZeros64(scan.StringStops(eight)|eight&(0x80*each)) / 8
+	return bits.TrailingZeros64((scan.StringStops(eight)|eight)&(0x80*each)) / 8
 }
 
 func (s *Scanner) notUTF8(text []byte, i int) int {
