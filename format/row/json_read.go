@@ -54,6 +54,7 @@ func (r *JSONReader) Object() []byte {
 
 func (r *JSONReader) parseObject(text []byte) int {
 	s, key, i := &r.scanner, &r.keys.start, 0
+	s.Start(text, 0)
 	for range MaxFields + 1 {
 		first, second := jsonscan.Word(text, i), jsonscan.Word(text, i+8)
 		if g := &key.next[0]; g.matches(text, i, first, second) {
@@ -220,6 +221,7 @@ func (m *Members) Next() (name []byte, v Value, ok bool) {
 	if c == 0 || c == ']' || c == '}' {
 		return nil, Value{}, false
 	}
+	r.scanner.Start(text, i) // the reader may have scanned another text meanwhile
 	if m.named {
 		nameEnd, end, escaped := r.scanner.Key(text, i)
 		if end < 0 {

@@ -25,6 +25,7 @@ var jsonSamples = []string{
 	`{"a":"\"\\\/\b\f\n\r\t\u00e9\uD83D\ude00\u0000\ufffd","é":"日本語, and then more than thirty-two bytes of it: 😀"}`,
 	`{"a name of more than sixteen bytes":1,"a name of more than sixteen bytez":[{"x":"y\n"}]}`,
 	`{"a":NaN,"b":[Infinity,{"c":-Infinity}],"d":"NaN"}`,
+	`{"a":"` + strings.Repeat("long ", 48) + `é\u00e9é\"é","b":["` + strings.Repeat("x", 60) + `"]}`,
 }
 
 // jsonTokens matches strings, so that the other alternatives match only outside them.

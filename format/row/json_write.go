@@ -105,30 +105,36 @@ func appendJSONFloat(dst []byte, f float64, bits int) []byte {
 
 // appendJSONString escapes only what JSON requires. It fails if text is not UTF-8.
 func appendJSONString(dst, text []byte) (_ []byte, ok bool) {
-	const hex = "0123456789abcdef"
+	var window scan.Window
 	dst = append(dst, '"')
-	for {
-		n, ascii := scan.StringStop(text)
-		if !ascii && !utf8.Valid(text[:n]) {
-			return nil, false
+	ascii := true
+	for start := 0; start < len(text); start += scan.WindowSize {
+		piece := text[start:min(start+scan.WindowSize, len(text))]
+		ascii = window.MarkStringStops(piece) && ascii
+		for i := 0; i < len(piece); {
+			if n := window.Run(i); n > 0 {
+				dst, i = append(dst, piece[i:i+n]...), i+n
+			} else {
+				dst, i = appendJSONEscape(dst, piece[i]), i+1
+			}
 		}
-		if dst = append(dst, text[:n]...); n == len(text) {
-			return append(dst, '"'), true
-		}
-		switch c := text[n]; c {
-		case '"', '\\':
-			dst = append(dst, '\\', c)
-		case '\n':
-			dst = append(dst, `\n`...)
-		case '\r':
-			dst = append(dst, `\r`...)
-		case '\t':
-			dst = append(dst, `\t`...)
-		default:
-			dst = append(dst, '\\', 'u', '0', '0', hex[c>>4], hex[c&15])
-		}
-		text = text[n+1:]
 	}
+	return append(dst, '"'), ascii || utf8.Valid(text)
+}
+
+func appendJSONEscape(dst []byte, c byte) []byte {
+	const hex = "0123456789abcdef"
+	switch c {
+	case '"', '\\':
+		return append(dst, '\\', c)
+	case '\n':
+		return append(dst, `\n`...)
+	case '\r':
+		return append(dst, `\r`...)
+	case '\t':
+		return append(dst, `\t`...)
+	}
+	return append(dst, '\\', 'u', '0', '0', hex[c>>4], hex[c&15])
 }
 
 // A JSONWriter writes rows as JSON objects, for one goroutine. The zero value is ready

@@ -5,31 +5,49 @@ import (
 	"math/bits"
 )
 
-// StringStop returns the index of the first quote, backslash or control character
-// in data, or len(data). Those end a run of plain text in a JSON string. The run is
-// known to be ASCII if ascii is true.
-func StringStop(data []byte) (n int, ascii bool) { return stringStop(data) }
+// A Window has a bit for each of up to WindowSize bytes: byte i's is bit i%8 of element
+// i/8. It has room for a load of eight elements at any of them.
+type Window [WindowSize/8 + 8]byte
 
-// StringStops sets the top bit of the first byte of eight at which [StringStop] stops.
-// Before it, only bytes that are not ASCII may have theirs set. Other bits mean nothing.
-func StringStops(eight uint64) uint64 {
-	const each = 0x0101010101010101
-	// The XOR with 2 turns a quote into a space, and keeps control characters below it.
-	return ((eight ^ 2*each) - 0x21*each) | ((eight ^ '\\'*each) - each)
+// WindowSize is how many bytes a [Window] covers.
+const WindowSize = 256
+
+// MarkStringStops marks the bytes of data that end a run of plain text in a JSON string:
+// quotes, backslashes and control characters. It also marks the end of data, which must
+// fit the window; later bits mean nothing. It reports whether all of data is ASCII.
+func (w *Window) MarkStringStops(data []byte) (ascii bool) {
+	ascii = markStringStops(w, data)
+	w[len(data)/8] |= 1 << (len(data) % 8)
+	return ascii
 }
 
-func stringStopPlain(data []byte) (n int, ascii bool) {
+// Run counts the bytes from i to the next mark, or gives 56 if that is further.
+func (w *Window) Run(i int) int {
+	at := uint(i) % WindowSize
+	return bits.TrailingZeros64(binary.LittleEndian.Uint64(w[at/8:])>>(at%8) | 1<<56)
+}
+
+func markStringStopsPlain(w *Window, data []byte) (ascii bool) {
+	const (
+		each   = 0x0101010101010101
+		low    = 0x7f * each
+		gather = 0x0102040810204080 // moves each byte's lowest bit into the top byte
+	)
 	var seen uint64
-	for ; n+8 <= len(data); n += 8 {
-		eight := binary.LittleEndian.Uint64(data[n:])
-		if stops := StringStops(eight) &^ eight & 0x8080808080808080; stops != 0 {
-			seen |= eight & (stops&-stops - 1)
-			return n + bits.TrailingZeros64(stops)/8, seen&0x8080808080808080 == 0
+	for i := 0; i < len(data); i += 8 {
+		var eight uint64
+		if rest := data[i:]; len(rest) >= 8 {
+			eight = binary.LittleEndian.Uint64(rest)
+		} else {
+			for n, c := range rest {
+				eight |= uint64(c) << (8 * n)
+			}
 		}
+		// The XOR with 2 turns a quote into a space, and keeps control characters below it.
+		x, y := (eight^2*each)&low, (eight^'\\'*each)&low
+		plain := (x+(0x80-0x21)*each)&(y+low) | eight // in each byte's top bit
+		w[i/8] = byte((^plain >> 7 & each) * gather >> 56)
 		seen |= eight
 	}
-	for ; n < len(data) && data[n] >= ' ' && data[n] != '"' && data[n] != '\\'; n++ {
-		seen |= uint64(data[n])
-	}
-	return n, seen&0x8080808080808080 == 0
+	return seen&^low == 0
 }

@@ -4,12 +4,12 @@ package scan
 
 import "golang.org/x/sys/cpu"
 
-func stringStop(data []byte) (n int, ascii bool) {
-	if cpu.X86.HasAVX2 && len(data) >= 32 {
-		return stringStopAVX2(data)
+func markStringStops(w *Window, data []byte) (ascii bool) {
+	if cpu.X86.HasAVX2 && 32 <= len(data) && len(data) <= WindowSize {
+		return markStringStopsAVX2(w, data)
 	}
-	return stringStopPlain(data)
+	return markStringStopsPlain(w, data)
 }
 
 //go:noescape
-func stringStopAVX2(data []byte) (n int, ascii bool)
+func markStringStopsAVX2(w *Window, data []byte) (ascii bool)

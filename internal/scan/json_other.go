@@ -2,4 +2,4 @@
 
 package scan
 
-func stringStop(data []byte) (n int, ascii bool) { return stringStopPlain(data) }
+func markStringStops(w *Window, data []byte) (ascii bool) { return markStringStopsPlain(w, data) }

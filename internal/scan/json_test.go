@@ -2,28 +2,34 @@ package scan
 
 import (
 	"bytes"
+	"math/rand/v2"
 	"testing"
 )
 
-func TestStringStop(t *testing.T) {
-	for size := 1; size <= 70; size++ {
-		for at := range size {
-			for b := range 256 {
-				for _, high := range []int{0, size / 2, size - 1} {
-					data := bytes.Repeat([]byte("#"), size)
-					data[high], data[at] = 0xa2, byte(b)
-					want := size
-					if b < ' ' || b == '"' || b == '\\' {
-						want = at
-					}
-					wantASCII := (high >= want || high == at) && b < 0x80
-					n, ascii := StringStop(data)
-					plainN, plainASCII := stringStopPlain(data)
-					if n != want || plainN != want || ascii != wantASCII || plainASCII != wantASCII {
-						t.Fatalf("%q: got %d, %t and in plain Go %d, %t; want %d, %t", data, n, ascii, plainN, plainASCII, want, wantASCII)
-					}
-				}
+func TestMarkStringStops(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	var window, plain Window
+	for round := range 8 * (WindowSize + 1) {
+		size := round / 8
+		data := bytes.Repeat([]byte("#"), size)
+		for range min(size, 1<<(round%8)) {
+			data[random.IntN(size)] = byte(random.IntN(256))
+		}
+		ascii, plainASCII := window.MarkStringStops(data), markStringStopsPlain(&plain, data)
+		plain[size/8] |= 1 << (size % 8)
+		wantASCII, run := true, 0
+		for i := size - 1; i >= 0; i-- {
+			c := data[i]
+			if run++; c < ' ' || c == '"' || c == '\\' {
+				run = 0
 			}
+			if want := min(run, 56); window.Run(i) != want || plain.Run(i) != want {
+				t.Fatalf("%q at %d: got %d, and in plain Go %d; want %d", data, i, window.Run(i), plain.Run(i), want)
+			}
+			wantASCII = wantASCII && c < 0x80
+		}
+		if ascii != wantASCII || plainASCII != wantASCII {
+			t.Fatalf("%q: ASCII is %t, and in plain Go %t", data, ascii, plainASCII)
 		}
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+
+	"example.com/tuskless/internal/scan"
 )
 
 const (
@@ -25,6 +27,11 @@ type Scanner struct {
 	// NonFinite gains the start and end of each NaN, Infinity and -Infinity. They
 	// are not JSON, but Python writes them.
 	NonFinite [][2]int
+
+	// Strings are read by the marks in a window that moves along the text.
+	window      scan.Window
+	windowStart int
+	notASCII    bool // some window since Start was not
 
 	failedAt int
 	cause    string
@@ -43,9 +50,6 @@ func (s *Scanner) Expected(text []byte, i int, what string) int {
 	}
 	return s.Fail(i, fmt.Sprintf("expected %s, found %#.12q", what, bytes.TrimRight(text[i:], " ")))
 }
-
-// FailedAt returns the index of the last failure.
-func (s *Scanner) FailedAt() int { return s.failedAt }
 
 // Err describes the last failure.
 func (s *Scanner) Err() error { return fmt.Errorf("bad JSON at column %d: %s", s.failedAt+1, s.cause) }

@@ -3,54 +3,56 @@ package jsonscan
 import (
 	"bytes"
 	"fmt"
-	"math/bits"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"example.com/tuskless/internal/scan"
 )
 
-// String passes over the string whose opening quote is at i, and reports whether it
-// has escapes.
-func (s *Scanner) String(text []byte, i int) (end int, escaped bool) {
-	for i++; ; escaped = true {
-		// Most runs of plain text are short and ASCII, and need no call.
-		if n := asciiRun(Word(text, i)); n < 8 {
-			i += n
-		} else {
-			i += 8 + asciiRun(Word(text, i+8))
-		}
-		if i < len(text) && text[i] == '"' {
-			return i + 1, escaped
-		}
-		if i < len(text) && text[i] != '\\' {
-			n, ascii := scan.StringStop(text[i:])
-			if !ascii && !utf8.Valid(text[i:i+n]) {
-				return s.notUTF8(text, i), false
-			}
-			i += n
-		}
-		switch {
-		case i >= len(text):
-			return s.Fail(i, "it ends inside a string"), false
-		case text[i] == '"':
-			return i + 1, escaped
-		case text[i] != '\\':
-			return s.Fail(i, fmt.Sprintf("a string has the control character %q, which must be escaped", text[i])), false
-		}
-		for i < len(text) && text[i] == '\\' {
-			_, size := escape(text[i:])
-			if size == 0 {
-				return s.badEscape(text, i), false
-			}
-			i += size
-		}
+// Start must be called before a scan of text from index i, unless the last scan was of
+// the same text and ended there.
+func (s *Scanner) Start(text []byte, i int) {
+	s.notASCII = false
+	s.moveWindow(text, i)
+}
+
+func (s *Scanner) moveWindow(text []byte, i int) {
+	s.windowStart = i
+	if !s.window.MarkStringStops(text[i:min(i+scan.WindowSize, len(text))]) {
+		s.notASCII = true
 	}
 }
 
-// asciiRun counts the leading bytes of eight that are ASCII and stand for themselves.
-func asciiRun(eight uint64) int {
-	return bits.TrailingZeros64((scan.StringStops(eight)|eight)&(0x80*each)) / 8
+// String passes over the string whose opening quote is at start, and reports whether
+// it has escapes.
+func (s *Scanner) String(text []byte, start int) (end int, escaped bool) {
+	for i := start + 1; ; {
+		if i-s.windowStart >= scan.WindowSize {
+			s.moveWindow(text, i)
+		}
+		if i += s.window.Run(i - s.windowStart); uint(i) >= uint(len(text)) {
+			return s.Fail(len(text), "it ends inside a string"), false
+		}
+		switch c := text[i]; {
+		case c == '"':
+			if s.notASCII && !utf8.Valid(text[start:i]) {
+				return s.notUTF8(text, start), false
+			}
+			return i + 1, escaped
+		case c == '\\':
+			for escaped = true; i < len(text) && text[i] == '\\'; {
+				if i+1 < len(text) && shortEscapes[text[i+1]] != 0 {
+					i += 2
+				} else if _, size := escape(text[i:]); size > 0 {
+					i += size
+				} else {
+					return s.badEscape(text, i), false
+				}
+			}
+		case c < ' ':
+			return s.Fail(i, fmt.Sprintf("a string has the control character %q, which must be escaped", c)), false
+		}
+	}
 }
 
 func (s *Scanner) notUTF8(text []byte, i int) int {
