@@ -20,15 +20,17 @@ type fetchedGroup struct {
 	rows    int64
 	chunks  []chunkPages
 	windows []window
+	// size counts against fetchSize. It includes the gaps that are worth fetching.
+	size int64
 }
 
-// size returns how much the group counts against fetchSize.
-func (g fetchedGroup) size() int64 {
-	size := int64(chunkCost)
-	for _, chunk := range g.chunks {
-		size += chunkCost + chunk.Size
+// add gives the group a chunk. The chunk before it, in any group, ended at previous.
+func (g *fetchedGroup) add(chunk chunkPages, previous int64) (end int64) {
+	g.chunks, g.size = append(g.chunks, chunk), g.size+chunkCost+chunk.Size
+	if gap := chunk.start() - previous; gap > 0 && gap <= maxGap {
+		g.size += gap
 	}
-	return size
+	return chunk.start() + chunk.Size
 }
 
 // fetch gives the groups their windows, which share buffer. Chunks are fetched whole,

@@ -28,6 +28,7 @@ type reader struct {
 	buffer  []byte
 	waiting []fetchedGroup // those that have windows
 	later   *fetchedGroup  // one that did not fit with them
+	lastEnd int64          // of the chunk that was described last
 
 	first, end int64 // the split's rows, by number
 	number     int64 // of the next row
@@ -154,17 +155,16 @@ func (r *reader) fetchGroups() (err error) {
 				return err
 			}
 		}
-		if r.later == nil || size > 0 && size+r.later.size() > fetchSize {
+		if r.later == nil || size > 0 && size+r.later.size > fetchSize {
 			break
 		}
-		r.waiting, size = append(r.waiting, *r.later), size+r.later.size()
+		r.waiting, size = append(r.waiting, *r.later), size+r.later.size
 	}
 	if size == 0 {
 		return io.EOF
 	}
-	// Gaps get room too. Small splits are common, and a large buffer takes time to clear.
-	if wanted := fetchBuffer(min(r.footer.start, 2*size+maxGap)); wanted > int64(len(r.buffer)) {
-		r.buffer = make([]byte, wanted)
+	if most := fetchBuffer(r.footer.start); min(size, most) > int64(len(r.buffer)) {
+		r.buffer = make([]byte, min(2*size, most)) // twice, so that it seldom grows
 	}
 	return fetch(r.in, r.waiting, r.buffer)
 }
@@ -178,9 +178,9 @@ func (r *reader) describeGroup(whole *rowGroup) (*fetchedGroup, error) {
 		if whole.Rows == 0 {
 			continue
 		}
-		group := &fetchedGroup{rows: whole.Rows, chunks: make([]chunkPages, len(r.leaves))}
-		for i, leaf := range r.leaves {
-			group.chunks[i] = whole.Chunks[leaf.number].Pages
+		group := &fetchedGroup{rows: whole.Rows, size: chunkCost}
+		for _, leaf := range r.leaves {
+			r.lastEnd = group.add(whole.Chunks[leaf.number].Pages, r.lastEnd)
 		}
 		return group, nil
 	}
