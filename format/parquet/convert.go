@@ -174,8 +174,8 @@ func appendWords(text []byte, words []uint64) []byte {
 	}
 	const group = 1e18
 	var rest uint64
-	for i := len(words) - 1; i >= 0; i-- {
-		words[i], rest = bits.Div64(rest, words[i], group)
+	for i, word := range slices.Backward(words) {
+		words[i], rest = bits.Div64(rest, word, group)
 	}
 	text = appendWords(text, words)
 	end := len(text)

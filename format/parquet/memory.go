@@ -110,8 +110,10 @@ func probe(file io.ReaderAt, chunk chunkPages) (need pageNeed, err error) {
 	if err != nil {
 		return need, fmt.Errorf("page at byte %d: %w", offset, err)
 	}
-	page := min(max(int64(h.PlainSize)*5/4, usualPage), max(chunk.PlainSize-dictionary, int64(h.PlainSize)))
+	// Once a dictionary is full, its writer goes on with plain pages of about its size.
+	first := int64(h.PlainSize)
+	page := min(max(max(first, dictionary)*5/4, usualPage), max(chunk.PlainSize-dictionary, first))
 	need.plain += dictionary + page
-	need.stored = max(need.stored, min(max(int64(h.Size)*5/4, usualPage), chunk.Size))
+	need.stored = min(max(max(int64(h.Size), need.stored)*5/4, usualPage), chunk.Size)
 	return need, nil
 }

@@ -111,7 +111,7 @@ func (c *column) load(h *pageHeader, raw int) (page []byte, err error) {
 func (c *column) readDictionary(h *pageHeader) error {
 	count, starts := int(h.Dictionary.Count), c.decoder.dictionary.starts
 	switch encoding := h.Dictionary.Encoding; {
-	case encoding != format.Plain && encoding != format.PlainDictionary, c.stored == format.Boolean:
+	case encoding != format.Plain && encoding != oldDictionary, c.stored == format.Boolean:
 		return fmt.Errorf("a dictionary of %v values in the encoding %v is not supported", c.stored, encoding)
 	case c.pageOffset != c.chunk.start():
 		return damaged("a dictionary is not its column's first page")

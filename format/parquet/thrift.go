@@ -11,7 +11,7 @@ import (
 
 // Limits on one piece of metadata: a page's header, a field's or a row group's.
 const (
-	maxMetadata      = 64 << 20
+	maxMetadata      = 16 << 20
 	maxMetadataDepth = 16
 )
 

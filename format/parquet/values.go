@@ -19,6 +19,9 @@ const maxBatch = 256
 // batchText is about the most text that a column builds for one batch.
 const batchText = 16 << 10
 
+// oldDictionary is PLAIN_DICTIONARY, which older writers give for a dictionary and its indexes alike.
+const oldDictionary format.Encoding = 2
+
 // batchScratch is space that the columns of a reader use in turn.
 type batchScratch struct {
 	indexes         [maxBatch]int32
@@ -92,7 +95,7 @@ func (d *valueDecoder) reset(encoding format.Encoding, data []byte, count int) (
 		d.runs.reset(c.prefixed(), 1)
 	case encoding == format.Plain:
 		d.decode = (*valueDecoder).plain
-	case encoding == format.RLEDictionary, encoding == format.PlainDictionary:
+	case encoding == format.RLEDictionary, encoding == oldDictionary:
 		width := int(c.byte())
 		if width > 32 {
 			return damaged("an index has %d bits", width)
