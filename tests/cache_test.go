@@ -17,6 +17,7 @@ import (
 
 	"example.com/tuskless"
 	"example.com/tuskless/cluster"
+	"example.com/tuskless/flow"
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/faultyfs"
 	"example.com/tuskless/output"
@@ -219,11 +220,11 @@ func TestCachedAndFreshTasksHaveDifferentNumbers(t *testing.T) {
 				t.Errorf("%T: the counters are %v, want %d tasks reused", launcher, result.Counters, i)
 			}
 		}
-		got := strings.Join(parts(t, storage.Local{}, paths.Output), "")
+		texts := parts(t, storage.Local{}, paths.Output)
 		for i := range 3 {
-			got += read(t, storage.Local{}, fmt.Sprintf("%s/side-%05d", paths.Output, i))
+			texts = append(texts, read(t, storage.Local{}, fmt.Sprintf("%s/side-%05d", paths.Output, i)))
 		}
-		if want := "b\t00001\nc\t00002\nd\t00000\ndbc"; got != want {
+		if got, want := strings.Join(texts, ""), "b\t00001\nc\t00002\nd\t00000\ndbc"; got != want {
 			t.Errorf("%T: got %q, want %q", launcher, got, want)
 		}
 	}
@@ -268,6 +269,41 @@ func TestCacheSaysWhyItReusesNothing(t *testing.T) {
 	c.options.Settings["a"] = "b"
 	c.want(2, 2)
 	c.wantWarnings()
+}
+
+// lookUpLines marks the lines of its other inputs that its first input has too. It may have no output.
+var lookUpLines = flow.Define("look up lines", func(p *flow.Pipeline, paths tuskless.Paths) error {
+	table, err := flow.Broadcast(flow.KeyBy(flow.ReadText(p, paths.Inputs[:1]), strings.Clone))
+	if err != nil || paths.Output == "" {
+		return err
+	}
+	return flow.WriteText(flow.Map(flow.ReadText(p, paths.Inputs[1:]), func(line string) string {
+		_, found := table.Get(line)
+		return fmt.Sprint(line, found)
+	}), paths.Output)
+})
+
+func TestCacheWithABroadcastTable(t *testing.T) {
+	c := newCached(t, 1)
+	c.driver, c.paths.Inputs = lookUpLines.Run, []string{"/table", "/in"}
+	c.write("/table", "k b\n")
+	c.want(0, 3)
+	c.write("/in/c", "k c\n")
+	c.want(3, 4)
+	c.write("/table", "k b\n")
+	c.want(3, 4)
+	c.wantWarnings()
+	c.write("/table", "k c\n")
+	c.want(0, 4)
+	if len(c.warnings) != 1 || !strings.Contains(c.warnings[0], "a broadcast table") {
+		t.Errorf("the warnings are %q", c.warnings)
+	}
+
+	c.paths.Output = ""
+	_, err := c.try(c.fsys)
+	if must(t, err); len(c.files(".done")) != 1 {
+		t.Errorf("a pipeline with no output leaves %q", c.files(".done"))
+	}
 }
 
 func TestCacheRedoesWhatIsDamaged(t *testing.T) {

@@ -296,6 +296,8 @@ func (j *job) adopt(ctx context.Context, s *Stage, store checkpoint.Store, r *re
 	}
 	if j.isCached(s) && !j.hasReused && j.cache.change != "" {
 		j.Monitor.Warn("nothing in the cache is reused: " + j.cache.change)
+	} else if j.isCached(s) && r.total.Tasks == 0 && r.stale && s.fetched != "" {
+		j.Monitor.Warn(fmt.Sprintf("nothing in the cache is reused for %s: a broadcast table or an action's result has changed, or all of the input", s.Name))
 	}
 	if !j.Resume {
 		return nil
