@@ -111,15 +111,18 @@ func (j *Job[K, V]) program(options Options) (*engine.Program, error) {
 		return nil, err
 	}
 	p := &engine.Program{Output: j.Output.folder, Committer: j.Committer, Codecs: j.Codecs, Ship: j.Ship, Cleanup: j.Cleanup}
+	writerMemory := j.Output.memory(options.Output)
 	if reducers == 0 {
 		maps := j.mapStage(j.Output.bypass)
-		maps.CreateStream = j.Output.createStream
+		maps.CreateStream, maps.WriterMemory = j.Output.createStream, writerMemory
 		p.Stages = []*engine.Stage{maps}
 		return p, nil
 	}
 	maps := j.mapStage(between.Collect)
 	maps.Shuffle, maps.Partitions, maps.TotalOrder, maps.Folds = between.Spec, reducers, j.TotalOrder, between.Fold != nil
-	p.Stages = []*engine.Stage{maps, j.reduceStage(maps, between)}
+	reduces := j.reduceStage(maps, between)
+	maps.WriterMemory, reduces.WriterMemory = writerMemory, writerMemory // mappers must emit no record that reducers cannot hold
+	p.Stages = []*engine.Stage{maps, reduces}
 	return p, nil
 }
 

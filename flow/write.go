@@ -55,6 +55,7 @@ func write[T, K, V any](d *Dataset[T], folder string, format output.Format[K, V]
 		}
 		s := newStage(p, at, from, out, adapt)
 		s.CreateStream, s.Subfolder, s.Parts = typed.CreateStream(format), subfolder, max(parts, 1)
+		s.WriterMemory = output.Memory(format, p.options.Output)
 		if p.err == nil {
 			p.err = p.driver.Run(s)
 		}

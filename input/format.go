@@ -118,8 +118,8 @@ type Env struct {
 	// all the splits again, with no Guess.
 	//
 	// A reader that guesses calls Guess with a function that finds the true start,
-	// and returns ErrWrongCut if that is another. It runs only if the task fails,
-	// and before the reader is closed.
+	// and returns ErrWrongCut if that is another. It runs only if the task fails.
+	// The reader must call Guess by the end of its first Next.
 	Guess func(check func() error)
 }
 

@@ -17,6 +17,16 @@ type Format[K, V any] interface {
 	Create(ctx context.Context, part Part) (Writer[K, V], error)
 }
 
+// Memory returns what one writer of a format needs, if that has a method
+// Memory(Settings) int64 to say so. Others may use about a megabyte, besides the codec.
+// Fewer tasks run at once if the budget is short.
+func Memory[K, V any](format Format[K, V], settings Settings) int64 {
+	if sized, ok := format.(interface{ Memory(Settings) int64 }); ok {
+		return sized.Memory(settings)
+	}
+	return 0
+}
+
 // Check returns the error of a format that has a method Check() error, with which
 // it refuses its own types or fields. A job calls it before the first task.
 func Check[K, V any](format Format[K, V]) error {

@@ -50,6 +50,8 @@ type named[K, V any] struct {
 	name   func([]byte, K, V) []byte
 }
 
+func (n named[K, V]) Memory(s Settings) int64 { return Memory(n.format, s) }
+
 func (n named[K, V]) Check() error {
 	if err := Check(n.format); err != nil {
 		return err

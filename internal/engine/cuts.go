@@ -3,12 +3,14 @@ package engine
 import (
 	"bytes"
 	"context"
+	"errors"
 	"iter"
 	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"example.com/tuskless/input"
 	"example.com/tuskless/internal/engine/badrecord"
 	"example.com/tuskless/internal/engine/task"
 )
@@ -60,6 +62,7 @@ func (j *job) sampleCuts(ctx context.Context, s *Stage) ([][]byte, error) {
 	for split, quota := range spread(splits, places, wanted) {
 		trials.Go(func() error {
 			alone := &task.Stage{Code: s.Code, Plan: s.plan.Plan, Tasklist: task.Tasklist{Splits: task.SplitList(nil).With(split)}}
+			alone.MayGuess = true // even after a wrong guess, so that the keys are the same
 			taken, err := j.firstKeys(ctx, alone, quota, sampleMemory/wanted)
 			mu.Lock()
 			defer mu.Unlock()
@@ -121,7 +124,7 @@ func (j *job) firstKeys(ctx context.Context, s *task.Stage, quota, keySize int) 
 			}
 			return taken, nil
 		case j.MayRetry(s, try, failure.Err):
-		case j.Map.MaxFailedPercent > 0 || j.SkipBadRecords && task.MapperDied(failure):
+		case errors.Is(failure.Err, input.ErrWrongCut) || j.Map.MaxFailedPercent > 0 || j.SkipBadRecords && task.MapperDied(failure):
 			return nil, nil // the real task decides
 		default:
 			badrecord.Blame(ctx, j.Runner, s, failure)

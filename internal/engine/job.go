@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"example.com/tuskless/input"
 	"example.com/tuskless/internal/engine/monitor"
 	"example.com/tuskless/internal/engine/remote"
 	"example.com/tuskless/internal/engine/task"
@@ -36,6 +37,7 @@ type job struct {
 
 	folder, workFolder string
 	listed             []storage.Info // the files of Program.Inputs, if they are needed
+	guessedWrong       bool           // whether a reader's guess about a cut has failed
 	graph
 	reuse
 }
@@ -131,7 +133,7 @@ func (j *job) planInput(ctx context.Context) error {
 		if j.Overwrite || j.Resume || j.Cache != "" {
 			j.listed = ListInputs(ctx, j.Options, j.program.Inputs)
 		}
-		return j.Fit(nil)
+		return j.Fit(nil, 0)
 	}
 	j.pipes.Before = func() error { // refuse what can be while input that comes only once is unread
 		if err := j.refusePipes(); err != nil {
@@ -166,18 +168,24 @@ func (j *job) newDraft(ctx context.Context, inputs []string) (output.Draft, erro
 }
 
 // runAndRepair runs the stages. If it finds that earlier work is damaged, it starts
-// again, and then checks every byte before it reuses any.
+// again, and then checks every byte before it reuses any. After a wrong guess about a
+// cut it starts again with no guesses.
 func (j *job) runAndRepair(ctx context.Context) error {
 	if err := j.openCheckpoints(ctx); err != nil {
 		return err
 	}
 	j.Monitor.Tell(j.started())
-	for repairs := 0; ; repairs++ {
-		err := j.runStages(ctx)
-		if !errors.Is(err, shuffle.ErrCorrupt) || !j.hasReused || repairs == mostRepairs {
+	for repairs := 0; ; {
+		switch err := j.runStages(ctx); {
+		case errors.Is(err, input.ErrWrongCut) && !j.guessedWrong:
+			j.guessedWrong = true
+			j.Monitor.Warn("the input is read again, since a split seemed to start at a record and did not")
+		case errors.Is(err, shuffle.ErrCorrupt) && j.hasReused && repairs < mostRepairs:
+			repairs++
+			j.Monitor.Warn("some earlier work is damaged, and is done again")
+		default:
 			return err
 		}
-		j.Monitor.Warn("some earlier work is damaged, and is done again")
 		j.Monitor.Reset()
 		if err := j.startAgain(ctx); err != nil {
 			return err

@@ -31,7 +31,7 @@ func (j *job) planSplits(ctx context.Context, s *Stage) (err error) {
 	if p.Splits, err = j.splits(ctx, s, j.splitSettings(s)); err != nil {
 		return err
 	}
-	if err := cmp.Or(j.Fit(p.Splits), j.checkLateInput(p.Splits)); err != nil {
+	if err := cmp.Or(j.Fit(p.Splits, s.WriterMemory), j.checkLateInput(p.Splits)); err != nil {
 		return err
 	}
 	if p.Splits, err = j.sample(ctx, s, p.Splits); err != nil {
@@ -65,6 +65,13 @@ func (j *job) plan(ctx context.Context, s *Stage) (store checkpoint.Store, err e
 	p.Subfolder, p.FirstPart = s.Subfolder, j.parts[s.Subfolder]
 	if s.Shuffle != nil {
 		p.FirstPart = 0
+	}
+	// A guess is checked by the task before, so that must run to its end.
+	p.WriterMemory, p.MayGuess = s.WriterMemory, !j.guessedWrong && j.Sample == 0 && j.Map.MaxFailedPercent == 0
+	if j.Chained && p.WriterMemory > 0 { // a pipeline's formats come to light only as it runs
+		if err := j.Fit(p.Splits, p.WriterMemory); err != nil {
+			return store, err
+		}
 	}
 	if store, err = j.stageStore(ctx, s); err != nil {
 		return store, err

@@ -51,9 +51,11 @@ type Driver interface {
 // else it reads Inputs, each of which is the output of some stages together.
 type Stage struct {
 	task.Code
-	Sources []Source
-	Inputs  [][]*Stage
-	Reading Reading
+	// WriterMemory is what the format of the output needs.
+	WriterMemory int64
+	Sources      []Source
+	Inputs       [][]*Stage
+	Reading      Reading
 
 	// Partitions divide the output, if that goes to a later stage.
 	Partitions int

@@ -168,7 +168,7 @@ func (j *job) decide(ctx context.Context, folder string, key checkpoint.Key, pla
 // stageKey stands for what all of a stage's tasks share.
 func (j *job) stageKey(s *Stage) checkpoint.Key {
 	p := &s.plan
-	return checkpoint.KeyOf(j.sourceOf(s).digest, s.Name, s.fetched, p.Partitions, p.Cuts, checksums(slices.Concat(p.Inputs...)))
+	return checkpoint.KeyOf(j.sourceOf(s).digest, s.Name, s.fetched, p.MayGuess, p.Partitions, p.Cuts, checksums(slices.Concat(p.Inputs...)))
 }
 
 // checksums stands for outputs. A task that is redone may not repeat itself, so they count by their bytes.

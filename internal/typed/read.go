@@ -41,7 +41,9 @@ func Source[K, V any](paths []string, format input.Format[K, V]) engine.Source {
 
 // Read passes the records of a split to mapper.
 func Read[K, V any](a *task.Attempt, format input.Format[K, V], split task.Split, mapper func(records iter.Seq2[K, V]) error) (err error) {
-	reader, err := format.Open(a.Context(), a.InputEnv(), split.Split)
+	env := a.InputEnv()
+	env.Guess = a.AllowGuess(func(ctx context.Context, env input.Env) error { return checkGuess(ctx, env, format, split.Split) })
+	reader, err := format.Open(a.Context(), env, split.Split)
 	if err != nil {
 		return err
 	}
@@ -67,6 +69,20 @@ func Read[K, V any](a *task.Attempt, format input.Format[K, V], split task.Split
 		err = task.FromMapper(err)
 	}()
 	return mapper(f.records)
+}
+
+// checkGuess has the reader of a split's first piece make its guess again, and check it.
+// Each later piece starts a file, or is checked by the one before.
+func checkGuess[K, V any](ctx context.Context, env input.Env, format input.Format[K, V], split input.Split) error {
+	check := func() error { return nil }
+	split.Rest, env.Guess = nil, func(c func() error) { check = c }
+	reader, err := format.Open(ctx, env, split)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = reader.Close() }()
+	_, _, _ = reader.Next() // a reader may guess only now
+	return check()
 }
 
 // A feed is a reader's records, counted.

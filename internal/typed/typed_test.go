@@ -29,7 +29,7 @@ type bench struct {
 func newBench(t *testing.T, text string) bench {
 	fsys := storage.NewMemory()
 	r := &task.Runner{Options: run.Options{Storage: fsys, Memory: 8 << 20, Threads: 1}, InputStorage: fsys, Monitor: monitor.New(nil)}
-	must(t, errors.Join(storage.WriteFile(t.Context(), fsys, "/in", []byte(text)), r.Fit(nil)))
+	must(t, errors.Join(storage.WriteFile(t.Context(), fsys, "/in", []byte(text)), r.Fit(nil, 0)))
 	t.Cleanup(r.Close)
 	return bench{Runner: r}
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"syscall"
 
+	"example.com/tuskless/input"
 	"example.com/tuskless/internal/engine/checkpoint"
 	"example.com/tuskless/internal/fileio"
 	"example.com/tuskless/internal/shuffle"
@@ -42,9 +43,9 @@ type report struct {
 
 // A failure is one whose error has become text, and the causes that the driver acts on.
 type failure struct {
-	Failure              progress.Failure // without Err
-	Text                 string
-	Retry, Full, Corrupt bool
+	Failure                        progress.Failure // without Err
+	Text                           string
+	Retry, Full, Corrupt, WrongCut bool
 }
 
 func (f *failure) Error() string { return f.Text }
@@ -53,7 +54,7 @@ func (f *failure) Error() string { return f.Text }
 func (f *failure) Explained() {}
 
 func (f *failure) Is(cause error) bool {
-	return f.Full && cause == syscall.ENOSPC || f.Corrupt && cause == shuffle.ErrCorrupt
+	return f.Full && cause == syscall.ENOSPC || f.Corrupt && cause == shuffle.ErrCorrupt || f.WrongCut && cause == input.ErrWrongCut
 }
 
 func (m mailbox) orderPath() string { return m.Folder + "/order" }

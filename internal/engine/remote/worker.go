@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"example.com/tuskless/codec"
+	"example.com/tuskless/input"
 	"example.com/tuskless/internal/engine/badrecord"
 	"example.com/tuskless/internal/engine/checkpoint"
 	"example.com/tuskless/internal/engine/monitor"
@@ -77,7 +78,7 @@ func (w *Worker) Run(ctx context.Context, code task.Code, codecs codec.Set, chai
 		for _, split := range own.Splits {
 			s.Splits = s.Splits.With(split)
 		}
-		if err := r.Fit(s.Splits); err != nil {
+		if err := r.Fit(s.Splits, s.WriterMemory); err != nil {
 			return err
 		}
 		if err := w.attempt(ctx, r, s, own.Todo); err != nil {
@@ -118,7 +119,10 @@ func (w *Worker) attempt(ctx context.Context, r *task.Runner, s *task.Stage, tod
 	if !retry {
 		badrecord.Blame(ctx, r, s, failed)
 	}
-	sent := &failure{failed.Failure, failed.Err.Error(), retry, fileio.IsFull(failed.Err), errors.Is(failed.Err, shuffle.ErrCorrupt)}
+	sent := &failure{
+		Failure: failed.Failure, Text: failed.Err.Error(), Retry: retry, Full: fileio.IsFull(failed.Err),
+		Corrupt: errors.Is(failed.Err, shuffle.ErrCorrupt), WrongCut: errors.Is(failed.Err, input.ErrWrongCut),
+	}
 	sent.Failure.Err = nil
 	if err := w.send(ctx, try, "", sent); retry || err != nil {
 		return errors.Join(failed, err)

@@ -49,6 +49,7 @@ type Attempt struct {
 	taskFolders int // where the current task's start in folders
 	counters    progress.Counters
 	heaviest    []progress.HeavyKey
+	checkGuess  func(context.Context, input.Env) error // or nil
 }
 
 // A Filter stands between a reader and the user's code.

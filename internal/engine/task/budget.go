@@ -47,12 +47,13 @@ func threadsOrCPUs(threads int) int { return max(1, cmp.Or(threads, runtime.GOMA
 
 // Fit divides the memory so that each thread can read any of splits, and write a part
 // file. It may be called again between stages, and then never raises a thread's share.
-func (r *Runner) Fit(splits SplitList) error {
+func (r *Runner) Fit(splits SplitList, formatMemory int64) error {
 	writer, err := r.writerMemory()
 	if err != nil {
 		return err
 	}
-	most := codecNeed{max(writer, r.budget.codecs/2), "writing " + r.Output.Codec}
+	writer += formatMemory
+	most := codecNeed{max(writer, r.budget.codecs/2), "writing " + cmp.Or(r.Output.Codec, "the output")}
 	for _, split := range splits.All() {
 		most.raiseFor(split.Split, writer)
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/tuskless/codec"
+	"example.com/tuskless/input"
 	"example.com/tuskless/internal/engine/monitor"
 	"example.com/tuskless/internal/fileio"
 	"example.com/tuskless/internal/shuffle"
@@ -105,7 +106,7 @@ func (r *Runner) Attempt(ctx context.Context, s *Stage, try Try) (Success, *Fail
 		return syncFolders(a.ctx, r.Storage, a.folders, true, func() { a.Attend() })
 	})
 	if failure != nil {
-		return Success{}, failure
+		return Success{}, a.blameGuess(ctx, failure)
 	}
 	finished := progress.Finished{
 		Attempt: r.attemptID(s, try.First, try.Number), Tasks: a.begun,
@@ -132,8 +133,10 @@ func (r *Runner) Trial(ctx context.Context, s *Stage, try Try, filter Filter, ta
 	})
 	if errors.Is(failure.Err, ErrTrialOver) {
 		return nil
+	} else if filter != nil { // an attempt has failed before, and its guess was right
+		return failure
 	}
-	return failure
+	return a.blameGuess(ctx, failure)
 }
 
 func (r *Runner) attemptID(s *Stage, task, try int) progress.Attempt {
@@ -215,7 +218,7 @@ func (a *Attempt) abandon(err error) *Failure {
 // MayRetry reports whether a task gets another try after this many earlier failures and err.
 func (r *Runner) MayRetry(s *Stage, earlier int, err error) bool {
 	limit := r.StageOptions(s).MaxAttempts
-	if earlier+1 >= cmp.Or(limit, DefaultAttempts) || errors.Is(err, shuffle.ErrCorrupt) {
+	if earlier+1 >= cmp.Or(limit, DefaultAttempts) || startsJobAgain(err) {
 		return false
 	}
 	if marked, ok := errors.AsType[markedError](err); ok {
@@ -224,9 +227,14 @@ func (r *Runner) MayRetry(s *Stage, earlier int, err error) bool {
 	return limit > 0
 }
 
+// startsJobAgain reports whether err is one that the driver may mend by redoing other tasks.
+func startsJobAgain(err error) bool {
+	return errors.Is(err, shuffle.ErrCorrupt) || errors.Is(err, input.ErrWrongCut)
+}
+
 // GiveUp ends a task for good. It returns the failure, unless the job may do without the task.
 func (r *Runner) GiveUp(s *Stage, failure *progress.Failure) error {
-	if errors.Is(failure.Err, shuffle.ErrCorrupt) { // the driver decides, since it may redo that input
+	if startsJobAgain(failure.Err) {
 		return failure
 	}
 	// A full disk is not the task's fault.

@@ -28,7 +28,7 @@ func memoryRunner(t *testing.T, options run.Options) *Runner {
 	if r.Memory = 32 << 20; r.Storage == nil {
 		r.Storage = storage.NewMemory()
 	}
-	if err := r.Fit(nil); err != nil {
+	if err := r.Fit(nil, 0); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(r.Close)

@@ -106,6 +106,10 @@ type Plan struct {
 	WorkFolder string
 	// Checkpoints is the folder for output that must outlive the process, or else empty.
 	Checkpoints string
+	// WriterMemory is what each thread sets aside for the output's format.
+	WriterMemory int64
+	// MayGuess lets readers guess where they start. See [input.Env.Guess].
+	MayGuess bool
 	// Sync has each attempt sync its files.
 	Sync bool
 	// Part files go to this folder of the job's output, and are numbered from FirstPart.

@@ -1,0 +1,39 @@
+package task
+
+import (
+	"context"
+	"errors"
+
+	"example.com/tuskless/input"
+)
+
+// AllowGuess returns the [input.Env.Guess] for a reader. If that guesses and the attempt
+// fails, check is called, with a context that is still good.
+func (a *Attempt) AllowGuess(check func(context.Context, input.Env) error) func(func() error) {
+	if !a.stage.MayGuess {
+		return nil
+	}
+	return func(func() error) {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if a.checkGuess == nil { // each later task of a batch is checked by the one before it
+			a.checkGuess = check
+		}
+	}
+}
+
+// blameGuess puts a failure down to a wrong guess, if there was one: the user's code
+// may have failed on what were no records.
+func (a *Attempt) blameGuess(ctx context.Context, failure *Failure) *Failure {
+	a.mu.Lock()
+	check := a.checkGuess
+	a.mu.Unlock()
+	cause := failure.Err
+	if check != nil && !errors.Is(cause, input.ErrWrongCut) {
+		cause = Guard(func() error { return check(ctx, a.runner.InputEnv()) })
+	}
+	if errors.Is(cause, input.ErrWrongCut) {
+		failure.Err = Permanent(input.ErrWrongCut)
+	}
+	return failure
+}
