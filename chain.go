@@ -13,7 +13,7 @@ import (
 	"example.com/tuskless/internal/engine"
 	"example.com/tuskless/internal/engine/badrecord"
 	"example.com/tuskless/internal/engine/task"
-	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/store/fileio"
 	"example.com/tuskless/output"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/run"

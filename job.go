@@ -10,7 +10,7 @@ import (
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/engine"
 	"example.com/tuskless/internal/engine/task"
-	"example.com/tuskless/internal/ordered"
+	"example.com/tuskless/internal/shuffle/ordered"
 	"example.com/tuskless/internal/typed"
 	"example.com/tuskless/output"
 	"example.com/tuskless/progress"

@@ -8,7 +8,7 @@ import (
 
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/engine/task"
-	"example.com/tuskless/internal/ordered"
+	"example.com/tuskless/internal/shuffle/ordered"
 	"example.com/tuskless/internal/typed"
 )
 

@@ -8,11 +8,11 @@ import (
 	"math"
 	"sync"
 
-	"example.com/tuskless/internal/borrow"
 	"example.com/tuskless/internal/engine/task"
-	"example.com/tuskless/internal/ordered"
 	"example.com/tuskless/internal/shuffle"
+	"example.com/tuskless/internal/shuffle/ordered"
 	"example.com/tuskless/internal/typed"
+	"example.com/tuskless/internal/typed/borrow"
 )
 
 // A Reducer is the run loop over one partition: it pulls groups in key order,

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/store/fileio"
 	"example.com/tuskless/storage"
 )
 

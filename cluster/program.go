@@ -9,7 +9,7 @@ import (
 	"io/fs"
 	"os"
 
-	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/store/fileio"
 	"example.com/tuskless/storage"
 )
 

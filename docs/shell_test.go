@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/tuskless/internal/cli"
+	"example.com/tuskless/internal/app/cli"
 )
 
 // asCommand, in the environment, makes the test binary Tuskless under any name.

@@ -7,7 +7,7 @@ import (
 	"math"
 	"math/big"
 
-	"example.com/tuskless/internal/javatext"
+	"example.com/tuskless/internal/hadoop/javatext"
 )
 
 // AppendBinary implements [encoding.BinaryAppender]. It writes high, then low unless

@@ -9,7 +9,7 @@ import (
 	"example.com/tuskless/flow/agg"
 	"example.com/tuskless/internal/engine"
 	"example.com/tuskless/internal/engine/task"
-	"example.com/tuskless/internal/ordered"
+	"example.com/tuskless/internal/shuffle/ordered"
 	"example.com/tuskless/internal/typed"
 )
 

@@ -7,7 +7,7 @@ import (
 	"example.com/tuskless/flow/agg"
 	"example.com/tuskless/flow/internal/aggregate"
 	"example.com/tuskless/internal/engine/task"
-	"example.com/tuskless/internal/ordered"
+	"example.com/tuskless/internal/shuffle/ordered"
 )
 
 // Combine returns each key with the aggregate of its values. Unless a holds floats

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"example.com/tuskless/internal/engine/task"
-	"example.com/tuskless/internal/ordered"
+	"example.com/tuskless/internal/shuffle/ordered"
 )
 
 // Joined is a value from each side of a join. A side that had none for the key has the zero value.

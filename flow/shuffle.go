@@ -3,7 +3,7 @@ package flow
 import (
 	"example.com/tuskless/internal/engine"
 	"example.com/tuskless/internal/engine/task"
-	"example.com/tuskless/internal/ordered"
+	"example.com/tuskless/internal/shuffle/ordered"
 	"example.com/tuskless/internal/typed"
 	"example.com/tuskless/progress"
 )

@@ -7,7 +7,7 @@ import (
 	"io"
 
 	"example.com/tuskless/internal/engine/task"
-	"example.com/tuskless/internal/ordered"
+	"example.com/tuskless/internal/shuffle/ordered"
 	"example.com/tuskless/storage"
 )
 

@@ -16,7 +16,7 @@ import (
 	"example.com/tuskless/flow"
 	"example.com/tuskless/flow/agg"
 	"example.com/tuskless/input"
-	"example.com/tuskless/internal/faultyfs"
+	"example.com/tuskless/internal/testkit/faultyfs"
 	"example.com/tuskless/progress"
 )
 

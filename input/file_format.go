@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"example.com/tuskless/internal/readhint"
+	"example.com/tuskless/internal/store/readhint"
 	"example.com/tuskless/storage"
 )
 

@@ -5,7 +5,7 @@ import (
 	"context"
 	"io"
 
-	"example.com/tuskless/internal/readhint"
+	"example.com/tuskless/internal/store/readhint"
 	"example.com/tuskless/storage"
 )
 

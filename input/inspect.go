@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"example.com/tuskless/codec"
-	"example.com/tuskless/internal/readhint"
+	"example.com/tuskless/internal/store/readhint"
 	"example.com/tuskless/storage"
 )
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/tuskless/internal/glob"
-	"example.com/tuskless/internal/outdir"
+	"example.com/tuskless/internal/hadoop/glob"
 	"example.com/tuskless/internal/secret"
+	"example.com/tuskless/internal/store/outdir"
 	"example.com/tuskless/storage"
 )
 

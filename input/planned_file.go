@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"example.com/tuskless/codec"
-	"example.com/tuskless/internal/readhint"
+	"example.com/tuskless/internal/store/readhint"
 	"example.com/tuskless/storage"
 )
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"example.com/tuskless/input"
-	"example.com/tuskless/internal/remotetest"
+	"example.com/tuskless/internal/testkit/remotetest"
 	"example.com/tuskless/storage"
 )
 

@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"strings"
 
-	"example.com/tuskless/internal/writable"
+	"example.com/tuskless/internal/hadoop/writable"
 )
 
 // SequenceFile is the format of Hadoop's binary files of keys and values, with

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/tuskless/internal/writable"
+	"example.com/tuskless/internal/hadoop/writable"
 	"example.com/tuskless/storage"
 )
 

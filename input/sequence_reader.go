@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 
-	"example.com/tuskless/internal/seqfile"
-	"example.com/tuskless/internal/writable"
+	"example.com/tuskless/internal/hadoop/seqfile"
+	"example.com/tuskless/internal/hadoop/writable"
 	"example.com/tuskless/storage"
 )
 

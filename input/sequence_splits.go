@@ -3,7 +3,7 @@ package input
 import (
 	"context"
 
-	"example.com/tuskless/internal/seqfile"
+	"example.com/tuskless/internal/hadoop/seqfile"
 	"example.com/tuskless/storage"
 )
 

@@ -3,7 +3,7 @@ package input
 import (
 	"fmt"
 
-	"example.com/tuskless/internal/writable"
+	"example.com/tuskless/internal/hadoop/writable"
 )
 
 // A Writable is a key or value of a [SequenceFile] as it is stored, whatever

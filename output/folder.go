@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/store/fileio"
 	"example.com/tuskless/storage"
 )
 

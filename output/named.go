@@ -9,7 +9,7 @@ import (
 	"io"
 	"strings"
 
-	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/store/fileio"
 	"example.com/tuskless/output/internal/demux"
 	"example.com/tuskless/storage"
 )

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"io"
 
-	"example.com/tuskless/internal/ordered"
+	"example.com/tuskless/internal/shuffle/ordered"
 )
 
 // A storedForm is how the records of [Named] wait for their file.

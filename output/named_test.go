@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/tuskless/internal/committertest"
-	"example.com/tuskless/internal/outdir"
+	"example.com/tuskless/internal/store/outdir"
+	"example.com/tuskless/internal/testkit/committertest"
 	"example.com/tuskless/output"
 	"example.com/tuskless/storage"
 )

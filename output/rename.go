@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 
-	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/store/fileio"
 	"example.com/tuskless/storage"
 )
 

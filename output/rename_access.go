@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/store/fileio"
 	"example.com/tuskless/storage"
 )
 

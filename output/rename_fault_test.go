@@ -7,8 +7,8 @@ import (
 	"io/fs"
 	"testing"
 
-	"example.com/tuskless/internal/committertest"
-	"example.com/tuskless/internal/faultyfs"
+	"example.com/tuskless/internal/testkit/committertest"
+	"example.com/tuskless/internal/testkit/faultyfs"
 	"example.com/tuskless/output"
 	"example.com/tuskless/storage"
 )

@@ -4,8 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"example.com/tuskless/internal/fileio"
-	"example.com/tuskless/internal/outdir"
+	"example.com/tuskless/internal/store/fileio"
+	"example.com/tuskless/internal/store/outdir"
 	"example.com/tuskless/storage"
 )
 

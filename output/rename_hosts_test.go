@@ -11,7 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"example.com/tuskless/internal/committertest"
+	"example.com/tuskless/internal/testkit/committertest"
 	"example.com/tuskless/output"
 	"example.com/tuskless/storage"
 )

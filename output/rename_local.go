@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"example.com/tuskless/internal/outdir"
+	"example.com/tuskless/internal/store/outdir"
 	"example.com/tuskless/storage"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"example.com/tuskless/internal/committertest"
+	"example.com/tuskless/internal/testkit/committertest"
 	"example.com/tuskless/output"
 	"example.com/tuskless/storage"
 )

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"io/fs"
 
-	"example.com/tuskless/internal/fileio"
-	"example.com/tuskless/internal/outdir"
+	"example.com/tuskless/internal/store/fileio"
+	"example.com/tuskless/internal/store/outdir"
 	"example.com/tuskless/storage"
 )
 

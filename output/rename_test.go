@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/tuskless/internal/committertest"
-	"example.com/tuskless/internal/faultyfs"
-	"example.com/tuskless/internal/remotetest"
+	"example.com/tuskless/internal/testkit/committertest"
+	"example.com/tuskless/internal/testkit/faultyfs"
+	"example.com/tuskless/internal/testkit/remotetest"
 	"example.com/tuskless/output"
 	"example.com/tuskless/storage"
 )

@@ -9,8 +9,8 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	"example.com/tuskless/internal/fileio"
-	"example.com/tuskless/internal/outdir"
+	"example.com/tuskless/internal/store/fileio"
+	"example.com/tuskless/internal/store/outdir"
 	"example.com/tuskless/storage"
 )
 

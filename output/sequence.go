@@ -8,8 +8,8 @@ import (
 	"reflect"
 
 	"example.com/tuskless/input"
-	"example.com/tuskless/internal/seqfile"
-	"example.com/tuskless/internal/writable"
+	"example.com/tuskless/internal/hadoop/seqfile"
+	"example.com/tuskless/internal/hadoop/writable"
 )
 
 // SequenceFile writes Hadoop's binary files of keys and values. The zero value

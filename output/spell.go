@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"time"
 
-	"example.com/tuskless/internal/javatext"
+	"example.com/tuskless/internal/hadoop/javatext"
 )
 
 // spellerFor returns a function, for one goroutine, that appends a T as [Text]

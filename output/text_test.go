@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"example.com/tuskless/internal/committertest"
-	"example.com/tuskless/internal/faultyfs"
+	"example.com/tuskless/internal/testkit/committertest"
+	"example.com/tuskless/internal/testkit/faultyfs"
 	"example.com/tuskless/output"
 	"example.com/tuskless/storage"
 )

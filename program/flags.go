@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"strings"
 
-	"example.com/tuskless/internal/command"
+	"example.com/tuskless/internal/app/command"
 )
 
 // ownFlagsSetting carries the program's own flags to workers, and into what

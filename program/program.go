@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 
 	"example.com/tuskless"
-	"example.com/tuskless/internal/command"
+	"example.com/tuskless/internal/app/command"
 )
 
 // Main runs driver as the command line says, and exits. In a process that was

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/tuskless/internal/javatext"
+	"example.com/tuskless/internal/hadoop/javatext"
 )
 
 var aggregate = []string{"-mapper", "cat", "-reducer", "Aggregate", "-combiner", "false", "-Dmapreduce.job.maps=3"}

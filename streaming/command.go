@@ -11,7 +11,7 @@ import (
 	"maps"
 
 	"example.com/tuskless"
-	"example.com/tuskless/internal/settings"
+	"example.com/tuskless/internal/hadoop/settings"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
 	"example.com/tuskless/streaming/internal/builtin"

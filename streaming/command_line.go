@@ -1,6 +1,6 @@
 package streaming
 
-import "example.com/tuskless/internal/settings"
+import "example.com/tuskless/internal/hadoop/settings"
 
 // A Command is a parsed command line.
 type Command struct {

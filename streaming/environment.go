@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"example.com/tuskless"
-	"example.com/tuskless/internal/glob"
+	"example.com/tuskless/internal/hadoop/glob"
+	"example.com/tuskless/internal/hadoop/settings"
 	"example.com/tuskless/internal/secret"
-	"example.com/tuskless/internal/settings"
-	"example.com/tuskless/internal/spool"
+	"example.com/tuskless/internal/store/spool"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
 	"example.com/tuskless/streaming/internal/taskdir"

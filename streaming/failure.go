@@ -7,7 +7,7 @@ import (
 	"syscall"
 
 	"example.com/tuskless"
-	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/store/fileio"
 	"example.com/tuskless/streaming/internal/taskdir"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/tuskless/internal/settings"
+	"example.com/tuskless/internal/hadoop/settings"
 )
 
 var updateManual = flag.Bool("update", false, "rewrite the tables in docs/streaming.md")

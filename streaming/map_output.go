@@ -2,8 +2,8 @@ package streaming
 
 import (
 	"example.com/tuskless"
-	"example.com/tuskless/internal/formats"
-	"example.com/tuskless/internal/writable"
+	"example.com/tuskless/internal/hadoop/formats"
+	"example.com/tuskless/internal/hadoop/writable"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/streaming/internal/aggregate"
 	"example.com/tuskless/streaming/internal/builtin"

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"example.com/tuskless/internal/depends"
-	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/store/fileio"
 	"example.com/tuskless/storage"
 	"example.com/tuskless/streaming/internal/taskdir"
 	"example.com/tuskless/streaming/internal/words"

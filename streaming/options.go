@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/tuskless/internal/formats"
-	"example.com/tuskless/internal/settings"
+	"example.com/tuskless/internal/hadoop/formats"
+	"example.com/tuskless/internal/hadoop/settings"
 	"example.com/tuskless/streaming/internal/keys"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/tuskless/internal/formats"
-	"example.com/tuskless/internal/settings"
+	"example.com/tuskless/internal/hadoop/formats"
+	"example.com/tuskless/internal/hadoop/settings"
 	"example.com/tuskless/internal/suggest"
 )
 

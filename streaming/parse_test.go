@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/tuskless/internal/settings"
+	"example.com/tuskless/internal/hadoop/settings"
 )
 
 func TestParse(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"example.com/tuskless"
-	"example.com/tuskless/internal/formats"
+	"example.com/tuskless/internal/hadoop/formats"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
 	"example.com/tuskless/streaming/internal/builtin"

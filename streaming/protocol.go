@@ -6,8 +6,8 @@ import (
 	"io"
 	"strings"
 
-	"example.com/tuskless/internal/formats"
-	"example.com/tuskless/internal/settings"
+	"example.com/tuskless/internal/hadoop/formats"
+	"example.com/tuskless/internal/hadoop/settings"
 )
 
 // A protocol is how records cross a script's pipes. The two ways are independent.

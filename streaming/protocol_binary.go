@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"io"
 
-	"example.com/tuskless/internal/formats"
-	"example.com/tuskless/internal/writable"
+	"example.com/tuskless/internal/hadoop/formats"
+	"example.com/tuskless/internal/hadoop/writable"
 )
 
 // A binarySender sends rawbytes or typedbytes.

@@ -7,7 +7,7 @@ import (
 	"math/bits"
 
 	"example.com/tuskless/input"
-	"example.com/tuskless/internal/formats"
+	"example.com/tuskless/internal/hadoop/formats"
 	"example.com/tuskless/internal/scan"
 )
 

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 
 	"example.com/tuskless"
-	"example.com/tuskless/internal/formats"
+	"example.com/tuskless/internal/hadoop/formats"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/streaming/internal/child"
 	"example.com/tuskless/streaming/internal/taskdir"

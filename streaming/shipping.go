@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"example.com/tuskless"
-	"example.com/tuskless/internal/glob"
+	"example.com/tuskless/internal/hadoop/glob"
 	"example.com/tuskless/internal/secret"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"slices"
 
-	"example.com/tuskless/internal/formats"
+	"example.com/tuskless/internal/hadoop/formats"
 	"example.com/tuskless/streaming/internal/builtin"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"example.com/tuskless"
-	"example.com/tuskless/internal/remotetest"
+	"example.com/tuskless/internal/testkit/remotetest"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
 	"example.com/tuskless/streaming"

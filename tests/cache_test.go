@@ -19,7 +19,7 @@ import (
 	"example.com/tuskless/cluster"
 	"example.com/tuskless/flow"
 	"example.com/tuskless/input"
-	"example.com/tuskless/internal/faultyfs"
+	"example.com/tuskless/internal/testkit/faultyfs"
 	"example.com/tuskless/output"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"

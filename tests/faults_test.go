@@ -9,7 +9,7 @@ import (
 
 	"example.com/tuskless"
 	"example.com/tuskless/input"
-	"example.com/tuskless/internal/faultyfs"
+	"example.com/tuskless/internal/testkit/faultyfs"
 	"example.com/tuskless/output"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"

@@ -2,6 +2,6 @@
 // no JVM. See tuskless --help.
 package main
 
-import "example.com/tuskless/internal/cli"
+import "example.com/tuskless/internal/app/cli"
 
 func main() { cli.Main() }

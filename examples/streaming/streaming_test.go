@@ -6,7 +6,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"example.com/tuskless/internal/cli"
+	"example.com/tuskless/internal/app/cli"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tuskless": cli.Main}) }

@@ -13,7 +13,7 @@ import (
 
 	"example.com/tuskless/flow/agg"
 	"example.com/tuskless/flow/internal/aggregate"
-	"example.com/tuskless/internal/ordered"
+	"example.com/tuskless/internal/shuffle/ordered"
 )
 
 // anyGrouping merges neighbours at random, and sends some partial results through

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"sync"
 
-	"example.com/tuskless/internal/ordered"
+	"example.com/tuskless/internal/shuffle/ordered"
 )
 
 // CountDistinct returns the aggregate that counts different values. V may be any

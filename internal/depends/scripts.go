@@ -11,7 +11,7 @@ import (
 	"sync"
 	"unicode"
 
-	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/store/fileio"
 	"example.com/tuskless/storage"
 )
 

@@ -14,7 +14,7 @@ import (
 	"example.com/tuskless/internal/depends"
 	"example.com/tuskless/internal/engine/checkpoint"
 	"example.com/tuskless/internal/engine/task"
-	"example.com/tuskless/internal/outdir"
+	"example.com/tuskless/internal/store/outdir"
 	"example.com/tuskless/progress"
 )
 

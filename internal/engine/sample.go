@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"example.com/tuskless/internal/engine/task"
-	"example.com/tuskless/internal/outdir"
+	"example.com/tuskless/internal/store/outdir"
 	"example.com/tuskless/run"
 	"example.com/tuskless/storage"
 )

@@ -7,8 +7,8 @@ import (
 
 	"example.com/tuskless/internal/engine/checkpoint"
 	"example.com/tuskless/internal/engine/task"
-	"example.com/tuskless/internal/ordered"
 	"example.com/tuskless/internal/shuffle"
+	"example.com/tuskless/internal/shuffle/ordered"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"example.com/tuskless/internal/engine/task"
-	"example.com/tuskless/internal/ordered"
+	"example.com/tuskless/internal/shuffle/ordered"
 )
 
 func TestEachKeyIsInTheSpanOfItsPartition(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/engine/checkpoint"
 	"example.com/tuskless/internal/engine/task"
-	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/store/fileio"
 	"example.com/tuskless/progress"
 )
 

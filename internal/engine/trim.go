@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"example.com/tuskless/internal/engine/checkpoint"
-	"example.com/tuskless/internal/fileio"
-	"example.com/tuskless/internal/outdir"
+	"example.com/tuskless/internal/store/fileio"
+	"example.com/tuskless/internal/store/outdir"
 	"example.com/tuskless/storage"
 )
 

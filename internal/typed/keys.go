@@ -3,7 +3,7 @@ package typed
 import (
 	"fmt"
 
-	"example.com/tuskless/internal/ordered"
+	"example.com/tuskless/internal/shuffle/ordered"
 )
 
 // A KeyFunc is tuskless.KeyFunc.

@@ -10,9 +10,9 @@ import (
 	"iter"
 
 	"example.com/tuskless/input"
-	"example.com/tuskless/internal/borrow"
 	"example.com/tuskless/internal/engine"
 	"example.com/tuskless/internal/engine/task"
+	"example.com/tuskless/internal/typed/borrow"
 	"example.com/tuskless/progress"
 )
 

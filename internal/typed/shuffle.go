@@ -5,9 +5,9 @@ import (
 	"reflect"
 
 	"example.com/tuskless/internal/engine/task"
-	"example.com/tuskless/internal/ordered"
+	"example.com/tuskless/internal/hadoop/writable"
 	"example.com/tuskless/internal/shuffle"
-	"example.com/tuskless/internal/writable"
+	"example.com/tuskless/internal/shuffle/ordered"
 	"example.com/tuskless/progress"
 )
 

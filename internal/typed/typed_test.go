@@ -13,7 +13,7 @@ import (
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/engine/monitor"
 	"example.com/tuskless/internal/engine/task"
-	"example.com/tuskless/internal/ordered"
+	"example.com/tuskless/internal/shuffle/ordered"
 	"example.com/tuskless/output"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/run"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/tuskless/internal/committertest"
+	"example.com/tuskless/internal/testkit/committertest"
 	"example.com/tuskless/interop/storetest"
 	"example.com/tuskless/storage"
 	"example.com/tuskless/storage/storagetest"

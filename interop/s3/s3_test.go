@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/tuskless/internal/committertest"
+	"example.com/tuskless/internal/testkit/committertest"
 	"example.com/tuskless/storage"
 	"example.com/tuskless/storage/storagetest"
 )

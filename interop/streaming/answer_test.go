@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"example.com/tuskless/codec"
-	"example.com/tuskless/internal/seqfile"
+	"example.com/tuskless/internal/hadoop/seqfile"
 )
 
 // An outcome is what a run of a case left.

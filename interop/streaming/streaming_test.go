@@ -13,7 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"example.com/tuskless/internal/cli"
+	"example.com/tuskless/internal/app/cli"
 )
 
 var (

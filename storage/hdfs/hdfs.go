@@ -28,7 +28,7 @@ import (
 
 	gohdfs "github.com/colinmarc/hdfs/v2"
 
-	"example.com/tuskless/internal/linked"
+	"example.com/tuskless/internal/store/linked"
 	"example.com/tuskless/storage"
 )
 

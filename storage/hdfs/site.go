@@ -13,7 +13,7 @@ import (
 	gohdfs "github.com/colinmarc/hdfs/v2"
 	"github.com/colinmarc/hdfs/v2/hadoopconf"
 
-	"example.com/tuskless/internal/settings"
+	"example.com/tuskless/internal/hadoop/settings"
 )
 
 const defaultPort = "8020"

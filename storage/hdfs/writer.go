@@ -13,7 +13,7 @@ import (
 
 	gohdfs "github.com/colinmarc/hdfs/v2"
 
-	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/store/fileio"
 	"example.com/tuskless/storage"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"example.com/tuskless/internal/readhint"
+	"example.com/tuskless/internal/store/readhint"
 )
 
 const (

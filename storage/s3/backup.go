@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/tuskless/internal/fileio"
-	"example.com/tuskless/internal/outdir"
+	"example.com/tuskless/internal/store/fileio"
+	"example.com/tuskless/internal/store/outdir"
 )
 
 // A backup is a copy of the output that a commit replaces, in a folder beside

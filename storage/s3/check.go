@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/tuskless/internal/outdir"
+	"example.com/tuskless/internal/store/outdir"
 	"example.com/tuskless/storage"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
-	"example.com/tuskless/internal/outdir"
+	"example.com/tuskless/internal/store/outdir"
 )
 
 // classOf returns the storage class of a new object. The setting is for the

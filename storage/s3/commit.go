@@ -8,8 +8,8 @@ import (
 	"io/fs"
 	"path"
 
-	"example.com/tuskless/internal/fileio"
-	"example.com/tuskless/internal/outdir"
+	"example.com/tuskless/internal/store/fileio"
+	"example.com/tuskless/internal/store/outdir"
 )
 
 // A manifest says what a commit is about to do. An output has at most one, so

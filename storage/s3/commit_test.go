@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"example.com/tuskless/internal/committertest"
+	"example.com/tuskless/internal/testkit/committertest"
 	"example.com/tuskless/output"
 	"example.com/tuskless/storage"
 )

@@ -7,7 +7,7 @@ import (
 	"path"
 	"strings"
 
-	"example.com/tuskless/internal/outdir"
+	"example.com/tuskless/internal/store/outdir"
 	"example.com/tuskless/output"
 )
 

@@ -15,7 +15,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"example.com/tuskless/input"
-	"example.com/tuskless/internal/readhint"
+	"example.com/tuskless/internal/store/readhint"
 	"example.com/tuskless/storage"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/tuskless/internal/outdir"
+	"example.com/tuskless/internal/store/outdir"
 )
 
 // An entry is one file of the output.

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/store/fileio"
 	"example.com/tuskless/storage"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/store/fileio"
 )
 
 // The jobs for the output PARENT/NAME work in PARENT/.tuskless/NAME/ID. A file

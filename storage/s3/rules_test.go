@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"example.com/tuskless/internal/committertest"
-	"example.com/tuskless/internal/glob"
+	"example.com/tuskless/internal/hadoop/glob"
+	"example.com/tuskless/internal/testkit/committertest"
 	"example.com/tuskless/output"
 	"example.com/tuskless/storage"
 	"example.com/tuskless/storage/storagetest"

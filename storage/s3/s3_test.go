@@ -21,8 +21,8 @@ import (
 	"time"
 
 	"example.com/tuskless/input"
-	"example.com/tuskless/internal/glob"
-	"example.com/tuskless/internal/readhint"
+	"example.com/tuskless/internal/hadoop/glob"
+	"example.com/tuskless/internal/store/readhint"
 	"example.com/tuskless/storage"
 	"example.com/tuskless/storage/storagetest"
 )

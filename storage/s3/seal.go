@@ -7,8 +7,8 @@ import (
 	"io/fs"
 	"path"
 
-	"example.com/tuskless/internal/fileio"
-	"example.com/tuskless/internal/outdir"
+	"example.com/tuskless/internal/store/fileio"
+	"example.com/tuskless/internal/store/outdir"
 )
 
 // The seal is the upload whose completion makes a commit count. It can begin

@@ -11,7 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
-	hadoop "example.com/tuskless/internal/settings"
+	hadoop "example.com/tuskless/internal/hadoop/settings"
 )
 
 // settings are what Hadoop's settings say about one bucket.

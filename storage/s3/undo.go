@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"strings"
 
-	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/store/fileio"
 )
 
 // settleLeftover ends the commit of a job that was killed in it. The backup

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"reflect"
 
-	"example.com/tuskless/internal/ordered"
+	"example.com/tuskless/internal/shuffle/ordered"
 )
 
 // Fields is the underlying type of agg.Aggregate, so each is assignable to the other.

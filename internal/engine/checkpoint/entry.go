@@ -15,7 +15,7 @@ import (
 	"sync/atomic"
 
 	"example.com/tuskless/internal/engine/task"
-	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/store/fileio"
 	"example.com/tuskless/storage"
 )
 

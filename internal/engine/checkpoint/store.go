@@ -23,7 +23,7 @@ import (
 	"io/fs"
 
 	"example.com/tuskless/internal/depends"
-	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/store/fileio"
 	"example.com/tuskless/storage"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"example.com/tuskless/internal/engine/checkpoint"
 	"example.com/tuskless/internal/engine/task"
-	"example.com/tuskless/internal/fileio"
 	"example.com/tuskless/internal/secret"
+	"example.com/tuskless/internal/store/fileio"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/run"
 	"example.com/tuskless/storage"

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"example.com/tuskless/internal/fileio"
+	"example.com/tuskless/internal/store/fileio"
 	"example.com/tuskless/storage"
 )
 

@@ -16,8 +16,8 @@ import (
 	"example.com/tuskless/internal/engine/checkpoint"
 	"example.com/tuskless/internal/engine/monitor"
 	"example.com/tuskless/internal/engine/task"
-	"example.com/tuskless/internal/fileio"
 	"example.com/tuskless/internal/shuffle"
+	"example.com/tuskless/internal/store/fileio"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
 )

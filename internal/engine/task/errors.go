@@ -5,8 +5,8 @@ import (
 	"io"
 	"io/fs"
 
-	"example.com/tuskless/internal/fileio"
 	"example.com/tuskless/internal/shuffle"
+	"example.com/tuskless/internal/store/fileio"
 )
 
 // A markedError says whether another attempt is worth making.

@@ -3,8 +3,8 @@ package task
 import (
 	"sync"
 
-	"example.com/tuskless/internal/fileio"
 	"example.com/tuskless/internal/shuffle"
+	"example.com/tuskless/internal/store/fileio"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
 )

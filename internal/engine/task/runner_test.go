@@ -15,8 +15,8 @@ import (
 
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/engine/monitor"
-	"example.com/tuskless/internal/faultyfs"
 	"example.com/tuskless/internal/shuffle"
+	"example.com/tuskless/internal/testkit/faultyfs"
 	"example.com/tuskless/output"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/run"

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"example.com/tuskless"
-	"example.com/tuskless/internal/writable"
+	"example.com/tuskless/internal/hadoop/writable"
 	"example.com/tuskless/progress"
 )
 

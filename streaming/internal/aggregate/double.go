@@ -7,7 +7,7 @@ import (
 	"math/big"
 	"strconv"
 
-	"example.com/tuskless/internal/javatext"
+	"example.com/tuskless/internal/hadoop/javatext"
 )
 
 // A double is a whole number times a power of two. Doubles whose powers lie in

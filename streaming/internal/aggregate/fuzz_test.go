@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"testing"
 
-	"example.com/tuskless/internal/javatext"
+	"example.com/tuskless/internal/hadoop/javatext"
 )
 
 func FuzzKeysKeepTheirOrder(f *testing.F) {

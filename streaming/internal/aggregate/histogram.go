@@ -9,9 +9,9 @@ import (
 	"strconv"
 
 	"example.com/tuskless"
-	"example.com/tuskless/internal/fileio"
-	"example.com/tuskless/internal/javatext"
+	"example.com/tuskless/internal/hadoop/javatext"
 	"example.com/tuskless/internal/shuffle"
+	"example.com/tuskless/internal/store/fileio"
 	"example.com/tuskless/storage"
 )
 

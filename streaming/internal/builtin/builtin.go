@@ -5,8 +5,8 @@ import (
 	"iter"
 	"slices"
 
-	"example.com/tuskless/internal/formats"
-	"example.com/tuskless/internal/settings"
+	"example.com/tuskless/internal/hadoop/formats"
+	"example.com/tuskless/internal/hadoop/settings"
 )
 
 type (

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/tuskless/internal/formats"
-	"example.com/tuskless/internal/settings"
+	"example.com/tuskless/internal/hadoop/formats"
+	"example.com/tuskless/internal/hadoop/settings"
 )
 
 // A selection is one stage of FieldSelectionMapReduce.

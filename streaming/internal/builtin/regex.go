@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"strconv"
 
-	"example.com/tuskless/internal/formats"
-	"example.com/tuskless/internal/settings"
+	"example.com/tuskless/internal/hadoop/formats"
+	"example.com/tuskless/internal/hadoop/settings"
 )
 
 // A regex is the settings of RegexMapper.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strconv"
 
-	"example.com/tuskless/internal/formats"
-	"example.com/tuskless/internal/writable"
+	"example.com/tuskless/internal/hadoop/formats"
+	"example.com/tuskless/internal/hadoop/writable"
 )
 
 // sum adds the values of each key.

@@ -1,6 +1,6 @@
 package builtin
 
-import "example.com/tuskless/internal/formats"
+import "example.com/tuskless/internal/hadoop/formats"
 
 // tokenCounter emits each word of a value.
 func tokenCounter(values formats.Column, one []byte, emit Emitter) Emitter {

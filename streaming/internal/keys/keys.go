@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"example.com/tuskless"
-	"example.com/tuskless/internal/formats"
-	"example.com/tuskless/internal/settings"
+	"example.com/tuskless/internal/hadoop/formats"
+	"example.com/tuskless/internal/hadoop/settings"
 	"example.com/tuskless/streaming/internal/keyfield"
 )
 

@@ -8,10 +8,10 @@ import (
 	"io"
 	"slices"
 
-	"example.com/tuskless/internal/formats"
-	"example.com/tuskless/internal/seqfile"
-	"example.com/tuskless/internal/settings"
-	"example.com/tuskless/internal/writable"
+	"example.com/tuskless/internal/hadoop/formats"
+	"example.com/tuskless/internal/hadoop/seqfile"
+	"example.com/tuskless/internal/hadoop/settings"
+	"example.com/tuskless/internal/hadoop/writable"
 	"example.com/tuskless/storage"
 )
 

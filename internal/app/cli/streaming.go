@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"io/fs"
+	"maps"
+	"strings"
+
+	"example.com/tuskless"
+	"example.com/tuskless/internal/app/command"
+	"example.com/tuskless/internal/app/console"
+	"example.com/tuskless/internal/hadoop/settings"
+	"example.com/tuskless/streaming"
+)
+
+func streamingCommand(as identity) command.Command {
+	flags := new(flag.FlagSet)
+	runner := as.runner(flags)
+	_, options, _ := strings.Cut(streaming.Usage, "\n\n")
+	return command.Command{
+		Name: "streaming", Summary: "run a Hadoop Streaming command line", Usage: "-input PATH... -output FOLDER",
+		Example: `echo b a b | tuskless streaming -input - -output counts -mapper 'tr " " "\n"' -reducer 'uniq -c'` + "\ncat counts/part-00000",
+		Details: "Hadoop's options, which may stand among those below:\n\n" + strings.TrimRight(options, "\n"),
+		Flags:   flags, Options: streaming.OptionNames(), TakesValue: streaming.TakesValue,
+		Run: func(ctx context.Context, args []string) error {
+			job, err := streaming.Parse(args)
+			if errors.Is(err, streaming.ErrHelp) {
+				return flag.ErrHelp
+			} else if err != nil {
+				return command.Usagef("%w", err)
+			}
+			if job.Verbose && job.Output == console.StandardOutput {
+				return command.Usagef("-verbose and the output - would both use standard output")
+			}
+			return runner.Run(ctx, job.Output, as.runnable(job))
+		},
+		Status: streamingStatus, Epitaph: "Streaming Command Failed!",
+	}
+}
+
+// runnable returns the job, on the linked folder's store where that applies.
+func (as identity) runnable(job *streaming.Command) command.Job {
+	store := as.storeSettings(job.Settings)
+	maps.Copy(job.Settings, store)
+	return func(ctx context.Context, folder string, options tuskless.Options) (tuskless.Result, error) {
+		job.Output = folder
+		if store != nil && options.Launcher != nil {
+			if err := refuseStorePaths(job, store); err != nil {
+				return tuskless.Result{}, err
+			}
+		}
+		result, err := job.Run(ctx, options)
+		if store != nil && errors.Is(err, fs.ErrNotExist) {
+			err = hintAtLocalInput(ctx, err, job.Inputs, store)
+		}
+		return result, err
+	}
+}
+
+// The exit statuses of Hadoop Streaming.
+const (
+	statusFailed      = 1 // bad usage, or a job that ran and failed
+	statusBadSetting  = 3
+	statusNotLaunched = 5 // such as for missing input, or output that exists
+	statusInterrupted = 6
+)
+
+func streamingStatus(err error) int {
+	job, isJob := errors.AsType[*command.JobError](err)
+	switch {
+	case command.Is[command.Interrupt](err):
+		return statusInterrupted
+	case !isJob || job.Started || command.Is[*streaming.UsageError](err):
+		return statusFailed
+	case command.Is[*settings.Error](err):
+		return statusBadSetting
+	}
+	return statusNotLaunched
+}

@@ -1,0 +1,26 @@
+package command
+
+import (
+	"example.com/tuskless"
+	"example.com/tuskless/internal/hadoop/settings"
+	"example.com/tuskless/storage"
+	"example.com/tuskless/storage/hdfs"
+	"example.com/tuskless/storage/s3"
+)
+
+// ServeTask comes first in main. It makes HDFS and S3 known, and in a worker it
+// runs the task and exits. prepare may be nil.
+func ServeTask(prepare func(settings map[string]string) error) {
+	hdfs.Register()
+	s3.Register()
+	tuskless.Worker{Storage: workerStorage, Prepare: prepare}.ServeTask()
+}
+
+// workerStorage takes secrets from the worker's own site files: the driver's do not travel.
+func workerStorage(drivers map[string]string) (storage.FS, error) {
+	site, err := settings.ReadSite()
+	if err != nil {
+		return nil, err
+	}
+	return site.Storage(drivers), nil
+}
