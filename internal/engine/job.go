@@ -37,6 +37,7 @@ type job struct {
 
 	folder, workFolder string
 	listed             []storage.Info // the files of Program.Inputs, if they are needed
+	pass               int            // see [task.Plan.Pass]
 	guessedWrong       bool           // whether a reader's guess about a cut has failed
 	graph
 	reuse
@@ -186,6 +187,7 @@ func (j *job) runAndRepair(ctx context.Context) error {
 		default:
 			return err
 		}
+		j.pass++
 		j.Monitor.Reset()
 		if err := j.startAgain(ctx); err != nil {
 			return err

@@ -66,8 +66,9 @@ func (j *job) plan(ctx context.Context, s *Stage) (store checkpoint.Store, err e
 	if s.Shuffle != nil {
 		p.FirstPart = 0
 	}
+	p.Pass, p.WriterMemory = j.pass, s.WriterMemory
 	// A guess is checked by the task before, so that must run to its end.
-	p.WriterMemory, p.MayGuess = s.WriterMemory, !j.guessedWrong && j.Sample == 0 && j.Map.MaxFailedPercent == 0
+	p.MayGuess = !j.guessedWrong && j.Sample == 0 && j.Map.MaxFailedPercent == 0
 	if j.Chained && p.WriterMemory > 0 { // a pipeline's formats come to light only as it runs
 		if err := j.Fit(p.Splits, p.WriterMemory); err != nil {
 			return store, err

@@ -67,8 +67,11 @@ func Of(ctx context.Context) *Attempt { return ctx.Value(attemptKey{}).(*Attempt
 
 func (r *Runner) newAttempt(ctx context.Context, s *Stage, try Try) *Attempt {
 	a := &Attempt{runner: r, stage: s, began: time.Now(), id: r.attemptID(s, try.First, try.Number), task: try.First, counters: progress.Counters{}}
+	if s.Pass > 0 {
+		a.folderSuffix = fmt.Sprintf(".p%d", s.Pass)
+	}
 	if try.Rerun {
-		a.folderSuffix = fmt.Sprintf(".%d", r.reruns.Add(1))
+		a.folderSuffix += fmt.Sprintf(".%d", r.reruns.Add(1))
 	}
 	a.ctx, a.cancel = context.WithCancelCause(context.WithValue(ctx, attemptKey{}, a))
 	context.AfterFunc(a.ctx, func() { a.attention.Store(true) })

@@ -108,6 +108,8 @@ type Plan struct {
 	Checkpoints string
 	// WriterMemory is what each thread sets aside for the output's format.
 	WriterMemory int64
+	// Pass counts how often the job has started again. Its attempts then need new files.
+	Pass int
 	// MayGuess lets readers guess where they start. See [input.Env.Guess].
 	MayGuess bool
 	// Sync has each attempt sync its files.
