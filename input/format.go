@@ -63,6 +63,9 @@ type Split struct {
 	Memory int64
 	// Alone keeps a small split from sharing a cluster's task with its neighbours.
 	Alone bool
+	// Folders counts the folders above File whose names add fields to its rows, if
+	// they are like key=value. Package row sets it.
+	Folders uint16
 	// HeadSum, unless zero, is a checksum of the file's first bytes. It tells a
 	// file that grew from a longer one written over it.
 	HeadSum uint32

@@ -3,7 +3,11 @@
 // so a format of your own gets them too.
 package row
 
-import "strings"
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
 
 // Limits on any file of rows. A value's size is limited by the memory budget: see
 // [input.Env.MaxRecord].
@@ -41,4 +45,29 @@ func (s Selection) Field(name string) (inside Selection, selected bool) {
 		}
 	}
 	return inside, s == nil || inside != nil
+}
+
+// Clone returns a row that borrows nothing.
+func (r Row) Clone() Row {
+	r.Values = slices.Clone(r.Values)
+	for i := range r.Values {
+		r.Values[i].Data = bytes.Clone(r.Values[i].Data)
+	}
+	return r
+}
+
+// String returns the row as a JSON object, with U+FFFD for bytes that are not UTF-8.
+func (r Row) String() string {
+	text := []byte{'{'}
+	valid := func(text []byte) Value { return Value{Kind: Text, Data: bytes.ToValidUTF8(text, []byte("\uFFFD"))} }
+	for i, v := range r.Values {
+		if v.isText() {
+			v = valid(v.Data)
+		} else if v.Kind == Absent {
+			continue
+		}
+		text, _ = AppendJSON(separate(text), valid([]byte(r.Names[i])))
+		text, _ = AppendJSON(append(text, ':'), v)
+	}
+	return string(append(text, '}'))
 }

@@ -24,8 +24,8 @@ type Type struct {
 	Unsigned bool
 	// Precision counts a Number's digits, and Scale those after the point.
 	Precision, Scale int
-	// Unit is the step of a Time or Clock; zero means a nanosecond. A Local one is
-	// what a wall clock showed, kept as if that were UTC.
+	// Unit is the step of a Time or Clock; zero leaves it to the format. A Local one
+	// is what a wall clock showed, kept as if that were UTC.
 	Unit  time.Duration
 	Local bool
 	// Meaning is "uuid", "json" or "enum" for Text that a file marks so.

@@ -45,6 +45,12 @@ func Float32Value(f float32) Value {
 	return Value{Kind: Float32, Int: int64(math.Float64bits(float64(f)))}
 }
 
+// IntValue returns n as a Value.
+func IntValue(n int64) Value { return Value{Kind: Int, Int: n} }
+
+// TextValue returns a copy of text, which must be UTF-8, as a Value.
+func TextValue(text string) Value { return Value{Kind: Text, Data: []byte(text)} }
+
 // TimeValue returns t as a Value.
 func TimeValue(t time.Time) Value {
 	return Value{Kind: Time, Int: t.Unix(), Nanos: int32(t.Nanosecond())}
@@ -55,7 +61,6 @@ func (v Value) Float() float64 { return math.Float64frombits(uint64(v.Int)) }
 
 // Time returns, in UTC, what a Value of kind Time or Date holds.
 func (v Value) Time() time.Time {
-	const secondsInDay = 24 * 60 * 60
 	if v.Kind == Date {
 		return time.Unix(v.Int*secondsInDay, 0).UTC()
 	}
@@ -64,3 +69,24 @@ func (v Value) Time() time.Time {
 
 // IsNull reports whether the value is Null or Absent.
 func (v Value) IsNull() bool { return v.Kind <= Null }
+
+// String returns the value as [AppendText] spells it.
+func (v Value) String() string { return string(AppendText(nil, v)) }
+
+// Int64 returns a whole number of any kind, or the one that text spells. Null is an error.
+func (v Value) Int64() (int64, error) {
+	var scratch []byte
+	v, err := Cast(v, &Type{Kind: Int, Required: true}, &scratch)
+	return v.Int, err
+}
+
+// Float64 returns the float nearest to a number of any kind, or to the one that text
+// spells. Null is an error.
+func (v Value) Float64() (float64, error) {
+	if f, ok := nearestFloat(v, 64); ok {
+		return f, nil
+	} else if v.IsNull() || v.isBlank() {
+		return 0, errNull
+	}
+	return 0, misfit(v, "float64")
+}

@@ -120,8 +120,8 @@ func (l SplitList) Files() (paths []string) {
 // Identify writes all that decides which records the split gives.
 func (s Split) Identify(w io.Writer) {
 	_, id, _ := strings.Cut(s.File.ID, ":") // another machine may have another name for the volume
-	fmt.Fprintf(w, "%d %q %q %d %d %d+%d %d %x %d %d;", s.Source, s.File.Path, cmp.Or(id, s.File.ID),
-		s.File.Size, s.File.ModTime.UnixNano(), s.Start, s.Length, s.HeadSum, s.Data, s.Limit, len(s.Rest))
+	fmt.Fprintf(w, "%d %q %q %d %d %d+%d %d %x %d %d %d;", s.Source, s.File.Path, cmp.Or(id, s.File.ID),
+		s.File.Size, s.File.ModTime.UnixNano(), s.Start, s.Length, s.HeadSum, s.Data, s.Folders, s.Limit, len(s.Rest))
 	for _, piece := range s.Rest {
 		Split{Split: piece}.Identify(w)
 	}

@@ -1,0 +1,250 @@
+package row
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"time"
+)
+
+// An Inference finds a schema that holds every row that it is shown. The zero value
+// has seen none. Fields come in the order in which they were first seen, and none is
+// required.
+//
+// A field of numbers gets the first type that keeps all their digits: int64, uint64,
+// float64, a decimal of up to 38 digits, or else string.
+//
+// To share the work among tasks, give each an Inference, send their texts to one
+// place, and [Inference.Merge] them in input order. The result is that of one pass.
+type Inference struct {
+	root   shape
+	fields int // at all levels
+	json   JSONReader
+}
+
+// widestDecimal is the most digits that other tools read.
+const widestDecimal = 38
+
+// A shape is what has been seen of one field. It says more than a Type, since a later
+// value may call for another type of number.
+type shape struct {
+	Name string `json:",omitzero"`
+	Kind Kind   `json:",omitzero"` // Number for all numbers, and Absent for nothing but nulls
+	// Whole and Scale are the most digits before and after the point.
+	Whole, Scale int `json:",omitzero"`
+	// Misfits has the types that some value does not fit.
+	Misfits misfits  `json:",omitzero"`
+	Inner   []*shape `json:",omitzero"` // an object's fields, or a list's element
+
+	places map[string]*shape
+}
+
+type misfits uint8
+
+const (
+	notInt64 misfits = 1 << iota
+	notUint64
+	notFloat32
+	notFloat64
+	notMicroseconds
+)
+
+// Add takes note of a row. Its error names a field whose types cannot be joined.
+func (in *Inference) Add(r Row) error {
+	in.json.Reset()
+	for i, name := range r.Names {
+		if err := addField(in, &in.root, i, name, r.Values[i], 1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func addField[S string | []byte](in *Inference, object *shape, place int, name S, v Value, depth int) error {
+	field, err := fieldShape(in, object, place, name)
+	if err != nil {
+		return err
+	}
+	if err := in.add(field, v, depth); err != nil {
+		return inField(field.Name, err)
+	}
+	return nil
+}
+
+// fieldShape finds or adds a field, which is most likely at the given place.
+func fieldShape[S string | []byte](in *Inference, object *shape, place int, name S) (*shape, error) {
+	if place < len(object.Inner) && object.Inner[place].Name == string(name) {
+		return object.Inner[place], nil
+	}
+	if field := object.places[string(name)]; field != nil {
+		return field, nil
+	}
+	if in.fields++; in.fields > MaxFields {
+		return nil, errTooManyFields
+	}
+	if object.places == nil {
+		object.places = map[string]*shape{}
+	}
+	field := &shape{Name: string(name)}
+	object.Inner, object.places[field.Name] = append(object.Inner, field), field
+	return field, nil
+}
+
+func (in *Inference) add(s *shape, v Value, depth int) error {
+	seen := shape{Kind: v.Kind}
+	switch v.Kind {
+	case Absent, Null:
+		return nil
+	case Int, Float, Float32, Number:
+		seen = numberShape(v)
+	case Time, Clock:
+		if v.Nanos%1000 != 0 || v.Kind == Clock && v.Int%1000 != 0 {
+			seen.Misfits = notMicroseconds
+		}
+	default:
+	}
+	if err := s.widen(&seen); err != nil || v.Kind < List {
+		return err
+	}
+	if depth > MaxDepth {
+		return errTooDeep
+	}
+	members := in.json.Members(v)
+	for place := 0; ; place++ {
+		name, member, ok := members.Next()
+		var err error
+		switch {
+		case !ok:
+			return nil
+		case v.Kind == List:
+			err = in.add(s.Inner[0], member, depth+1)
+		default:
+			err = addField(in, s, place, name, member, depth+1)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func numberShape(v Value) shape {
+	var buffer [32]byte
+	d, finite := digitsOf(v, buffer[:0])
+	s := shape{Kind: Number, Whole: d.whole(), Scale: d.scale(), Misfits: notInt64 | notUint64 | notFloat32}
+	size, fits := d.magnitude()
+	switch {
+	case v.Kind == Float || v.Kind == Float32:
+		if !finite {
+			s.Whole = widestDecimal + 1
+		}
+		if v.Kind == Float32 {
+			s.Misfits &^= notFloat32
+		}
+	case d.integer:
+		if fits && !d.negative {
+			s.Misfits &^= notUint64
+		}
+		if fits && (size < 1<<63 || size == 1<<63 && d.negative) {
+			s.Misfits &^= notInt64
+		}
+		if !fits || size > 1<<53 {
+			s.Misfits |= notFloat64
+		}
+	case d.count() > 15 || d.point < -300 || d.point > 300:
+		if f, ok := nearestFloat(v, 64); !ok || !d.heldBy(f, 64) {
+			s.Misfits |= notFloat64
+		}
+	}
+	return s
+}
+
+// widen makes s hold what other does, apart from what is inside.
+func (s *shape) widen(other *shape) error {
+	switch {
+	case other.Kind == Absent || other.Kind == s.Kind:
+	case s.Kind == Absent:
+		if s.Kind = other.Kind; s.Kind == List {
+			s.Inner = []*shape{{}}
+		}
+	case min(s.Kind, other.Kind) == Text && max(s.Kind, other.Kind) == Cell:
+		s.Kind = Text
+	default:
+		return clash(s.outerType(), other.outerType())
+	}
+	s.Whole, s.Scale, s.Misfits = max(s.Whole, other.Whole), max(s.Scale, other.Scale), s.Misfits|other.Misfits
+	return nil
+}
+
+// Merge takes note of the rows that later has seen, as if they followed those of in.
+func (in *Inference) Merge(later *Inference) error { return in.mergeFields(&in.root, &later.root) }
+
+func (in *Inference) mergeFields(object, other *shape) error {
+	for place, otherField := range other.Inner {
+		field, err := fieldShape(in, object, place, otherField.Name)
+		if err != nil {
+			return err
+		}
+		if err := in.merge(field, otherField); err != nil {
+			return inField(field.Name, err)
+		}
+	}
+	return nil
+}
+
+func (in *Inference) merge(s, other *shape) error {
+	if err := s.widen(other); err != nil {
+		return err
+	}
+	if other.Kind == List && len(other.Inner) > 0 {
+		return in.merge(s.Inner[0], other.Inner[0])
+	}
+	return in.mergeFields(s, other)
+}
+
+// Schema returns the schema of the rows so far.
+func (in *Inference) Schema() Schema { return in.root.schema() }
+
+func (s *shape) schema() (schema Schema) {
+	for _, inner := range s.Inner {
+		field := Field{inner.Name, inner.outerType()}
+		if field.Fields = inner.schema(); field.Kind == List {
+			field.Type = listOf(field.Fields[0].Type)
+		}
+		schema = append(schema, field)
+	}
+	return schema
+}
+
+func (s *shape) outerType() Type {
+	switch {
+	case s.Misfits&notMicroseconds != 0:
+		return Type{Kind: s.Kind, Unit: time.Nanosecond}
+	case s.Kind != Number:
+		return Type{Kind: cmp.Or(s.Kind, Null)}
+	case s.Misfits&notInt64 == 0:
+		return Type{Kind: Int}
+	case s.Misfits&notUint64 == 0:
+		return Type{Kind: Int, Unsigned: true}
+	case s.Misfits&notFloat32 == 0:
+		return Type{Kind: Float32}
+	case s.Misfits&notFloat64 == 0:
+		return Type{Kind: Float}
+	case s.Whole+s.Scale <= widestDecimal:
+		return Type{Kind: Number, Precision: s.Whole + s.Scale, Scale: s.Scale}
+	}
+	return Type{Kind: Text}
+}
+
+// MarshalText returns all that the Inference knows, as one line. It is for another
+// task of the same program, and not for storing.
+func (in *Inference) MarshalText() ([]byte, error) { return json.Marshal(&in.root) }
+
+// UnmarshalText reads what [Inference.MarshalText] gave.
+func (in *Inference) UnmarshalText(text []byte) error {
+	var read Inference
+	if err := json.Unmarshal(text, &read.root); err != nil {
+		return fmt.Errorf("reading an inference: %w", err)
+	}
+	*in = Inference{}
+	return in.Merge(&read)
+}

@@ -1,0 +1,254 @@
+package row
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"example.com/tuskless/input"
+)
+
+// Input reads structs or rows from a [Source]. T is a struct or [Row]. Folders named
+// key=value add a text field to the rows that have none of that name.
+//
+// Of a struct, only its own fields are read. Its strings, pointers and maps may be
+// kept. Its slices, and the Data of a [Value], are borrowed until the next record. A
+// value that does not fit its field is an [input.BadRecordError].
+type Input[T any] struct {
+	Source Source
+	// Fields, for a Row, chooses its fields and their order, as paths for [Row.Get].
+	// If it is empty, a row has all its fields.
+	Fields []string
+}
+
+// A plan is what an Input needs of its rows.
+type plan struct {
+	layout    layout // of a struct
+	selection Selection
+	needs     []need
+}
+
+func (in Input[T]) plan() (p plan, err error) {
+	switch {
+	case isRow[T]():
+		for _, path := range in.Fields {
+			if slices.Contains(p.selection, path) {
+				return p, fmt.Errorf("the field %q is asked for twice", path)
+			}
+			p.selection, p.needs = append(p.selection, path), append(p.needs, need{path: path})
+		}
+	case len(in.Fields) > 0:
+		err = errors.New("a format's Fields are for row.Row: a struct names its own")
+	default:
+		p.layout, err = layoutOf[T](false)
+		p.selection = Selection{}
+		p.addMembers(&p.layout, "")
+	}
+	return p, err
+}
+
+// addMembers selects the fields of a struct, which is at the path parent.
+func (p *plan) addMembers(l *layout, parent string) {
+	for _, m := range l.inner {
+		path := m.name
+		if parent != "" {
+			path = parent + "." + m.name
+		}
+		if !m.optional && m.class != pointerClass {
+			p.needs = append(p.needs, need{path: path, parent: parent, anyCase: true})
+		}
+		inner := &m.layout
+		for inner.class == pointerClass || inner.class == sliceClass {
+			inner = &inner.inner[0].layout
+		}
+		if inner.class == structClass && len(inner.inner) > 0 {
+			p.addMembers(inner, path)
+		} else {
+			p.selection = append(p.selection, path)
+		}
+	}
+}
+
+// Splits implements [input.Format]. It refuses a field that no row has, unless that is
+// a struct's pointer or optional field. Where files declare no schema, it reads rows
+// until it has seen every name.
+func (in Input[T]) Splits(ctx context.Context, env input.Env, paths []string) ([]input.Split, error) {
+	p, err := in.plan()
+	if err != nil {
+		return nil, err
+	}
+	splits, err := in.Source.Select(p.selection).Splits(ctx, env, paths)
+	if err != nil {
+		return nil, err
+	}
+	markFolders(env.Storage, paths, splits)
+	if err := checkNames(ctx, env, in.Source, splits, p); err != nil {
+		return nil, err
+	}
+	return splits, nil
+}
+
+// Open implements [input.Format].
+func (in Input[T]) Open(ctx context.Context, env input.Env, split input.Split) (input.Reader[int64, T], error) {
+	p, err := in.plan()
+	if err != nil {
+		return nil, err
+	}
+	rows, err := in.Source.Select(p.selection).Open(ctx, env, split)
+	if err != nil {
+		return nil, err
+	}
+	gauge, hasGauge := rows.(input.ProgressReader)
+	if folders := folderFields(split, p.selection); folders.Names != nil {
+		rows = &folderReader{Reader: rows, folders: folders}
+	}
+	if len(in.Fields) > 0 {
+		rows = &fieldsReader{Reader: rows, row: Row{p.selection, make([]Value, len(p.selection))}}
+	}
+	reader, ok := rows.(input.Reader[int64, T])
+	if !ok {
+		structs := &structReader[T]{Reader: rows}
+		structs.decoder = newDecoder(reflect.ValueOf(&structs.record).Elem(), &p.layout)
+		reader = structs
+	}
+	if hasGauge {
+		return gaugedReader[T]{reader, gauge}, nil
+	}
+	return reader, nil
+}
+
+// Schema joins the schemas of the files that [Input.Splits] gave, with the fields of
+// their folders, and returns what Fields chooses of that. It returns nil if no file
+// declares a schema: an [Inference] can then find one.
+func (in Input[T]) Schema(ctx context.Context, env input.Env, splits []input.Split) (joined Schema, _ error) {
+	p, err := in.plan()
+	if err != nil {
+		return nil, err
+	}
+	for i, split := range splits {
+		if i > 0 && split.File.Path == splits[i-1].File.Path {
+			continue
+		}
+		schema, err := in.Source.Schema(ctx, env, split)
+		if err != nil {
+			return nil, err
+		} else if schema == nil {
+			continue
+		}
+		for _, name := range folderFields(split, nil).Names {
+			if !slices.ContainsFunc(schema, func(f Field) bool { return f.Name == name }) {
+				schema = append(slices.Clip(schema), Field{name, Type{Kind: Text}})
+			}
+		}
+		if schema = p.choose(schema); joined == nil {
+			joined = schema
+		} else if joined, err = Join(joined, schema); err != nil {
+			return nil, fmt.Errorf("%s does not agree with the files before it: %w", split.File.Path, err)
+		}
+	}
+	return joined, nil
+}
+
+func (p *plan) choose(schema Schema) Schema {
+	if p.selection == nil {
+		return schema
+	}
+	paths, f := []string(p.selection), finder{anyCase: p.layout.class == structClass}
+	if f.anyCase {
+		paths = p.layout.Fields.Names()
+	}
+	chosen := make(Schema, len(paths))
+	for i, path := range paths {
+		chosen[i] = Field{path, f.typeAt(Type{Kind: Object, Required: true, Fields: schema}, "."+path)}
+		chosen[i].Kind = max(chosen[i].Kind, Null)
+	}
+	return chosen
+}
+
+// typeAt is to types what follow is to values. Its Kind is Absent if there is no such field.
+func (f *finder) typeAt(t Type, rest string) (found Type) {
+	switch {
+	case rest == "":
+		return t
+	case t.Kind == List:
+		if found = f.typeAt(t.Fields[0].Type, rest); found.Kind != Absent {
+			found = listOf(found)
+		}
+	case t.Kind == Map:
+		value := t.Fields[1].Type
+		if dot := strings.Index(rest[1:], "."); dot >= 0 {
+			found = f.typeAt(value, rest[1+dot:])
+		}
+		if found.Kind == Absent {
+			found = value
+		}
+		found.Required = false
+	case t.Kind == Object:
+		var best match
+		for _, field := range t.Fields {
+			if m := f.match(field.Name, rest[1:]); m > best {
+				if inner := f.typeAt(field.Type, rest[1+len(field.Name):]); inner.Kind != Absent {
+					found, best = inner, m
+				}
+			}
+		}
+		found.Required = found.Required && t.Required
+	}
+	return found
+}
+
+type gaugedReader[T any] struct {
+	input.Reader[int64, T]
+	input.ProgressReader
+}
+
+// A fieldsReader gives rows of just the chosen fields.
+type fieldsReader struct {
+	input.Reader[int64, Row]
+	row    Row
+	names  []string // of the last row that was read
+	places []int    // in those, of each chosen field, or -1
+	finder finder
+}
+
+func (r *fieldsReader) Next() (int64, Row, error) {
+	key, read, err := r.Reader.Next()
+	if err != nil {
+		return key, Row{}, err
+	}
+	if r.places == nil || !SameNames(read.Names, r.names) {
+		r.names, r.places = read.Names, r.places[:0]
+		for _, path := range r.row.Names {
+			r.places = append(r.places, slices.Index(read.Names, path))
+		}
+	}
+	r.finder.reset()
+	for i, place := range r.places {
+		if place >= 0 && read.Values[place].Kind != Absent {
+			r.row.Values[i] = read.Values[place]
+		} else {
+			r.row.Values[i] = r.finder.find(read, r.row.Names[i], nil)
+		}
+	}
+	return key, r.row, nil
+}
+
+type structReader[T any] struct {
+	input.Reader[int64, Row]
+	decoder *decoder
+	record  T
+}
+
+func (r *structReader[T]) Next() (_ int64, none T, _ error) {
+	key, read, err := r.Reader.Next()
+	if err != nil {
+		return key, none, err
+	}
+	if err := r.decoder.decode(read.Names, read.Values); err != nil {
+		return key, none, &input.BadRecordError{Text: []byte(read.String()), Err: fmt.Errorf("%s: %w", r.Position(), err)}
+	}
+	return key, r.record, nil
+}
