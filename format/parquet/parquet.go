@@ -22,6 +22,16 @@ type Rows[T any] struct {
 	Columns row.Schema
 }
 
+// Splits implements [input.Format].
+func (f Rows[T]) Splits(ctx context.Context, env input.Env, paths []string) ([]input.Split, error) {
+	return row.Input[T]{Source: f, Fields: f.Fields}.Splits(ctx, env, paths)
+}
+
+// Open implements [input.Format].
+func (f Rows[T]) Open(ctx context.Context, env input.Env, split input.Split) (input.Reader[int64, T], error) {
+	return row.Input[T]{Source: f, Fields: f.Fields}.Open(ctx, env, split)
+}
+
 // Select implements [row.Source].
 func (Rows[T]) Select(fields row.Selection) input.Format[int64, row.Row] { return selected{fields} }
 

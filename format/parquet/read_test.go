@@ -42,13 +42,14 @@ func TestReadsEachRowOnceAtAnyCut(t *testing.T) {
 	none.edit = func(meta *format.FileMetaData) { meta.RowGroups, meta.NumRows = nil, 0 }
 	small := inputtest.Sample{Files: map[string]string{"a.gz": string(numbers.bytes(t)), "b": string(none.bytes(t))}}
 	for i := range 12 {
-		small.Want = append(small.Want, inputtest.Record{Key: fmt.Sprint(i), Value: fmt.Sprintf("{[n] [{%v 0 %d []}]}", row.Int, i%3+1)})
+		small.Want = append(small.Want, inputtest.Record{Key: fmt.Sprint(i), Value: fmt.Sprintf("{%d}", i%3+1)})
 	}
 	large := inputtest.Sample{Files: map[string]string{"a": string(testdata(t, "dictionary.parquet"))}}
-	for _, sample := range []inputtest.Sample{small, large} {
-		if err := inputtest.TestFormat(Rows[row.Row]{}.Select(row.Selection{"n", "text", "points"}), sample); err != nil {
-			t.Error(err)
-		}
+	if err := inputtest.TestFormat(Rows[struct{ N int }]{}, small); err != nil {
+		t.Error(err)
+	}
+	if err := inputtest.TestFormat(Rows[row.Row]{Fields: []string{"text", "points.name"}}, large); err != nil {
+		t.Error(err)
 	}
 }
 
