@@ -1,0 +1,187 @@
+package csv
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"example.com/tuskless/format/row"
+	"example.com/tuskless/input"
+)
+
+// maxRowSize lets an index hold offsets in 32 bits.
+const maxRowSize = 1 << 30
+
+// A reader gives the rows of one split.
+type reader struct {
+	*scanner
+	in     *input.Stream
+	header header
+	cuts   cutFinder
+
+	columns []int // those that are selected
+	result  row.Row
+
+	start automaton // the state at the split's start
+	last  int64     // the offset of the last line that was read, or -1
+	end   int64     // the first offset at which a row is another split's
+	done  error     // what every further call returns
+}
+
+// openText returns the stream as UTF-8, or as it is if it has no other known encoding.
+func (o options) openText(in *input.Stream) (io.Reader, error) {
+	if o.encoding != nil {
+		return transform.NewReader(in, unicode.BOMOverride(o.encoding.NewDecoder())), nil
+	}
+	return in.Text()
+}
+
+// openHeader reads the header of a split's file. In a file's first split, the
+// scanner is then at the first row.
+func (o options) openHeader(in *input.Stream, maxRow int) (s *scanner, h header, err error) {
+	var text io.Reader = &gentleReader{file: in}
+	if in.Start == 0 {
+		if text, err = o.openText(in); err != nil {
+			return nil, h, err
+		}
+	}
+	s = scanners.Get().(*scanner)
+	in.OnClose(func() error { s.release(); return nil })
+	s.reset(text, 0)
+	h, err = o.readHeader(s, maxRow)
+	return s, h, err
+}
+
+// A gentleReader reads a file from its start, a little at first, since most headers are short.
+type gentleReader struct {
+	file   io.ReaderAt
+	offset int64
+}
+
+func (g *gentleReader) Read(p []byte) (int, error) {
+	n, err := g.file.ReadAt(p[:min(int64(len(p)), g.offset+4<<10)], g.offset)
+	g.offset += int64(n)
+	return n, err
+}
+
+// plan refuses a file whose header is in doubt, before the job starts.
+func (o options) plan(in *input.Stream) (plan input.FilePlan, err error) {
+	if o.encoding != nil {
+		plan.Whole = "a file with a given encoding is not split"
+	}
+	s, h, err := o.openHeader(in, maxHeader)
+	if err != nil {
+		return plan, err
+	}
+	return plan, o.refuseTitle(s, h)
+}
+
+func (o options) newReader(in *input.Stream, fields row.Selection) (*reader, error) {
+	s, h, err := o.openHeader(in, min(cmp.Or(in.Env.MaxRecord, maxRowSize), maxRowSize))
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{scanner: s, in: in, header: h, cuts: cutFinder{h, in, o.window}, last: -1, end: in.End}
+	r.start = r.cuts.atRow(h.end)
+	if in.End >= in.Split.File.Size {
+		r.end = math.MaxInt64 // decoded text may be longer than its file
+	}
+	for column, name := range h.names {
+		if _, selected := fields.Field(name); selected {
+			r.columns, r.result.Names = append(r.columns, column), append(r.result.Names, name)
+		}
+	}
+	r.result.Values = make([]row.Value, len(r.columns))
+	if in.Start > 0 {
+		err = r.seekFirstRow()
+	}
+	return r, err
+}
+
+func (r *reader) seekFirstRow() (err error) {
+	if r.start, err = r.cuts.start(r.in.Start, r.in.Env.Guess); err != nil {
+		return err
+	}
+	first, err := r.cuts.firstRow(r.start, r.in.End)
+	if err != nil {
+		return err
+	}
+	r.reset(r.in, first)
+	_, err = io.CopyN(io.Discard, r.in, first-r.in.Start)
+	return err
+}
+
+// read returns the next row and its offset.
+func (r *reader) read() (int64, row.Row, error) {
+	for {
+		offset := r.offset()
+		if r.row == len(r.rowEnds) || offset >= r.end {
+			if r.done == nil {
+				r.done = r.prepare()
+			}
+			if r.done != nil {
+				return offset, row.Row{}, r.done
+			}
+		}
+		cells := r.take()
+		r.last = offset
+		if cells[0]+1 == cells[len(cells)-1] {
+			continue // a blank line
+		}
+		r.in.Mark(offset)
+		if cells.width() != len(r.header.names) {
+			if len(bytes.Trim(r.raw(cells), " \t")) == 0 {
+				continue
+			}
+			return offset, row.Row{}, r.wrongWidth(cells, offset)
+		}
+		values := r.result.Values[:len(r.columns)]
+		for i, column := range r.columns {
+			values[i] = row.Value{Kind: row.Cell, Data: r.value(cells, column)}
+		}
+		return offset, r.result, nil
+	}
+}
+
+// prepare indexes more rows, or ends the split.
+func (r *reader) prepare() error {
+	if r.offset() < r.end {
+		err := r.indexMore()
+		if err != nil && err != io.EOF {
+			r.in.Mark(r.offset())
+		}
+		return err
+	}
+	if r.in.Env.Guess == nil {
+		return io.EOF
+	}
+	known := r.start
+	if r.last >= 0 {
+		known = r.cuts.atRow(r.last)
+	}
+	return cmp.Or(r.cuts.checkGuess(known, r.end), io.EOF)
+}
+
+func (r *reader) wrongWidth(cells bounds, offset int64) error {
+	err := fmt.Errorf("the row has %s and the header has %d, with the delimiter %q",
+		countFields(cells.width()), len(r.header.names), r.delimiter)
+	if offset-r.header.end < nearHeader {
+		err = fmt.Errorf("%w; %s", err, titleHint)
+	}
+	return &input.BadRecordError{Text: bytes.Clone(r.raw(cells)), Err: err}
+}
+
+// nearHeader is the distance within which only blank lines come between a header and a row.
+const nearHeader = 8
+
+func countFields(n int) string {
+	if n == 1 {
+		return "1 field"
+	}
+	return fmt.Sprint(n, " fields")
+}
