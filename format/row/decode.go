@@ -29,6 +29,7 @@ type fieldDecoder struct {
 	place int // in the last row, or -1
 	// The commonest types are set with no call. At most one of these is not nil.
 	text   *string
+	bytes  *[]byte
 	number *int64
 	small  *int
 	float  *float64
@@ -46,6 +47,8 @@ func newDecoder(v reflect.Value, l *layout) *decoder {
 		case m.tagged || m.class == textClass:
 		case kind == reflect.String:
 			f.text = pointer[string](variable)
+		case m.class == bytesClass:
+			f.bytes = pointer[[]byte](variable)
 		case kind == reflect.Int64:
 			f.number = pointer[int64](variable)
 		case kind == reflect.Int:
@@ -75,6 +78,11 @@ func (d *decoder) decode(names []string, values []Value) error {
 						*f.text = text
 						continue
 					}
+				}
+			case f.bytes != nil:
+				if (v.Kind == Text || v.Kind == Cell) && len(v.Data) > 0 {
+					*f.bytes = slices.Clip(v.Data)
+					continue
 				}
 			case f.float != nil:
 				if v.Kind == Float {

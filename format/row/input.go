@@ -110,7 +110,7 @@ func (in Input[T]) Open(ctx context.Context, env input.Env, split input.Split) (
 	}
 	reader, ok := rows.(input.Reader[int64, T])
 	if !ok {
-		structs := &structReader[T]{Reader: rows}
+		structs := &structReader[T]{Reader: pointersTo(rows)}
 		structs.decoder = newDecoder(reflect.ValueOf(&structs.record).Elem(), &p.layout)
 		reader = structs
 	}
@@ -237,7 +237,7 @@ func (r *fieldsReader) Next() (int64, Row, error) {
 }
 
 type structReader[T any] struct {
-	input.Reader[int64, Row]
+	input.Reader[int64, *Row]
 	decoder *decoder
 	record  T
 }
