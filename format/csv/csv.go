@@ -136,18 +136,18 @@ func (f Rows[T]) options() options {
 	return o
 }
 
-func (o options) format(fields row.Selection) input.FileFormat[int64, row.Row] {
-	return input.FileFormat[int64, row.Row]{
+func (o options) format(fields row.Selection) input.Format[int64, row.Row] {
+	return row.ByPointer(input.FileFormat[int64, *row.Row]{
 		Splittable: input.Always,
 		Plan:       o.plan,
-		Read: func(in *input.Stream) func() (int64, row.Row, error) {
+		Read: func(in *input.Stream) func() (int64, *row.Row, error) {
 			r, err := o.newReader(in, fields)
 			if err != nil {
-				return func() (int64, row.Row, error) { return 0, row.Row{}, err }
+				return func() (int64, *row.Row, error) { return 0, nil, err }
 			}
 			return r.read
 		},
-	}
+	})
 }
 
 // headerOf reads the header of a split's file.

@@ -117,34 +117,38 @@ func (r *reader) seekFirstRow() (err error) {
 }
 
 // read returns the next row and its offset.
-func (r *reader) read() (int64, row.Row, error) {
-	for {
-		offset := r.offset()
-		if r.row == len(r.rowEnds) || offset >= r.end {
+func (r *reader) read() (int64, *row.Row, error) {
+	for s := r.scanner; ; {
+		offset := s.offset()
+		if s.row == len(s.rowEnds) || offset >= r.end {
 			if r.done == nil {
 				r.done = r.prepare()
 			}
 			if r.done != nil {
-				return offset, row.Row{}, r.done
+				return offset, nil, r.done
 			}
 		}
-		cells := r.take()
+		cells := s.take()
 		r.last = offset
 		if cells[0]+1 == cells[len(cells)-1] {
 			continue // a blank line
 		}
 		r.in.Mark(offset)
 		if cells.width() != len(r.header.names) {
-			if len(bytes.Trim(r.raw(cells), " \t")) == 0 {
+			if len(bytes.Trim(s.raw(cells), " \t")) == 0 {
 				continue
 			}
-			return offset, row.Row{}, r.wrongWidth(cells, offset)
+			return offset, nil, r.wrongWidth(cells, offset)
 		}
 		values := r.result.Values[:len(r.columns)]
 		for i, column := range r.columns {
-			values[i] = row.Value{Kind: row.Cell, Data: r.value(cells, column)}
+			cell := s.cellAt(cells, column) // this is s.value, which is too long to be inlined
+			if s.isQuoted(cell) {
+				cell = unquote(cell)
+			}
+			values[i].Kind, values[i].Data = row.Cell, cell
 		}
-		return offset, r.result, nil
+		return offset, &r.result, nil
 	}
 }
 

@@ -71,13 +71,22 @@ func (s *scanner) take() bounds {
 // raw returns a row as it is in the file. Call it before value.
 func (s *scanner) raw(b bounds) []byte { return s.text[b[0]+1 : b[len(b)-1]] }
 
+// cellAt returns a cell as it is in the file.
+func (s *scanner) cellAt(b bounds, column int) []byte {
+	return s.text[b[column]+1 : b[column+1] : b[column+1]]
+}
+
+func (s *scanner) isQuoted(cell []byte) bool {
+	return len(cell) > 0 && cell[0] == '"' && s.quotes != QuotesNo
+}
+
 // value returns the text of a cell. It may change the cell, so call it only once.
 func (s *scanner) value(b bounds, column int) []byte {
-	start, end := b[column]+1, b[column+1]
-	if s.text[start] == '"' && s.quotes != QuotesNo {
-		return unquote(s.text[start:end])
+	cell := s.cellAt(b, column)
+	if s.isQuoted(cell) {
+		return unquote(cell)
 	}
-	return s.text[start:end:end]
+	return cell
 }
 
 // unquote works in place, on a cell that is properly quoted.

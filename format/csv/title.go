@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 const (
-	sampleRows = 10
-	titleHint  = "if the header is further down, pass --skip-lines with the number of lines above it"
+	sampleRows    = 10
+	titleHint     = "if the header is further down, pass --skip-lines with the number of lines above it"
+	oneColumnHint = "if the file has one column, pass --delimiter with a character that it does not hold"
 )
 
 // refuseTitle fails if the line that was read as the header is more likely a title,
@@ -17,17 +19,17 @@ func (o options) refuseTitle(s *scanner, h header) error {
 	switch {
 	case o.header != nil || len(h.typed) == 0:
 		return nil
-	case len(h.typed) == 1 && o.delimiter == 0:
-		return refuseBareTitle(s)
+	case len(h.typed) == 1 && (o.delimiter == 0 || o.delimiter == '\t'):
+		return o.refuseOneColumn(s, h.typed[0])
 	case len(h.typed) > 1 && slices.Max(h.typed[1:]) == "":
 		return refusePaddedTitle(s)
 	}
 	return nil
 }
 
-// refuseBareTitle looks for a table below a header of one field: the last two rows of
-// a sample have the same number of some separator.
-func refuseBareTitle(s *scanner) error {
+// refuseOneColumn looks for a table below a header of one field: the last two rows of a
+// sample have the same number of some separator.
+func (o options) refuseOneColumn(s *scanner, name string) error {
 	var previous, last separatorCounts
 	s.rowEnds, s.row = s.rowEnds[:0], 0
 	for rows := 0; rows < sampleRows; {
@@ -46,9 +48,14 @@ func refuseBareTitle(s *scanner) error {
 		}
 	}
 	for which, count := range last {
-		if count > 0 && count == previous[which] {
-			return fmt.Errorf("the first line has one field, but %q cuts rows below it into %d, so it looks like a title: %s; "+
-				"if the file has one column, pass --delimiter with a character that it does not hold", separators[which], count+1, titleHint)
+		switch separator := separators[which]; {
+		case count == 0 || count != previous[which]:
+		case o.delimiter == 0 || o.delimiter == separator:
+			return fmt.Errorf("the first line has one field, but %q cuts rows below it into %d, so it looks like a title: %s; %s",
+				separator, count+1, titleHint, oneColumnHint)
+		case count == strings.Count(name, string(separator)):
+			return fmt.Errorf("the header has no tab, but %q cuts it and the rows into %d fields: pass that as --delimiter; %s",
+				separator, count+1, oneColumnHint)
 		}
 	}
 	return nil
