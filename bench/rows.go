@@ -38,7 +38,7 @@ type peer struct {
 
 // programs are the packages that commands may call by name.
 var programs = []string{"./cmd/tuskless", "./examples/sumbyuser", "./bench/gen", "./bench/onekey", "./bench/warm",
-	"./examples/events", "./examples/pagerank", "./examples/wordcount", "./bench/flowcount"}
+	"./examples/events", "./examples/sumbycountry", "./examples/pagerank", "./examples/wordcount", "./bench/flowcount"}
 
 const (
 	mebibyte = 1 << 20
@@ -79,6 +79,9 @@ func jobRows() []row {
 				"select u, sum(size) from t group by u order by u"),
 			oneThread(sumByUser),
 		},
+	}, {
+		name: "orders", input: generated("orders", 500), ours: `sumbycountry "$IN" "$OUT"`, check: sameBytes,
+		peers: []peer{inPython("Polars", "orders", 1)},
 	}, {
 		name: "events", input: generated("events", 500), ours: `events "$IN" "$OUT"`, check: sameBytes,
 		peers: []peer{inPython("DuckDB", "events", 1.5)},
