@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
@@ -68,11 +67,11 @@ func (l *leaf) annotate(meaning format.LogicalTypeValue) error {
 		set(l.stored == format.Int32, row.Type{Kind: row.Date}, nil)
 	case *format.TimeType:
 		if unit := m.Unit.Value; unit != nil {
-			set(isInt, row.Type{Kind: row.Clock, Unit: unitOf(unit), Local: !m.IsAdjustedToUTC}, convertClock(unit.Duration()))
+			set(isInt, row.Type{Kind: row.Clock, Unit: unit.Duration(), Local: !m.IsAdjustedToUTC}, convertClock(unit.Duration()))
 		}
 	case *format.TimestampType:
 		if unit := m.Unit.Value; unit != nil {
-			set(isInt, row.Type{Kind: row.Time, Unit: unitOf(unit), Local: !m.IsAdjustedToUTC}, convertTime(unit.Duration()))
+			set(isInt, row.Type{Kind: row.Time, Unit: unit.Duration(), Local: !m.IsAdjustedToUTC}, convertTime(unit.Duration()))
 		}
 	case *format.IntType:
 		bits := int(m.BitWidth)
@@ -94,14 +93,6 @@ func (l *leaf) annotate(meaning format.LogicalTypeValue) error {
 		set(isBytes, typ, convertBytesDecimal(typ.Scale))
 	}
 	return nil
-}
-
-// unitOf returns a unit as a [row.Type] has it, with zero for a nanosecond.
-func unitOf(unit format.TimeUnitValue) time.Duration {
-	if step := unit.Duration(); step != time.Nanosecond {
-		return step
-	}
-	return 0
 }
 
 // annotation returns an element's logical type, which an older file gives as a converted type.
