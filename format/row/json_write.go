@@ -51,7 +51,7 @@ func AppendJSON(dst []byte, v Value) ([]byte, error) {
 //	Date            2024-05-31, and outside the years 0 to 9999, +10000-01-01 or -0001-12-31
 //	Clock           23:59:00, 23:59:00.25
 //	Time            2024-05-31T23:59:00.25Z
-//	List, Object    their JSON
+//	List, Object    their JSON, with no white space
 func AppendText(dst []byte, v Value) []byte {
 	switch v.Kind {
 	case Absent, Null:
@@ -75,8 +75,26 @@ func AppendText(dst []byte, v Value) []byte {
 			return append(dst, "24:00:00"...)
 		}
 		return time.Unix(0, v.Int).UTC().AppendFormat(dst, "15:04:05.999999999")
+	case List, Object:
+		return appendCompactJSON(dst, v.Data)
 	}
 	return append(dst, v.Data...)
+}
+
+// appendCompactJSON drops the white space between tokens, which may hold a line end.
+func appendCompactJSON(dst, text []byte) []byte {
+	copied, inString := 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '"':
+			inString = !inString
+		case c == '\\':
+			i++
+		case c <= ' ' && !inString:
+			dst, copied = append(dst, text[copied:i]...), i+1
+		}
+	}
+	return append(dst, text[copied:]...)
 }
 
 func appendISOTime(dst []byte, t time.Time, layout string) []byte {

@@ -34,7 +34,7 @@ func TestAppendJSON(t *testing.T) {
 		`"1970-01-01T00:00:01.005Z"`: {Kind: row.Time, Int: 1, Nanos: 5e6},
 		`"+10000-01-01T00:00:00Z"`:   newYear(10000),
 		`"-0001-01-01T00:00:00Z"`:    newYear(-1),
-		`[1,"a"]`:                    {Kind: row.List, Data: []byte(`[1,"a"]`)},
+		`[1,"\" \\",2]`:              {Kind: row.List, Data: []byte("[1,\r\n\t" + `"\" \\" , 2 ]`)},
 	} {
 		if got, err := row.AppendJSON([]byte("="), v); err != nil || string(got) != "="+want {
 			t.Errorf("got %s, %v; want =%s", got, err, want)
