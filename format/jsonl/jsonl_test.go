@@ -42,13 +42,15 @@ func read[V any](t *testing.T, format input.Format[int64, V], name, file string,
 		defer reader.Close()
 		for {
 			_, record, err := reader.Next()
-			if bad, ok := errors.AsType[*input.BadRecordError](err); ok {
-				records = append(records, fmt.Sprintf("%v in %s", err, bad.Text))
-			} else if err == io.EOF {
+			if err == io.EOF {
 				break
-			} else if err != nil {
+			}
+			switch bad, isBad := errors.AsType[*input.BadRecordError](err); {
+			case isBad:
+				records = append(records, fmt.Sprintf("%v in %s", err, bad.Text))
+			case err != nil:
 				return nil, 0, err
-			} else {
+			default:
 				records = append(records, fmt.Sprintf("%s", any(record)))
 			}
 		}
@@ -123,7 +125,7 @@ func TestBzip2IsSplit(t *testing.T) {
 func TestReadingGoesOnAfterABadLine(t *testing.T) {
 	const file = "{\"a\":\n{\"a\":1,\"b\":NaN}\n{\"a\":2,\"b\":[1,]}\n[3]\n{\"a\":4}"
 	bad := []string{
-		`/in at offset 0: bad JSON at column 9: it ends where a value should be in {"a":`,
+		`/in at offset 0: bad JSON at column 6: it ends where a value should be in {"a":`,
 		"/in at offset 22: bad JSON at column 15: expected a value, found `]}` in {\"a\":2,\"b\":[1,]}",
 		"/in at offset 39: bad JSON at column 1: expected an object, found `[3]` in [3]",
 	}
@@ -158,7 +160,7 @@ func TestOtherLayoutsAreNamed(t *testing.T) {
 	} {
 		for _, size := range []int64{0, 5} {
 			_, _, err := read(t, jsonl.Rows[row.Row]{}, test.name, test.file, input.Settings{MaxSplit: size})
-			if (err == nil) != (test.want == "") || err != nil && !(strings.HasPrefix(err.Error(), test.name) && strings.Contains(err.Error(), test.want)) {
+			if (err == nil) != (test.want == "") || err != nil && (!strings.HasPrefix(err.Error(), test.name) || !strings.Contains(err.Error(), test.want)) {
 				t.Errorf("%.40q: got %v, want %q", test.file, err, test.want)
 			}
 		}

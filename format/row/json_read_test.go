@@ -147,6 +147,16 @@ func TestJSONReaderOnDamagedRows(t *testing.T) {
 	}
 }
 
+// The scanner looks at 256 bytes at a time, so each hard case is moved across that edge.
+func TestJSONReaderAtEveryOffset(t *testing.T) {
+	var r row.JSONReader
+	for _, tail := range []string{`\ud83d\ude00\\"]}`, `😀\"","é"],"b":"\n"}`, "\xf0\x9f\"]}", "\t\"]}", `\n`, ""} {
+		for n := 230; n < 270; n++ {
+			compareWithOracle(t, &r, []byte(`{"a":["`+strings.Repeat("x", n)+tail), nil)
+		}
+	}
+}
+
 func TestJSONReaderErrors(t *testing.T) {
 	nested := func(depth int) string { return `{"a":` + strings.Repeat("[", depth) + strings.Repeat("]", depth) + "}" }
 	wide := func(fields int) string { return "{" + strings.Repeat(`"a":1,`, fields-1) + `"a":1}` }

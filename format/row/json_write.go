@@ -171,30 +171,31 @@ func (w *JSONWriter) AppendRow(dst []byte, r Row) ([]byte, error) {
 			return dst, err
 		}
 	}
-	out := append(dst, '{')
+	start := len(dst)
+	dst = append(dst, '{')
 	for i, v := range r.Values {
 		if v.Kind == Absent {
 			continue
 		}
-		if len(out) > len(dst)+1 {
-			out = append(out, ',')
+		if len(dst) > start+1 {
+			dst = append(dst, ',')
 		}
 		var err error
-		if out, err = AppendJSON(append(out, w.quoted[w.bounds[i]:w.bounds[i+1]]...), v); err != nil {
-			return dst, fmt.Errorf("field %q: %w", r.Names[i], err)
+		if dst, err = AppendJSON(append(dst, w.quoted[w.bounds[i]:w.bounds[i+1]]...), v); err != nil {
+			return dst[:start], fmt.Errorf("field %q: %w", r.Names[i], err)
 		}
 	}
-	return append(out, '}'), nil
+	return append(dst, '}'), nil
 }
 
 func (w *JSONWriter) quoteNames(names []string) error {
 	w.names, w.quoted, w.bounds = nil, w.quoted[:0], append(slices.Grow(w.bounds[:0], len(names)+1), 0)
 	for _, name := range names {
-		quoted, ok := appendJSONString(w.quoted, []byte(name))
-		if !ok {
+		var ok bool
+		if w.quoted, ok = appendJSONString(w.quoted, []byte(name)); !ok {
 			return fmt.Errorf("a field's name: %w: %.40q; name the file's encoding with --encoding", ErrNotUTF8, name)
 		}
-		w.quoted = append(quoted, ':')
+		w.quoted = append(w.quoted, ':')
 		w.bounds = append(w.bounds, len(w.quoted))
 	}
 	w.names = names

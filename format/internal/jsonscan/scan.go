@@ -22,7 +22,7 @@ const (
 	Failed = -1
 )
 
-// A Scanner holds what a scan found besides its end. The zero value is ready to use.
+// A Scanner holds what a scan found besides its end. A scan begins with [Scanner.Start].
 type Scanner struct {
 	// NonFinite gains the start and end of each NaN, Infinity and -Infinity. They
 	// are not JSON, but Python writes them.
@@ -46,9 +46,13 @@ func (s *Scanner) Fail(i int, cause string) int {
 // Expected records that something else should be at index i.
 func (s *Scanner) Expected(text []byte, i int, what string) int {
 	if i >= len(text) {
-		return s.Fail(i, "it ends where "+what+" should be")
+		return s.endsEarly(text, "where "+what+" should be")
 	}
 	return s.Fail(i, fmt.Sprintf("expected %s, found %#.12q", what, bytes.TrimRight(text[i:], " ")))
+}
+
+func (s *Scanner) endsEarly(text []byte, where string) int {
+	return s.Fail(len(bytes.TrimRight(text, " ")), "it ends "+where) // less any padding
 }
 
 // Err describes the last failure.

@@ -31,7 +31,7 @@ func (s *Scanner) String(text []byte, start int) (end int, escaped bool) {
 			s.moveWindow(text, i)
 		}
 		if i += s.window.Run(i - s.windowStart); uint(i) >= uint(len(text)) {
-			return s.Fail(len(text), "it ends inside a string"), false
+			return s.endsEarly(text, "inside a string"), false
 		}
 		switch c := text[i]; {
 		case c == '"':
