@@ -23,6 +23,11 @@ import (
 // are hidden. A pattern's braces may spell 100,000 paths, and its wildcards may
 // lead through 1,000,000 folders.
 //
+// A path such as @list.txt, unless a file has that name, stands for the files and
+// folders that list.txt names, one on each line, with no patterns. The list may be
+// compressed or remote. A line with no scheme in a remote list is looked for beside it
+// or, if it starts with the list's own top folder, at its store's root.
+//
 // In a job, "-" is standard input. That and named pipes are first copied to
 // scratch files, and are then read like any other file.
 //
@@ -104,6 +109,14 @@ func extend(list, more []storage.Info) []storage.Info {
 
 // matchList returns the files and folders that a comma list names.
 func (l *lister) matchList(ctx context.Context, list string) (matches []storage.Info) {
+	if listFile, ok := strings.CutPrefix(list, "@"); ok && listFile != "" {
+		if asPath, _ := glob.Find(ctx, l.env.Storage, glob.SplitList(list)[0]); len(asPath) == 0 {
+			return l.unlessFault(l.matchListed(ctx, listFile))
+		}
+	} else if isWeb(list) && strings.Contains(list, "?") { // a query is no pattern
+		file, err := l.stat(ctx, list)
+		return l.unlessFault([]storage.Info{file}, err)
+	}
 	patterns := glob.SplitList(list)
 	if len(patterns) > 1 {
 		if _, isOneName := glob.Named(ctx, l.env.Storage, list); isOneName {
@@ -115,13 +128,17 @@ func (l *lister) matchList(ctx context.Context, list string) (matches []storage.
 			l.faults = append(l.faults, fmt.Errorf("the input %q holds an empty path", list))
 			continue
 		}
-		found, err := l.match(ctx, pattern)
-		if err != nil {
-			l.faults = append(l.faults, err)
-		}
-		matches = extend(matches, found)
+		matches = extend(matches, l.unlessFault(l.match(ctx, pattern)))
 	}
 	return matches
+}
+
+func (l *lister) unlessFault(found []storage.Info, err error) []storage.Info {
+	if err != nil {
+		l.faults = append(l.faults, err)
+		return nil
+	}
+	return found
 }
 
 // match returns the visible files and folders that one pattern names.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"example.com/tuskless/input"
@@ -130,12 +131,30 @@ func ListInputs(ctx context.Context, options run.Options, paths []string) []stor
 	return files
 }
 
+// patterns returns the paths by which the job names its input.
+func (j *job) patterns() []string {
+	patterns := slices.Clone(j.program.Inputs)
+	for _, s := range j.program.Stages {
+		for _, source := range s.Sources {
+			patterns = append(patterns, source.Paths...)
+		}
+	}
+	return patterns
+}
+
 func (j *job) inputFiles() (paths []string) {
 	for _, file := range j.listed {
 		paths = append(paths, file.Path)
 	}
 	for _, s := range j.program.Stages {
 		paths = append(paths, s.plan.Splits.Files()...)
+	}
+	for _, pattern := range j.patterns() {
+		if list, ok := strings.CutPrefix(pattern, "@"); ok {
+			if list, err := j.Storage.Abs(list); err == nil {
+				paths = append(paths, list)
+			}
+		}
 	}
 	return paths
 }

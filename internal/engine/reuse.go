@@ -47,7 +47,7 @@ func (j *job) isDurable() bool { return j.Resume || j.Launcher != nil }
 
 // dependencies are what the result depends on besides the input. Threads and memory cannot change it.
 func (j *job) dependencies() depends.Job {
-	d := depends.Job{
+	return depends.Job{
 		Values: map[string]any{
 			"the job":                     j.recipe.Definition,
 			"how the input is read":       j.Input,
@@ -55,15 +55,9 @@ func (j *job) dependencies() depends.Job {
 			"the number of reducers":      j.Reducers,
 			"the skipping of bad records": j.SkipBadRecords,
 		},
-		Params: j.params, Settings: j.Settings, Patterns: j.program.Inputs,
+		Params: j.params, Settings: j.Settings, Patterns: j.patterns(),
 		Paths: slices.Concat(j.program.Ship, j.Depends), Storage: j.Storage, Own: []string{j.folder}, Warn: j.Monitor.Warn,
 	}
-	for _, s := range j.program.Stages {
-		for _, source := range s.Sources {
-			d.Patterns = append(d.Patterns, source.Paths...)
-		}
-	}
-	return d
 }
 
 // takeSnapshot notes the job's dependencies. done tells that the job is a step whose output is still good.

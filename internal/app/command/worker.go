@@ -6,13 +6,15 @@ import (
 	"example.com/tuskless/storage"
 	"example.com/tuskless/storage/hdfs"
 	"example.com/tuskless/storage/s3"
+	"example.com/tuskless/storage/web"
 )
 
-// ServeTask comes first in main. It makes HDFS and S3 known, and in a worker it
+// ServeTask comes first in main. It makes the remote stores known, and in a worker it
 // runs the task and exits. prepare may be nil.
 func ServeTask(prepare func(settings map[string]string) error) {
 	hdfs.Register()
 	s3.Register()
+	web.Register()
 	tuskless.Worker{Storage: workerStorage, Prepare: prepare}.ServeTask()
 }
 

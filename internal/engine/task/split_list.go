@@ -2,6 +2,7 @@ package task
 
 import (
 	"cmp"
+	"crypto/rand"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -122,6 +123,9 @@ func (s Split) Identify(w io.Writer) {
 	_, id, _ := strings.Cut(s.File.ID, ":") // another machine may have another name for the volume
 	fmt.Fprintf(w, "%d %q %q %d %d %d+%d %d %x %d %d %d;", s.Source, s.File.Path, cmp.Or(id, s.File.ID),
 		s.File.Size, s.File.ModTime.UnixNano(), s.Start, s.Length, s.HeadSum, s.Data, s.Folders, s.Limit, len(s.Rest))
+	if s.File.Path != "" && s.File.ID == "" && s.File.ModTime.Unix() <= 0 { // nothing would show a change, so it is never the same
+		fmt.Fprint(w, rand.Text())
+	}
 	for _, piece := range s.Rest {
 		Split{Split: piece}.Identify(w)
 	}
