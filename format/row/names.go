@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -24,7 +25,9 @@ type need struct {
 	parentSeen bool
 }
 
-func (n *need) is(path, wanted string) bool {
+func (n need) isDue() bool { return n.parent == "" || n.parentSeen }
+
+func (n need) is(path, wanted string) bool {
 	return path == wanted || n.anyCase && strings.EqualFold(path, wanted)
 }
 
@@ -36,7 +39,14 @@ type nameCheck struct {
 	needs  []need
 	sawAny bool     // a row or a schema
 	known  []string // to suggest
+	rows   int      // read so far
 	json   JSONReader
+}
+
+// settled reports whether to stop. Past the sample, it does not wait for a nested struct
+// that may never come.
+func (c *nameCheck) settled() bool {
+	return len(c.needs) == 0 || c.rows >= sampleRows && !slices.ContainsFunc(c.needs, need.isDue)
 }
 
 func checkNames(ctx context.Context, env input.Env, source Source, splits []input.Split, p plan) error {
@@ -50,22 +60,21 @@ func checkNames(ctx context.Context, env input.Env, source Source, splits []inpu
 			c.see([]byte(name), Text)
 		}
 	}
-	declared, sampled := "", 0
+	declared := ""
 	for _, split := range splits {
-		if len(c.needs) == 0 || split.File.Path == declared {
+		if c.settled() || split.File.Path == declared {
 			continue
 		}
 		schema, err := source.Schema(ctx, env, split)
 		if err != nil {
 			return err
 		} else if schema != nil {
-			declared, c.sawAny = split.File.Path, true
-			c.seeFields(nil, schema)
+			declared, c.sawAny, c.rows = split.File.Path, true, max(c.rows, sampleRows)
+			c.seeFields("", schema)
 			continue
 		}
-		rows, err := c.read(ctx, env, source.Select(nil), split, sampleRows-sampled)
-		if sampled += rows; err == nil && sampled == sampleRows {
-			_, err = c.read(ctx, env, source.Select(p.selection), split, -1)
+		if err = c.read(ctx, env, source.Select(nil), split, sampleRows); err == nil && c.rows >= sampleRows {
+			err = c.read(ctx, env, source.Select(p.selection), split, math.MaxInt)
 		}
 		if err != nil {
 			return err
@@ -73,32 +82,32 @@ func checkNames(ctx context.Context, env input.Env, source Source, splits []inpu
 	}
 	var missing []error
 	for _, n := range c.needs {
-		if c.sawAny && (n.parent == "" || n.parentSeen) {
+		if c.sawAny && n.isDue() {
 			missing = append(missing, fmt.Errorf("no row has a field %q%s", n.path, nearNames(n.path, c.known)))
 		}
 	}
 	return errors.Join(missing...)
 }
 
-// read looks at up to most rows of a split, or at all if most is negative.
-func (c *nameCheck) read(ctx context.Context, env input.Env, format input.Format[int64, Row], split input.Split, most int) (rows int, err error) {
-	if most == 0 || len(c.needs) == 0 {
-		return 0, nil
+// read looks at a split's rows, until the check has read most in all.
+func (c *nameCheck) read(ctx context.Context, env input.Env, format input.Format[int64, Row], split input.Split, most int) (err error) {
+	if c.rows >= most || c.settled() {
+		return nil
 	}
 	reader, err := format.Open(ctx, env, split)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer func() { err = cmp.Or(err, reader.Close()) }()
 	path := make([]byte, 0, 256)
-	for ; rows != most && len(c.needs) > 0 && ctx.Err() == nil; rows++ {
+	for ; c.rows < most && !c.settled() && ctx.Err() == nil; c.rows++ {
 		_, r, err := reader.Next()
 		if _, bad := errors.AsType[*input.BadRecordError](err); bad {
 			continue // the task that reads it will fail or skip it
 		} else if err == io.EOF {
 			break
 		} else if err != nil {
-			return rows, err
+			return err
 		}
 		c.sawAny = true
 		c.json.Reset()
@@ -106,7 +115,7 @@ func (c *nameCheck) read(ctx context.Context, env input.Env, format input.Format
 			c.seeValue(append(path, name...), r.Values[i])
 		}
 	}
-	return rows, context.Cause(ctx)
+	return context.Cause(ctx)
 }
 
 func (c *nameCheck) seeValue(path []byte, v Value) {
@@ -117,25 +126,25 @@ func (c *nameCheck) seeValue(path []byte, v Value) {
 		return
 	}
 	for members := c.json.Members(v); ; {
-		name, member, ok := members.Next()
-		if !ok {
+		switch name, member, ok := members.Next(); {
+		case !ok:
 			return
-		} else if v.Kind == Object {
+		case v.Kind == Object:
 			c.seeValue(append(append(path, '.'), name...), member)
-		} else if member.Kind >= List {
+		case member.Kind >= List:
 			c.seeValue(path, member)
 		}
 	}
 }
 
-func (c *nameCheck) seeFields(prefix []byte, schema Schema) {
+func (c *nameCheck) seeFields(prefix string, schema Schema) {
 	for _, field := range schema {
-		path, t := append(prefix, field.Name...), field.Type
+		path, t := prefix+field.Name, field.Type
 		for t.Kind == List {
 			t = t.Fields[0].Type
 		}
-		if c.see(path, t.Kind); t.Kind == Object {
-			c.seeFields(append(path, '.'), t.Fields)
+		if c.see([]byte(path), t.Kind); t.Kind == Object {
+			c.seeFields(path+".", t.Fields)
 		}
 	}
 }
@@ -143,10 +152,10 @@ func (c *nameCheck) seeFields(prefix []byte, schema Schema) {
 func (c *nameCheck) see(pathBytes []byte, kind Kind) {
 	const mostKnown = 1000
 	path := asString(pathBytes)
-	if len(c.known) < mostKnown && !slices.Contains(c.known, path) {
+	if c.rows <= sampleRows && len(c.known) < mostKnown && !slices.Contains(c.known, path) {
 		c.known = append(c.known, string(pathBytes))
 	}
-	for i := len(c.needs) - 1; i >= 0; i-- {
+	for i := range slices.Backward(c.needs) {
 		n := &c.needs[i]
 		n.parentSeen = n.parentSeen || kind == Object && n.is(path, n.parent)
 		inMap := kind == Map && len(n.path) > len(path) && n.path[len(path)] == '.' && n.is(path, n.path[:len(path)])

@@ -232,7 +232,9 @@ func (s survey) members(t reflect.Type, above []int) (members []member, err erro
 			err = fmt.Errorf("embed %v itself, or give the pointer a name in a tag", field.Type.Elem())
 		case field.IsExported():
 			m.name = cmp.Or(m.name, field.Name)
-			m.layout, err = s.layout(field.Type, tag)
+			inside := s
+			inside.depth += strings.Count(m.name, ".")
+			m.layout, err = inside.layout(field.Type, tag)
 			members = append(members, m)
 		}
 		if err != nil {
