@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"errors"
 	"io"
 
 	"example.com/tuskless/input"
@@ -28,6 +29,8 @@ func (r filtered[K, V]) Next() (key K, value V, err error) {
 		}
 		if key, value, err = r.Reader.Next(); err == nil {
 			passes, err = r.attempt.Filter.Passes(describe)
+		} else if bad, ok := errors.AsType[*input.BadRecordError](err); ok {
+			err = r.attempt.Filter.Unreadable(r.Position(), bad)
 		}
 	}
 	return key, value, err

@@ -5,6 +5,7 @@ package typed
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -30,7 +31,7 @@ func Source[K, V any](paths []string, format input.Format[K, V]) engine.Source {
 			for ; records < most && ctx.Err() == nil; records++ {
 				if _, _, err := reader.Next(); err == io.EOF {
 					break
-				} else if err != nil {
+				} else if err != nil && !isBadRecord(err) {
 					return 0, err
 				}
 			}
@@ -99,7 +100,9 @@ func (f *feed[K, V]) records(yield func(K, V) bool) {
 		key, value, err := f.reader.Next()
 		if err != nil {
 			f.ended = true
-			if err != io.EOF {
+			if isBadRecord(err) {
+				f.attempt.Fail(task.FromMapper(err)) // so that the job may skip it
+			} else if err != io.EOF {
 				f.attempt.Fail(err)
 			}
 			return
@@ -112,6 +115,11 @@ func (f *feed[K, V]) records(yield func(K, V) bool) {
 			return
 		}
 	}
+}
+
+func isBadRecord(err error) bool {
+	_, bad := errors.AsType[*input.BadRecordError](err)
+	return bad
 }
 
 // AtRecord adds a record's place to an error.

@@ -1,5 +1,5 @@
-// Package badrecord finds the records that kill a mapper, to name them or to go
-// on without them. It comes into play only after an attempt has failed.
+// Package badrecord finds the records that kill a mapper or that a reader refuses, to
+// name them or to go on without them. It comes into play only after an attempt has failed.
 package badrecord
 
 import (
@@ -30,8 +30,14 @@ type inputBlameless interface {
 
 // Blame adds to a task's last failure the record that kills its mapper, or the way to find it.
 func Blame(ctx context.Context, r *task.Runner, s *task.Stage, failure *task.Failure) {
-	switch {
+	switch unreadable, refused := errors.AsType[*input.BadRecordError](failure.Err); {
 	case !task.MapperDied(failure) || r.SkipBadRecords:
+		return
+	case refused && r.FindBadRecord:
+		failure.Err = fmt.Errorf("%w\nthe bad record is %.2000q", failure.Err, unreadable.Text)
+		return
+	case refused:
+		failure.Err = fmt.Errorf("%w\nto see the record, run again with --find-bad-record; to skip such records, with -D mapreduce.map.skip.maxrecords=1", failure.Err)
 		return
 	case !r.FindBadRecord:
 		if _, known := errors.AsType[inputBlameless](failure.Err); !known {
@@ -57,7 +63,11 @@ func Skip(ctx context.Context, r *task.Runner, s *task.Stage, try task.Try, fail
 	}
 	r.Monitor.Failed(new(failure.Failure))
 	search := newSearch(ctx, r, s, failure, new(atomic.Pointer[suspect]))
-	for try.Rerun = true; task.MapperDied(failure); {
+	try.Rerun = true
+	if _, refused := errors.AsType[*input.BadRecordError](failure.Err); refused { // such records need no search
+		done, failure = r.Attempt(ctx, without(nil, s), try)
+	}
+	for task.MapperDied(failure) {
 		if err := search.all(); err != nil {
 			failure.Err = fmt.Errorf("nothing is skipped, since %w: %w", err, failure.Err) // err comes first, so that it decides about a retry
 			break
@@ -72,9 +82,14 @@ func without(bad []int64, s *task.Stage) *task.Stage {
 	skipping := *s
 	skipping.Run = func(a *task.Attempt, inputs iter.Seq[task.Input], to task.Target) error {
 		var log io.WriteCloser
+		var first input.Position
+		skipped := 0
 		a.Filter = &filter{window: window{end: math.MaxInt64, without: bad}, show: func(at input.Position, text []byte) (err error) {
+			if skipped++; skipped > maxBadRecords {
+				return tooMany()
+			}
 			if log == nil {
-				a.Tell(progress.Warning{Text: fmt.Sprintf("skipping the bad records of a split (%d), the first in %s", len(bad), at)})
+				first = at
 				if log, err = a.CreateLog(LogFolder); err != nil {
 					return err
 				}
@@ -85,7 +100,9 @@ func without(bad []int64, s *task.Stage) *task.Stage {
 		}}
 		err := s.Run(a, inputs, to)
 		if log != nil {
-			err = cmp.Or(err, log.Close())
+			if err = cmp.Or(err, log.Close()); err == nil && a.Err() == nil {
+				a.Tell(progress.Warning{Text: fmt.Sprintf("skipping the bad records of a split (%d), the first in %s", skipped, first)})
+			}
 		}
 		return err
 	}
@@ -109,6 +126,17 @@ func (f *filter) Passes(describe func() (input.Position, []byte)) (passes bool, 
 		err = f.show(describe())
 	}
 	return passes, err
+}
+
+// Unreadable leaves the record out of a trial silently, since it cannot reach the mapper.
+func (f *filter) Unreadable(at input.Position, bad *input.BadRecordError) error {
+	if f.window.end != math.MaxInt64 {
+		return nil
+	}
+	if err := f.show(at, bad.Text); err != nil {
+		return fmt.Errorf("%w; the last: %s", err, bad.Error())
+	}
+	return nil
 }
 
 // A suspect is the last record of the latest trial.

@@ -13,6 +13,10 @@ import (
 // maxBadRecords is the most records of one split that may be skipped.
 const maxBadRecords = 1000
 
+func tooMany() error {
+	return task.Permanent(fmt.Errorf("the split has more than the limit of %d bad records", maxBadRecords))
+}
+
 const (
 	// A mapper may need a header, or the records just before. So a trial's window
 	// comes after this many records of each kind.
@@ -78,7 +82,7 @@ func (s *search) all() error {
 	}
 	switch {
 	case err == nil:
-		return task.Permanent(fmt.Errorf("the split has more than the limit of %d bad records", maxBadRecords))
+		return tooMany()
 	case errors.Is(err, errNoBadRecord):
 		return nil
 	}

@@ -58,6 +58,9 @@ type Filter interface {
 	Ended() bool
 	// Passes is asked about each record in turn. It calls describe for a few.
 	Passes(describe func() (input.Position, []byte)) (bool, error)
+	// Unreadable is told of a record that the reader refused. Unless it returns an
+	// error, the reader goes on.
+	Unreadable(at input.Position, bad *input.BadRecordError) error
 }
 
 type attemptKey struct{}
