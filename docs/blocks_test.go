@@ -62,7 +62,8 @@ func pages(t *testing.T) []string {
 	if err != nil || len(found) == 0 {
 		t.Fatalf("no pages: %v", err)
 	}
-	return append(found, "../README.md")
+	deeper, _ := filepath.Glob("*/*.md")
+	return slices.Concat(found, deeper, []string{"../README.md"})
 }
 
 func blocksOf(t *testing.T, page string) (blocks []block) {
