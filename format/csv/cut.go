@@ -17,7 +17,7 @@ import (
 type cutFinder struct {
 	header
 	file   io.ReaderAt
-	window int64 // how far back to look at first
+	window int64 // how far back a guess looks
 }
 
 // defaultWindow is far longer than most quoted cells, so that a guess is seldom wrong.
@@ -26,13 +26,19 @@ const defaultWindow = 64 << 10
 // guess returns the state at a cut, by the window before it and nothing else.
 func (c cutFinder) guess(cut int64) (at automaton, proved bool, err error) {
 	c.maxRow = math.MaxInt
+	if at, proved, err = c.lookBack(cut, c.glance()); proved || err != nil {
+		return at, proved, err
+	}
 	return c.lookBack(cut, c.window)
 }
+
+// glance is a part of the window that is enough where quotes are common.
+func (c cutFinder) glance() int64 { return c.window/16 + 1 }
 
 // prove returns the state at a cut. It may read back to the header, but where there
 // are no quotes, only as far as a quoted cell could be long.
 func (c cutFinder) prove(cut int64) (automaton, error) {
-	for length := c.window; ; length *= 2 {
+	for length := c.glance(); ; length *= 2 {
 		if at, proved, err := c.lookBack(cut, length); proved || err != nil {
 			return at, err
 		}

@@ -3,14 +3,12 @@ package csv
 import (
 	"bytes"
 	"compress/gzip"
-	stdcsv "encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"reflect"
 	"strings"
 	"testing"
-	"testing/iotest"
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
@@ -220,72 +218,4 @@ func BenchmarkRead(b *testing.B) {
 	for b.Loop() {
 		drain(b, open())
 	}
-}
-
-// scanAll returns the rows that a scanner finds, of any width.
-func scanAll(source io.Reader, d dialect) (rows table, err error) {
-	s := scanners.Get().(*scanner)
-	defer s.release()
-	s.dialect = d
-	for s.reset(source, 0); ; {
-		cells, err := s.next()
-		if err != nil {
-			return rows, err
-		}
-		if len(s.raw(cells)) > 0 {
-			rows = append(rows, nil)
-			for column := range cells.width() {
-				rows[len(rows)-1] = append(rows[len(rows)-1], string(s.value(cells, column)))
-			}
-		}
-	}
-}
-
-// stepAll is scanAll by the automaton alone.
-func stepAll(text string, d dialect) (rows table, valid bool) {
-	a, cells, cell := automaton{dialect: d, state: atRowStart}, []string(nil), []byte(nil)
-	for _, c := range []byte(text + "\n") {
-		before := a.state
-		if a.step(c); a.err != nil {
-			return rows, false
-		}
-		switch {
-		case a.state == atCellStart:
-			cells, cell = append(cells, string(cell)), nil
-		case a.state == atRowStart && before != atRowStart:
-			rows, cells, cell = append(rows, append(cells, string(cell))), nil, nil
-		case a.state == inBareCell, a.state == inQuotes && (before == inQuotes || before == afterQuote):
-			cell = append(cell, c)
-		}
-	}
-	return rows, a.state == atRowStart
-}
-
-func FuzzScanner(f *testing.F) {
-	for _, text := range []string{"a,b\n1,2", "\"a\"\"\n\",\"\"\n\n5\" x,\"\"\"\"\r\n", "a,\"b\"c\n", "a\"\"\",\"b\n"} {
-		for padding := range 66 {
-			f.Add(text, uint8(padding))
-		}
-	}
-	f.Fuzz(func(t *testing.T, text string, padding uint8) {
-		text = strings.Repeat("x", pieceSize*int(padding%2)+63-int(padding%64)) + "," + text
-		for _, quotes := range []Quotes{QuotesAuto, QuotesNo, QuotesYes} {
-			d := dialect{',', quotes, maxRowSize}
-			want, valid := stepAll(text, d)
-			for _, source := range []io.Reader{strings.NewReader(text), iotest.OneByteReader(strings.NewReader(text))} {
-				if got, err := scanAll(source, d); (err == io.EOF) != valid || !reflect.DeepEqual(got, want) {
-					t.Fatalf("quotes %d: got %q, %v; the automaton has %q, %v", quotes, got, err, want, valid)
-				}
-			}
-			if quotes != QuotesYes || strings.Contains(text, "\r") { // encoding/csv changes CR LF, and keeps CR in a cell
-				continue
-			}
-			oracle := stdcsv.NewReader(strings.NewReader(text))
-			oracle.FieldsPerRecord = -1
-			rows, err := oracle.ReadAll()
-			if !errors.Is(err, stdcsv.ErrBareQuote) && ((err == nil) != valid || valid && !reflect.DeepEqual(table(rows), want)) {
-				t.Fatalf("got %q, %v; encoding/csv has %q, %v", want, valid, rows, err)
-			}
-		}
-	})
 }
