@@ -26,6 +26,7 @@ type reader struct {
 
 	columns []int // those that are selected
 	result  row.Row
+	anyFit  bool // whether a row has had the header's width
 
 	start automaton // the state at the split's start
 	last  int64     // the offset of the last line that was read, or -1
@@ -138,8 +139,9 @@ func (r *reader) read() (int64, *row.Row, error) {
 			if len(bytes.Trim(s.raw(cells), " \t")) == 0 {
 				continue
 			}
-			return offset, nil, r.wrongWidth(cells, offset)
+			return offset, nil, r.wrongWidth(cells)
 		}
+		r.anyFit = true
 		values := r.result.Values[:len(r.columns)]
 		for i, column := range r.columns {
 			cell := s.cellAt(cells, column) // this is s.value, which is too long to be inlined
@@ -171,17 +173,14 @@ func (r *reader) prepare() error {
 	return cmp.Or(r.cuts.checkGuess(known, r.end), io.EOF)
 }
 
-func (r *reader) wrongWidth(cells bounds, offset int64) error {
+func (r *reader) wrongWidth(cells bounds) error {
 	err := fmt.Errorf("the row has %s and the header has %d, with the delimiter %q",
 		countFields(cells.width()), len(r.header.names), r.delimiter)
-	if offset-r.header.end < nearHeader {
+	if r.in.Start == 0 && !r.anyFit {
 		err = fmt.Errorf("%w; %s", err, titleHint)
 	}
 	return &input.BadRecordError{Text: bytes.Clone(r.raw(cells)), Err: err}
 }
-
-// nearHeader is the distance within which only blank lines come between a header and a row.
-const nearHeader = 8
 
 func countFields(n int) string {
 	if n == 1 {

@@ -65,15 +65,12 @@ func TestWriteStructs(t *testing.T) {
 
 func TestWhatIsWrittenReadsBack(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
-	parts := []string{"x", "\xff", `"`, ",", ";", "\t", "|", " ", "\n", "\r", "\ufeff"}
+	parts := []string{"", "", "", "", "x", "\xff", `"`, ",", ";", "\t", "|", " ", "\n", "\r", "\ufeff"}
 	for range 1000 {
 		want, width := make(table, 2+random.IntN(3)), 1+random.IntN(3)
 		for i := range want {
 			for len(want[i]) < width {
-				cell := ""
-				for range random.IntN(3) {
-					cell += parts[random.IntN(len(parts))]
-				}
+				cell := parts[random.IntN(len(parts))] + parts[random.IntN(len(parts))]
 				if i > 0 || !slices.Contains(want[0], cell) && (cell != "" || width != 2) { // "a," looks like a title
 					want[i] = append(want[i], cell)
 				}
