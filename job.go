@@ -104,7 +104,7 @@ const maxReducers = 100_000
 // program returns the job as the engine sees it: a map stage and a reduce stage.
 func (j *Job[K, V]) program(options Options) (*engine.Program, error) {
 	reducers, between := max(0, cmp.Or(j.Reducers, options.Reducers, 1)), j.shuffle()
-	if err := j.check(reducers, between); err != nil {
+	if err := j.check(reducers, between, options.Output.Codec); err != nil {
 		if j.Cleanup != nil {
 			j.Cleanup()
 		}
@@ -126,7 +126,7 @@ func (j *Job[K, V]) program(options Options) (*engine.Program, error) {
 	return p, nil
 }
 
-func (j *Job[K, V]) check(reducers int, between *typed.Shuffle[K, V]) error {
+func (j *Job[K, V]) check(reducers int, between *typed.Shuffle[K, V], codecName string) error {
 	switch {
 	case len(j.Input.sources) == 0:
 		return errors.New("the job has no Input")
@@ -141,11 +141,11 @@ func (j *Job[K, V]) check(reducers int, between *typed.Shuffle[K, V]) error {
 	case reducers > maxReducers:
 		return fmt.Errorf("%d reducers are more than the limit of %d", reducers, maxReducers)
 	case reducers > 0:
-		return cmp.Or(between.Check(), j.Output.err)
+		return cmp.Or(between.Check(), j.Output.check(codecName))
 	case j.Output.bypass == nil:
 		return errors.New("the job needs a reducer: its output format cannot write what its mapper emits")
 	}
-	return j.Output.err
+	return j.Output.check(codecName)
 }
 
 // A sink calls run with a function that takes a record to a task's target.

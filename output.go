@@ -1,6 +1,7 @@
 package tuskless
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -13,8 +14,9 @@ import (
 type Output[K, V any] struct {
 	folder    string
 	stateless bool
-	err       error // of a format that cannot write its types
 	memory    func(output.Settings) int64
+	// check refuses types or a codec that the format cannot write.
+	check func(codec string) error
 	// createStream is set for a flat format.
 	createStream func(context.Context, output.Part) (io.WriteCloser, error)
 	reduce       func(*task.Attempt, *Group[K, V], task.Target) error
@@ -26,8 +28,9 @@ type Output[K, V any] struct {
 // what it emits to folder with format.
 func Reduce[K, V, KO, VO any](reducer Reducer[K, V, KO, VO], format output.Format[KO, VO], folder string) Output[K, V] {
 	out := Output[K, V]{
-		folder: folder, err: output.Check(format), createStream: typed.CreateStream(format),
+		folder: folder, createStream: typed.CreateStream(format),
 		memory: func(settings output.Settings) int64 { return output.Memory(format, settings) },
+		check:  func(codec string) error { return cmp.Or(output.Check(format), output.CheckCodec(format, codec)) },
 		reduce: func(a *task.Attempt, group *Group[K, V], to task.Target) error {
 			return typed.Write(a, format, to, func(emit func(KO, VO)) error { return reducer(newContext(a, emit), group.all) })
 		},

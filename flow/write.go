@@ -42,7 +42,7 @@ func WritePairs[K, V any](d *Dataset[Pair[K, V]], folder string, format output.F
 func write[T, K, V any](d *Dataset[T], folder string, format output.Format[K, V], adapt func(emit func(K, V)) func(T)) error {
 	at, p, parts := here(), d.p, d.p.options.Reducers
 	subfolder, err := p.claim(folder)
-	p.fail(at, errors.Join(err, output.Check(format)))
+	p.fail(at, errors.Join(err, output.Check(format), output.CheckCodec(format, p.options.Output.Codec)))
 	if first := d.segments[0]; parts > 0 && (len(d.segments) > 1 || first.sources != nil || parts > 1) {
 		d = keepInOrder(d) // only stored records can be cut by their number
 	}

@@ -5,6 +5,7 @@ package output
 import (
 	"context"
 	"io"
+	"strings"
 
 	"example.com/tuskless/codec"
 	"example.com/tuskless/storage"
@@ -32,6 +33,15 @@ func Memory[K, V any](format Format[K, V], settings Settings) int64 {
 func Check[K, V any](format Format[K, V]) error {
 	if checker, ok := format.(interface{ Check() error }); ok {
 		return checker.Check()
+	}
+	return nil
+}
+
+// CheckCodec is like [Check], for a format that has a method CheckCodec(name string) error,
+// with which it refuses a [Settings].Codec that its files cannot have.
+func CheckCodec[K, V any](format Format[K, V], name string) error {
+	if checker, ok := format.(interface{ CheckCodec(name string) error }); ok {
+		return checker.CheckCodec(name)
 	}
 	return nil
 }
@@ -82,11 +92,15 @@ type Settings struct {
 	Separator   string
 	NoSeparator bool
 	// Codec names the compression of the files, as for [codec.Set.ByName].
-	// If it is empty, they have none.
+	// If it is "none", they have none. So it is if it is empty, unless the format
+	// has a default of its own, as Parquet has.
 	Codec string
 	// NoSuccessFile leaves out the _SUCCESS file.
 	NoSuccessFile bool
 }
+
+// NamesCodec reports whether Codec is neither empty nor "none".
+func (s Settings) NamesCodec() bool { return s.Codec != "" && !strings.EqualFold(s.Codec, "none") }
 
 // A Committer makes a job's output appear whole or not at all.
 // The default comes from [CommitterFor].

@@ -18,6 +18,8 @@ type lazyFormat[K, V any] struct{ format Format[K, V] }
 
 func (l lazyFormat[K, V]) Check() error { return Check(l.format) }
 
+func (l lazyFormat[K, V]) CheckCodec(name string) error { return CheckCodec(l.format, name) }
+
 func (l lazyFormat[K, V]) Memory(s Settings) int64 { return Memory(l.format, s) }
 
 func (l lazyFormat[K, V]) Create(ctx context.Context, part Part) (Writer[K, V], error) {
@@ -36,6 +38,8 @@ func (w *lazyWriter[K, V]) Write(key K, value V) error {
 type lazyFlat[K, V any] struct{ Flat[K, V] }
 
 func (l lazyFlat[K, V]) Check() error { return Check(l.Flat) }
+
+func (l lazyFlat[K, V]) CheckCodec(name string) error { return CheckCodec(l.Flat, name) }
 
 func (l lazyFlat[K, V]) Memory(s Settings) int64 { return Memory(l.Flat, s) }
 

@@ -52,6 +52,8 @@ type named[K, V any] struct {
 
 func (n named[K, V]) Memory(s Settings) int64 { return Memory(n.format, s) }
 
+func (n named[K, V]) CheckCodec(name string) error { return CheckCodec(n.format, name) }
+
 func (n named[K, V]) Check() error {
 	if err := Check(n.format); err != nil {
 		return err

@@ -12,7 +12,7 @@ import (
 // what is written, and the file's name ends with the codec's suffix.
 func (p Part) Create(ctx context.Context) (io.WriteCloser, error) {
 	path := join(p.Folder, p.Name)
-	if p.Codec == "" {
+	if !p.NamesCodec() {
 		return p.Storage.Create(ctx, path)
 	}
 	compression, err := p.Codecs.ByName(p.Codec)

@@ -64,7 +64,7 @@ func (f SequenceFile[K, V]) Create(ctx context.Context, part Part) (Writer[K, V]
 	if err != nil {
 		return nil, err
 	}
-	if part.Codec != "" {
+	if part.NamesCodec() {
 		if w.records.Codec, err = part.Codecs.ByName(part.Codec); err != nil {
 			return nil, err
 		}

@@ -35,9 +35,9 @@ func (Rows[T]) CheckCodec(name string) error {
 	return err
 }
 
-// Memory returns what one writer needs. See [output.Memory].
+// Memory returns what one writer needs, with its compressor. See [output.Memory].
 func (f Rows[T]) Memory(output.Settings) int64 {
-	const fixed, perColumn = 6 << 20, 768
+	const fixed, perColumn = 8 << 20, 768
 	l, err := f.layout()
 	if err != nil {
 		return fixed

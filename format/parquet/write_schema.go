@@ -50,6 +50,9 @@ type outputColumn struct {
 
 func newLayout(schema row.Schema) (*layout, error) {
 	l := &layout{}
+	if _, err := placesByName(schema); err != nil {
+		return nil, err
+	}
 	for i := range schema {
 		field, err := l.addField([]string{schema[i].Name}, &schema[i].Type, 0, 0)
 		if err != nil {
@@ -58,6 +61,16 @@ func newLayout(schema row.Schema) (*layout, error) {
 		l.fields = append(l.fields, field)
 	}
 	return l, nil
+}
+
+func placesByName(fields row.Schema) (map[string]int, error) {
+	places := make(map[string]int, len(fields))
+	for i, field := range fields {
+		if places[field.Name] = i; len(places) <= i {
+			return nil, fmt.Errorf("the schema has two fields named %q", field.Name)
+		}
+	}
+	return places, nil
 }
 
 // addField takes the levels of the field's parent.
@@ -75,10 +88,11 @@ func (l *layout) addField(path []string, t *row.Type, repetition, definition int
 	fields := t.Fields
 	switch t.Kind {
 	case row.Object:
-		f.members, f.byName = make([]member, len(fields)), map[string]int{}
-		for i := range fields {
-			f.byName[fields[i].Name] = i
+		places, err := placesByName(fields)
+		if err != nil {
+			return nil, err
 		}
+		f.members, f.byName = make([]member, len(fields)), places
 	case row.List, row.Map:
 		repetition, definition, path = repetition+1, definition+1, append(slices.Clip(path), f.repeatedGroup())
 		f.repetition, fields = byte(repetition), slices.Clone(fields)
@@ -116,7 +130,9 @@ func (l *layout) checkField(f *outputField, definition int) error {
 		return errors.New("its type is incomplete")
 	case t.Kind == row.Int && !slices.Contains([]int{0, 8, 16, 32, 64}, t.Bits):
 		return fmt.Errorf("an integer has 8, 16, 32 or 64 bits, not %d", t.Bits)
-	case t.Kind == row.Number && (t.Precision < 1 || t.Precision > maxDecimalDigits || t.Scale < 0 || t.Scale > t.Precision):
+	case t.Kind == row.Number && t.Precision == 0:
+		return errors.New("a decimal needs a precision and a scale: give the field a type such as decimal(18,2)")
+	case t.Kind == row.Number && (t.Precision > maxDecimalDigits || t.Scale < 0 || t.Scale > t.Precision):
 		return fmt.Errorf("a decimal needs a precision from 1 to %d and a scale from 0 to that, not decimal(%d,%d)", maxDecimalDigits, t.Precision, t.Scale)
 	}
 	return nil

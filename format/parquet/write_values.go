@@ -19,7 +19,7 @@ func appendStored(dst []byte, v *row.Value, t *row.Type, width int) (_ []byte, e
 		return append(dst, byte(n)), nil
 	case row.Text, row.Cell:
 		if !utf8.Valid(v.Data) {
-			return dst, fmt.Errorf("%w: %.40q; name the file's encoding with --encoding", row.ErrNotUTF8, v.Data)
+			return dst, fmt.Errorf("%w: %.40q; name the input's encoding, or make the field bytes", row.ErrNotUTF8, v.Data)
 		}
 		fallthrough
 	case row.Bytes:
@@ -90,7 +90,7 @@ func parseUnscaled(words []uint64, number []byte, scale int) {
 func timeSteps(v *row.Value, seconds, nanos int64, unit time.Duration) (int64, error) {
 	perSecond, fraction := int64(time.Second/unit), nanos/int64(unit)
 	if fraction*int64(unit) != nanos {
-		return 0, fmt.Errorf("%s is finer than the column's unit, %v: truncate it, or give the field the unit ns, which Spark cannot read",
+		return 0, fmt.Errorf("%s is finer than the column's unit, %v: truncate it, or give the field the type time(ns) or clock(ns), which Spark cannot read",
 			row.AppendText(nil, *v), unit)
 	}
 	steps := seconds*perSecond + fraction

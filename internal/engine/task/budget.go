@@ -145,7 +145,7 @@ func (r *Runner) CodecMemory() int64 { return r.budget.codecs }
 
 // CheckCodec refuses an output codec that is unknown or cannot write.
 func (r *Runner) CheckCodec() error {
-	if r.Output.Codec == "" {
+	if !r.Output.NamesCodec() {
 		return nil
 	}
 	compression, err := r.Codecs.ByName(r.Output.Codec)
@@ -160,7 +160,7 @@ func (r *Runner) CheckCodec() error {
 }
 
 func (r *Runner) writerMemory() (int64, error) {
-	if r.Output.Codec == "" {
+	if !r.Output.NamesCodec() {
 		return 0, nil
 	}
 	compression, err := r.Codecs.ByName(r.Output.Codec)
