@@ -37,6 +37,9 @@ func (Rows[T]) Select(fields row.Selection) input.Format[int64, row.Row] {
 		decode := rows.decode
 		return func() (int64, row.Row, error) {
 			err := r.next(decode)
+			if err == nil && rows.bad != nil {
+				err = &input.BadRecordError{Text: []byte(rows.row.String()), Err: rows.bad}
+			}
 			return r.offset, rows.row, err
 		}
 	})

@@ -26,6 +26,8 @@ type decoder struct {
 	// limit is the most that a row may take, as it is stored or as text.
 	limit int
 	err   error
+	// bad is about a value that is well encoded but not valid. Decoding goes on after it.
+	bad error
 	// needs, if data ended too soon, is the least length that would do.
 	needs int
 }

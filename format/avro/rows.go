@@ -20,6 +20,7 @@ var (
 type rowDecoder struct {
 	fields []field
 	row    row.Row
+	bad    error // about the row's first value that is not valid
 
 	nested  []byte // the row's lists and objects
 	spelled []byte // its decimals and UUIDs
@@ -67,6 +68,7 @@ func selectInside(n *node, selection row.Selection, depth int) *node {
 
 func (r *rowDecoder) decode(d *decoder) {
 	r.nested, r.spelled = r.nested[:0], r.spelled[:0]
+	r.bad = nil
 	values := r.row.Values
 	for i := range r.fields {
 		f := &r.fields[i]
@@ -75,9 +77,12 @@ func (r *rowDecoder) decode(d *decoder) {
 		} else {
 			values[0], values = r.value(d, d.branch(f.node)), values[1:]
 		}
+		if d.bad != nil && r.bad == nil {
+			r.bad = fmt.Errorf("field %q: %w", f.name, d.bad)
+		}
 		if d.err != nil {
 			if d.needs == 0 {
-				d.err = fmt.Errorf("field %s: %w", f.name, d.err)
+				d.err = fmt.Errorf("field %q: %w", f.name, d.err)
 			}
 			return
 		}
@@ -123,7 +128,7 @@ func (r *rowDecoder) value(d *decoder, n *node) row.Value {
 func text(d *decoder) row.Value {
 	data := d.bytes()
 	if !utf8.Valid(data) {
-		d.fail(errNotUTF8)
+		d.bad = errNotUTF8
 	}
 	return row.Value{Kind: row.Text, Data: data}
 }
@@ -132,7 +137,8 @@ func integer(d *decoder, n *node, number int64) row.Value {
 	switch unit := int64(n.as.Unit); n.as.Kind {
 	case row.Clock:
 		if number < 0 || number > int64(24*time.Hour)/unit {
-			d.fail(errClock)
+			d.bad = errClock
+			return row.Value{Kind: row.Int, Int: number}
 		}
 		number *= unit
 	case row.Time:

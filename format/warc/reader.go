@@ -49,18 +49,20 @@ func (r *reader) next() (int64, row.Row, error) {
 		return 0, row.Row{}, r.chain.Finish(r.cut)
 	}
 	offset := r.offset()
-	err := r.readHeader()
-	if err == nil {
-		err = r.readBody()
+	if err := r.header.read(r.text); err != nil {
+		return offset, row.Row{}, err
 	}
-	return offset, r.row, err
+	if err := r.readBody(); err != nil {
+		return offset, row.Row{}, err
+	}
+	if err := r.decodeHeader(); err != nil {
+		return offset, row.Row{}, &input.BadRecordError{Text: []byte(r.row.String()), Err: err}
+	}
+	return offset, r.row, nil
 }
 
-func (r *reader) readHeader() (err error) {
+func (r *reader) decodeHeader() (err error) {
 	h, values := &r.header, r.row.Values
-	if err := h.read(r.text); err != nil {
-		return err
-	}
 	if r.selected[fieldType] {
 		values[fieldType] = h.get("WARC-Type")
 	}

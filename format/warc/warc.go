@@ -15,18 +15,18 @@ import (
 )
 
 // A Record has all the fields of a row. A struct of your own with fewer is quicker,
-// above all if it leaves out the body.
+// above all if it leaves out the body. A field that the record lacks is empty.
 type Record struct {
-	Type string    `row:"type"` // such as "response", or "conversion" in a WET file
-	URI  string    `row:"uri"`
-	Date time.Time `row:"date"`
-	ID   string    `row:"id"`
+	Type string    `row:"type,optional"` // such as "response", or "conversion" in a WET file
+	URI  string    `row:"uri,optional"`
+	Date time.Time `row:"date,optional"`
+	ID   string    `row:"id,optional"`
 	// Headers has all of the record's own, under their names as written. The values of
 	// a repeated one are joined with ", ". HTTP's headers are in the body.
 	Headers map[string]string `row:"headers"`
 	// Body is the record's content if that is UTF-8. If not, Binary is.
-	Body   string `row:"body"`
-	Binary []byte `row:"body_base64"`
+	Body   string `row:"body,optional"`
+	Binary []byte `row:"body_base64,optional"`
 }
 
 // Rows is the format of WARC files, with a row for each record. T is [Record], another

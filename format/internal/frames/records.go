@@ -13,13 +13,13 @@ import (
 
 var errCutShort = errors.New("the file is cut short, or a length in it is damaged")
 
-// Records returns the Read of an [input.FileFormat]. Its first error is final, since
-// nothing after damage can be trusted to be a frame.
+// Records returns the Read of an [input.FileFormat]. Any error but a bad record's is
+// final, since nothing after damage can be trusted to be a frame.
 func Records[K, V any](open func(*input.Stream) (func() (K, V, error), error)) func(*input.Stream) func() (K, V, error) {
 	return func(in *input.Stream) func() (K, V, error) {
 		next, err := open(in)
 		return func() (key K, value V, _ error) {
-			if err == nil {
+			if _, bad := errors.AsType[*input.BadRecordError](err); err == nil || bad {
 				key, value, err = next()
 			}
 			return key, value, Explain(err)
