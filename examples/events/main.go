@@ -12,19 +12,19 @@ import (
 )
 
 type event struct {
-	User  string `row:"user"`
+	User  []byte `row:"user"` // borrowed from the line; a string would be a copy
 	Bytes int64  `row:"bytes"`
 }
 
-var job = tuskless.Define("events", func(p tuskless.Paths) (*tuskless.Job[string, int64], error) {
-	return &tuskless.Job[string, int64]{
+var job = tuskless.Define("events", func(p tuskless.Paths) (*tuskless.Job[[]byte, int64], error) {
+	return &tuskless.Job[[]byte, int64]{
 		Input:  tuskless.Map(p.Inputs, jsonl.Rows[event]{}, tuskless.EachRecord(userAndBytes)),
 		Fold:   func(a, b int64) int64 { return a + b },
-		Output: tuskless.Write(output.Text[string, int64]{}, p.Output),
+		Output: tuskless.Write(output.Text[[]byte, int64]{}, p.Output),
 	}, nil
 })
 
-func userAndBytes(c *tuskless.Context[string, int64], _ int64, e event) error {
+func userAndBytes(c *tuskless.Context[[]byte, int64], _ int64, e event) error {
 	c.Emit(e.User, e.Bytes)
 	return nil
 }
