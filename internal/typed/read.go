@@ -86,6 +86,9 @@ func checkGuess[K, V any](ctx context.Context, env input.Env, format input.Forma
 	return check()
 }
 
+// manyRecords is where asking a reader for its progress after each would cost more than it shows.
+const manyRecords = 256
+
 // A feed is a reader's records, counted.
 type feed[K, V any] struct {
 	attempt *task.Attempt
@@ -108,7 +111,7 @@ func (f *feed[K, V]) records(yield func(K, V) bool) {
 			return
 		}
 		f.count++
-		if f.gauge != nil {
+		if f.gauge != nil && (f.count < manyRecords || f.count%manyRecords == 0) {
 			f.attempt.SetProgress(f.gauge.Progress())
 		}
 		if !yield(key, value) {
