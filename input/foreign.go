@@ -22,6 +22,7 @@ type tailTest func(mark string, skip int) (bool, error)
 // is nil if the file's end is out of reach.
 func refuseForeign(path string, head []byte, tail tailTest) error {
 	const (
+		asRows      = "read it with tuskless streaming -inputformat %s, or in Go with package format/%[1]s"
 		export      = "export its rows as text, such as CSV or JSON lines"
 		unpack      = "unpack it and give the files in it"
 		tarMagicAt  = 257
@@ -39,9 +40,9 @@ func refuseForeign(path string, head []byte, tail tailTest) error {
 	case has(tarMagicAt, "ustar\x0000"), has(tarMagicAt, "ustar  \x00"):
 		return refuse("a tar archive", unpack)
 	case has(0, "PAR1"+thriftInt32):
-		return refuse("a Parquet file", export)
+		return refuse("a Parquet file", fmt.Sprintf(asRows, "parquet"))
 	case has(0, "Obj\x01") && (holds("avro.schema") || holds("avro.codec") || holds(`{"type":`)):
-		return refuse("an Avro file", export)
+		return refuse("an Avro file", fmt.Sprintf(asRows, "avro"))
 	case has(0, "SEQ\x04"), has(0, "SEQ\x05"), has(0, "SEQ\x06"): // 1 to 3 also part the fields of Hive's text
 		return refuse("a SequenceFile", "read it with -inputformat SequenceFileAsTextInputFormat, or in Go with a SequenceFile format")
 	case has(0, "ORC") && tail != nil:

@@ -12,6 +12,7 @@ import (
 
 	"example.com/tuskless"
 	"example.com/tuskless/internal/hadoop/settings"
+	"example.com/tuskless/internal/rowout"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
 	"example.com/tuskless/streaming/internal/builtin"
@@ -34,12 +35,18 @@ func (c *Command) Run(ctx context.Context, options tuskless.Options) (tuskless.R
 		return tuskless.Result{}, err
 	}
 	taskdir.Sweep(cmp.Or(options.TempDir, storage.TempFolder())) // even if no script is left to run
-	result, err := p.job().Run(ctx, p, options)
+	result, err := p.OutputFormat.Rows.Driver(p.run)(ctx, tuskless.Paths{Inputs: p.Inputs, Output: p.Output}, options)
 	if err == nil && p.sums() && p.Combiner.is(builtin.Identity) {
 		// The user asked for no combiner, so the reducer has seen every record.
 		result.Counters[progress.ReduceInputRecords] = result.Counters[progress.MapOutputRecords]
 	}
 	return result, err
+}
+
+// run is a [rowout.Job], so that the output can wait for its schema in another folder.
+func (p *plan) run(ctx context.Context, paths tuskless.Paths, options tuskless.Options, to rowout.Target) (tuskless.Result, error) {
+	p.Output, p.OutputFormat.Rows = paths.Output, to
+	return p.job().Run(ctx, p, options)
 }
 
 // storage returns the stores as the command's settings, over the given ones, set them up.

@@ -1,6 +1,9 @@
 package streaming
 
-import "example.com/tuskless/internal/hadoop/settings"
+import (
+	"example.com/tuskless/format/catalog"
+	"example.com/tuskless/internal/hadoop/settings"
+)
 
 // A Command is a parsed command line.
 type Command struct {
@@ -8,6 +11,10 @@ type Command struct {
 	Output string   // as it was typed
 
 	mapper, combiner, reducer stepOption
+
+	// Rows holds the options for formats of rows, which are not Hadoop's: [Parse] leaves them
+	// to [catalog.Options.AddFlags]. Only the formats in the catalog can be named.
+	Rows catalog.Options
 
 	// Settings holds those of -D, of other options and of configuration files.
 	Settings settings.Values

@@ -11,11 +11,13 @@ import (
 	"go.uber.org/goleak"
 
 	"example.com/tuskless"
+	"example.com/tuskless/format/standard"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/streaming"
 )
 
 func TestMain(m *testing.M) {
+	standard.Register()
 	tuskless.ServeTask()
 	goleak.VerifyTestMain(m)
 }

@@ -77,7 +77,10 @@ func complete[V any](p *plan, r *runner, job *tuskless.Job[[]byte, V], collect c
 		return p.Mapper.Class.Run(in, p.Mapper.In, emit)
 	}
 	if p.Mapper.isScript() {
-		run = p.Mapper.script(r).mapRecords
+		script := p.Mapper.script(r)
+		run = func(task *tuskless.Task, in records, emit emitter) error {
+			return script.mapRecords(task, p.InputFormat, in, emit)
+		}
 	}
 	format, _ := p.InputFormat.Records()
 	job.Input = tuskless.Map(p.Inputs, format, func(c *tuskless.Context[[]byte, V], in records) error {

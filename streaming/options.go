@@ -22,9 +22,9 @@ const Usage = `Usage: tuskless streaming -input PATH... -output FOLDER [options]
   -reducer aggregate  sums and counts lines such as LongValueSum:word, tab, 1
   -reducer NONE       writes the mappers' output as it is
   -numReduceTasks N   the number of part files (default 1); 0 is as NONE
-  -inputformat CLASS  how records are read, such as KeyValueTextInputFormat
+  -inputformat CLASS  how records are read, such as csv or KeyValueTextInputFormat
   -inputreader SPEC   such as StreamXmlRecordReader,begin=<page>,end=</page>
-  -outputformat CLASS how they are written, such as SequenceFileOutputFormat
+  -outputformat CLASS how they are written, such as parquet or SequenceFileOutputFormat
   -partitioner CLASS  such as KeyFieldBasedPartitioner
   -io PROTOCOL        text, keyonlytext, rawbytes or typedbytes
   -lazyOutput         writes no part file for a task with no records
@@ -66,10 +66,12 @@ var options = [...]option{
 	{"combiner", first, func(p *parser, command string) error { return p.combiner.parse(command) }, "a command or a class"},
 	{"reducer", first, (*parser).takeReducer, "a command, a class, `aggregate` or `NONE`"},
 	{"numReduceTasks", first, (*parser).takeReducers, "the number of part files; 0 makes the job map-only"},
-	{"inputformat", first, func(p *parser, class string) error { return formats.SetInputFormat(p.jobconf, class) }, "a class"},
+	{"inputformat", first, func(p *parser, class string) error { return formats.SetInputFormat(p.jobconf, class) },
+		"a class, `text` or a format of rows"},
 	{"inputreader", first, func(p *parser, spec string) error { return formats.SetInputReader(p.jobconf, spec) },
 		"`StreamXmlRecordReader,begin=…,end=…`"},
-	{"outputformat", first, func(p *parser, class string) error { return formats.SetOutputFormat(p.jobconf, class) }, "a class"},
+	{"outputformat", first, func(p *parser, class string) error { return formats.SetOutputFormat(p.jobconf, class) },
+		"a class, `text` or a format of rows"},
 	{"partitioner", first, (*parser).takePartitioner, "a class"},
 	{"io", first, sets("stream.map.input", "stream.map.output", "stream.reduce.input", "stream.reduce.output"),
 		"`text`, `keyonlytext`, `rawbytes` or `typedbytes`"},

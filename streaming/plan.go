@@ -8,6 +8,7 @@ import (
 
 	"example.com/tuskless"
 	"example.com/tuskless/internal/hadoop/formats"
+	"example.com/tuskless/internal/hadoop/settings"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
 	"example.com/tuskless/streaming/internal/builtin"
@@ -63,9 +64,13 @@ func (c *Command) plan(ctx context.Context, options *tuskless.Options) (p *plan,
 
 func (p *plan) chooseFormats(c *Command, options *tuskless.Options) error {
 	var inputErr, outputErr error
-	p.InputFormat, inputErr = formats.ChooseInput(c.Settings, options)
-	p.OutputFormat, outputErr = formats.ChooseOutput(c.Settings, options)
-	return errors.Join(inputErr, outputErr)
+	p.InputFormat, inputErr = formats.ChooseInput(c.Settings, c.Rows, options)
+	p.OutputFormat, outputErr = formats.ChooseOutput(c.Settings, c.Rows, options)
+	err := errors.Join(inputErr, outputErr)
+	if _, inSetting := errors.AsType[*settings.Error](err); err != nil && !inSetting {
+		return &UsageError{Err: err}
+	}
+	return err
 }
 
 func (p *plan) planStages(c *Command) (err error) {
@@ -86,6 +91,12 @@ func (p *plan) planStages(c *Command) (err error) {
 		(!p.Combiner.is(builtin.Identity) || !p.Reducer.is(builtin.Identity)) {
 		return &UsageError{"-mapper", errors.New(
 			"without it the keys are the records' offsets, which a reducer cannot take; to pass lines on, give -mapper cat")}
+	}
+	if c.mapper.Kind == identityStep && p.InputFormat.Kind == formats.Rows {
+		return &UsageError{"-mapper", errors.New("a format of rows needs one; to pass the rows on, give -mapper cat")}
+	}
+	if p.OutputFormat.CutAt = p.Mapper.Wire.Text.OutSeparator; p.Reducer.isScript() {
+		p.OutputFormat.CutAt = p.Reducer.Wire.Text.OutSeparator
 	}
 	p.InputFormat.WholeTables = p.InputFormat.WholeTables && p.Mapper.isScript()
 	p.Mapper.In = p.InputFormat.Shape()

@@ -93,11 +93,17 @@ func (r *runner) script(role string, option stepOption, protocol protocol) *scri
 
 func (s *script) String() string { return fmt.Sprintf("%s `%s`", s.role, s.command) }
 
-func (s *script) mapRecords(task *tuskless.Task, in records, emit emitter) error {
+func (s *script) mapRecords(task *tuskless.Task, format formats.Input, in records, emit emitter) error {
 	if hint := formats.TableHint(task.Split()); hint != "" {
 		s.warnOnce(task, "table", hint)
 	}
-	return s.run(task, func(f *feeder) { in(f.add) }, func() bool { return true }, emit)
+	header, hasHeader := format.Header(task.Split())
+	fill := func(f *feeder) {
+		if !hasHeader || f.add(format.HeaderKey(), header) {
+			in(f.add)
+		}
+	}
+	return s.run(task, fill, func() bool { return true }, emit)
 }
 
 // reduceGroups starts the script even for no groups. As in Hadoop, what it then

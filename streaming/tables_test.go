@@ -47,5 +47,5 @@ func TestALargeTableGetsAHint(t *testing.T) {
 		t.Fatal(err)
 	}
 	// The mapper fails, so that the file need not be read.
-	run(t, "", "-input", table, "-mapper", "false").wantWarning(t, "split.maxsize")
+	run(t, "", "-input", table, "-mapper", "false").wantWarning(t, "-inputformat csv")
 }

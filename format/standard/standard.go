@@ -9,11 +9,13 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 
+	"example.com/tuskless/format/avro"
 	"example.com/tuskless/format/catalog"
 	"example.com/tuskless/format/csv"
 	"example.com/tuskless/format/jsonl"
 	"example.com/tuskless/format/parquet"
 	"example.com/tuskless/format/row"
+	"example.com/tuskless/format/warc"
 	"example.com/tuskless/input"
 	"example.com/tuskless/output"
 )
@@ -32,6 +34,15 @@ func Register() {
 		// The byte after the letters starts a page header or the footer.
 		Name: "parquet", Suffixes: []string{".parquet"}, Signature: startsWith("PAR1\x15"), Binary: true,
 		Source: fixed(parquet.Rows[row.Row]{}), NeedsSchema: true,
+		Output: func(schema row.Schema) rowOutput { return parquet.Rows[row.Row]{Columns: schema} },
+	})
+	catalog.Register(catalog.Format{
+		Name: "avro", Suffixes: []string{".avro"}, Signature: startsWith("Obj\x01"), Binary: true,
+		Source: fixed(avro.Rows[row.Row]{}),
+	})
+	catalog.Register(catalog.Format{
+		Name: "warc", Suffixes: []string{".warc", ".wet", ".wat"}, Signature: startsWith("WARC/1."),
+		Source: fixed(warc.Rows[row.Row]{}),
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"example.com/tuskless/format/standard"
 	"example.com/tuskless/internal/app/command"
 	"example.com/tuskless/internal/app/fsshell"
 )
@@ -23,6 +24,7 @@ func hadoopNames() []string { return []string{"hadoop", "hdfs", "mapred", "yarn"
 
 // Main runs the command line, or a worker's task, and exits.
 func Main() {
+	standard.Register()
 	command.ServeTask(nil)
 	as := identity(filepath.Base(os.Args[0]))
 	if slices.Contains(hadoopNames(), string(as)) {

@@ -8,10 +8,12 @@ import (
 	"slices"
 	"syscall"
 
+	"example.com/tuskless/format/catalog"
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/app/command"
 	"example.com/tuskless/internal/app/console"
 	"example.com/tuskless/internal/hadoop/formats"
+	"example.com/tuskless/internal/hadoop/settings"
 	"example.com/tuskless/internal/store/spool"
 	"example.com/tuskless/progress"
 )
@@ -20,6 +22,7 @@ import (
 type inspection struct {
 	*command.Common
 	paths  []string
+	rows   catalog.Options
 	format formats.Input
 	env    input.Env
 }
@@ -29,7 +32,8 @@ type inspection struct {
 func inspect(flags *flag.FlagSet, show func(context.Context, *inspection) error) func(context.Context, []string) error {
 	in := &inspection{Common: command.NewCommon(flags)}
 	in.AddSettings(flags)
-	flags.Func("inputformat", "read with the format `CLASS`, such as KeyValueTextInputFormat",
+	in.rows.AddFlags(flags, "to", "schema")
+	flags.Func("inputformat", "read with the format `CLASS`, such as csv or KeyValueTextInputFormat",
 		func(name string) error { return formats.SetInputFormat(in.Values, name) })
 	flags.Func("inputreader", "read with `READER`, such as StreamXmlRecordReader,begin=<page>,end=</page>",
 		func(spec string) error { return formats.SetInputReader(in.Values, spec) })
@@ -70,7 +74,10 @@ func (in *inspection) prepare() (err error) {
 	if err := in.Values.Apply(&in.Options); err != nil {
 		return err
 	}
-	in.format, err = formats.ChooseInput(in.Values, &in.Options)
+	in.format, err = formats.ChooseInput(in.Values, in.rows, &in.Options)
+	if err != nil && !command.Is[*settings.Error](err) {
+		return command.Usagef("%w", err)
+	}
 	return err
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"flag"
@@ -25,7 +26,8 @@ func recordsCommand() command.Command {
 		Name: "records", Summary: "show what a mapper gets", Usage: "INPUT...", Flags: flags,
 		Example: "seq 3 | gzip > numbers.gz\ntuskless records numbers.gz",
 		Details: "Prints each record's key, a tab and its value, read split by split as in a job.\n" +
-			"For TextInputFormat the key is the line's offset, which a Streaming script is not sent.",
+			"For TextInputFormat the key is the line's offset, which a Streaming script is not sent.\n" +
+			"Rows are printed as a script reads them, with a CSV header only where it changes.",
 		Run: inspect(flags, func(ctx context.Context, in *inspection) error {
 			defer in.watchDroppedLines()()
 			switch {
@@ -101,7 +103,10 @@ func (in *inspection) printRecords(ctx context.Context, end byte) error {
 			if err != nil {
 				return err
 			}
-			return cmp.Or(appendRecords(out, reader, end), reader.Close())
+			if header, isNew := in.newHeader(splits, i); isNew {
+				out.Bytes = append(append(out.Bytes, header...), end)
+			}
+			return cmp.Or(appendRecords(out, reader, !in.format.HasRows(splits[i]), end), reader.Close())
 		})
 	}()
 	select {
@@ -112,7 +117,18 @@ func (in *inspection) printRecords(ctx context.Context, end byte) error {
 	}
 }
 
-func appendRecords(out *inorder.Buffer, reader input.Reader[[]byte, []byte], end byte) error {
+// newHeader returns the header of a split, unless the last one printed is the same.
+func (in *inspection) newHeader(splits []input.Split, i int) (header []byte, isNew bool) {
+	header, isNew = in.format.Header(splits[i])
+	for i--; isNew && i >= 0; i-- {
+		if last, ok := in.format.Header(splits[i]); ok {
+			return header, !bytes.Equal(header, last)
+		}
+	}
+	return header, isNew
+}
+
+func appendRecords(out *inorder.Buffer, reader input.Reader[[]byte, []byte], withKeys bool, end byte) error {
 	for {
 		key, value, err := reader.Next()
 		if err == io.EOF {
@@ -120,7 +136,10 @@ func appendRecords(out *inorder.Buffer, reader input.Reader[[]byte, []byte], end
 		} else if err != nil {
 			return err
 		}
-		out.Bytes = append(append(append(append(out.Bytes, key...), '\t'), value...), end)
+		if withKeys {
+			out.Bytes = append(append(out.Bytes, key...), '\t')
+		}
+		out.Bytes = append(append(out.Bytes, value...), end)
 		if out.Full() {
 			if err := out.Flush(); err != nil {
 				return err

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"example.com/tuskless"
+	"example.com/tuskless/format/catalog"
 	"example.com/tuskless/internal/app/command"
 	"example.com/tuskless/internal/app/console"
 	"example.com/tuskless/internal/hadoop/settings"
@@ -18,6 +19,8 @@ import (
 func streamingCommand(as identity) command.Command {
 	flags := new(flag.FlagSet)
 	runner := as.runner(flags)
+	var rows catalog.Options
+	rows.AddFlags(flags)
 	_, options, _ := strings.Cut(streaming.Usage, "\n\n")
 	return command.Command{
 		Name: "streaming", Summary: "run a Hadoop Streaming command line", Usage: "-input PATH... -output FOLDER",
@@ -31,7 +34,7 @@ func streamingCommand(as identity) command.Command {
 			} else if err != nil {
 				return command.Usagef("%w", err)
 			}
-			if job.Verbose && job.Output == console.StandardOutput {
+			if job.Rows = rows; job.Verbose && job.Output == console.StandardOutput {
 				return command.Usagef("-verbose and the output - would both use standard output")
 			}
 			return runner.Run(ctx, job.Output, as.runnable(job))

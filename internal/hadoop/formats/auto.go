@@ -7,6 +7,7 @@ import (
 
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/hadoop/seqfile"
+	"example.com/tuskless/internal/mixed"
 	"example.com/tuskless/storage"
 )
 
@@ -18,50 +19,41 @@ func (f autoFormat) Splits(ctx context.Context, env input.Env, paths []string) (
 	if err != nil {
 		return nil, err
 	}
-	if env.Maps > 0 { // each file is cut by itself, and would get that many
-		var total int64
-		for _, file := range files {
-			total += file.Size
-		}
-		share := max(total/int64(env.Maps), 1)
-		env.Maps, env.MaxSplit = 0, min(cmp.Or(env.MaxSplit, share), share)
-	}
-	var all []input.Split
-	for _, file := range files {
-		format, err := f.choose(ctx, env, file)
-		if err != nil {
+	stored := make([]bool, len(files))
+	for i, file := range files {
+		if stored[i], err = isSequenceFile(ctx, env, file); err != nil {
 			return nil, err
 		}
-		splits, err := format.Splits(ctx, env, []string{input.Literal(storage.URI(file.Path))})
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, splits...)
 	}
-	return all, nil
+	return mixed.Splits(env, files, stored, func(env input.Env, stored bool, paths []string) ([]input.Split, error) {
+		return f.choose(stored).Splits(ctx, env, paths)
+	})
 }
 
 func (f autoFormat) Open(ctx context.Context, env input.Env, split input.Split) (byteReader, error) {
-	format, err := f.choose(ctx, env, split.File)
+	stored, err := isSequenceFile(ctx, env, split.File)
 	if err != nil {
 		return nil, err
 	}
-	return format.Open(ctx, env, split)
+	return f.choose(stored).Open(ctx, env, split)
 }
 
-func (f autoFormat) choose(ctx context.Context, env input.Env, info storage.Info) (input.Format[[]byte, []byte], error) {
+func (f autoFormat) choose(stored bool) input.Format[[]byte, []byte] {
+	if stored {
+		return f.sequence
+	}
+	return f.text
+}
+
+func isSequenceFile(ctx context.Context, env input.Env, info storage.Info) (bool, error) {
 	var head [seqfile.MagicSize]byte
 	if !info.Mode.IsRegular() || info.Size < int64(len(head)) {
-		return f.text, nil
+		return false, nil
 	}
 	file, err := env.Storage.Open(ctx, info.Path)
 	if err != nil {
-		return nil, err
+		return false, err
 	}
 	_, err = io.ReadFull(io.NewSectionReader(file, 0, info.Size), head[:])
-	err = cmp.Or(err, file.Close())
-	if seqfile.HasMagic(head[:]) {
-		return f.sequence, err
-	}
-	return f.text, err
+	return seqfile.HasMagic(head[:]), cmp.Or(err, file.Close())
 }

@@ -5,11 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"unicode/utf8"
 
 	"example.com/tuskless"
+	"example.com/tuskless/format/avro"
+	"example.com/tuskless/format/catalog"
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/hadoop/settings"
+	"example.com/tuskless/internal/rowtext"
 	"example.com/tuskless/progress"
 )
 
@@ -23,10 +28,13 @@ type Input struct {
 	// WholeTables gives each .csv and .tsv file of Text a split of its own, unless
 	// a largest split size is set.
 	WholeTables bool
+	// BinaryRows has Text read a file as Rows if its signature is that of Parquet or Avro.
+	BinaryRows bool
 
-	Separator     string // of KeyValue
-	Lines, Length int    // of NLine and FixedLength
-	Begin, End    string // of Tagged
+	Separator     string          // of KeyValue
+	Lines, Length int             // of NLine and FixedLength
+	Begin, End    string          // of Tagged
+	Rows          catalog.Options // of Rows and MultiLine
 }
 
 // An InputKind is a way to read records.
@@ -45,6 +53,10 @@ const (
 	SequenceFileAsBinary
 	// Auto reads each file as a SequenceFile or as text, by its first bytes.
 	Auto
+	MultiLine
+	AvroAsText
+	// Rows gives a format of the catalog as text. See package rowtext.
+	Rows
 )
 
 const streamInput = "StreamInputFormat"
@@ -62,6 +74,7 @@ var inputFormats = []Class[Input]{
 	{Name: "WholeFileInputFormat", Is: Input{Kind: WholeFiles}},
 	{Name: "CombineWholeFileInputFormat", Is: Input{Kind: WholeFiles, Combine: true}},
 	{Name: "AutoInputFormat", Is: Input{Kind: Auto}},
+	{Name: "AvroAsTextInputFormat", Is: Input{Kind: AvroAsText}, Others: []string{"org.apache.avro.mapred.AvroAsTextInputFormat"}},
 	{Name: streamInput, Is: Input{Kind: KeyValue}},
 }
 
@@ -71,9 +84,9 @@ var inputReaders = []Class[InputKind]{
 	{Name: "KeyValueLineRecordReader", Is: KeyValue},
 }
 
-// ChooseInput returns the format that values ask for. It adjusts options, to
-// which they have been applied, so that files are cut and read as in Streaming.
-func ChooseInput(values settings.Values, options *tuskless.Options) (Input, error) {
+// ChooseInput returns the format that values and rows ask for. It adjusts options, to
+// which values have been applied, so that files are cut and read as in Streaming.
+func ChooseInput(values settings.Values, rows catalog.Options, options *tuskless.Options) (Input, error) {
 	warn := func(format string, args ...any) {
 		if options.Watch != nil {
 			options.Watch(progress.Warning{Text: fmt.Sprintf(format, args...)})
@@ -83,14 +96,18 @@ func ChooseInput(values settings.Values, options *tuskless.Options) (Input, erro
 	if reader != "" {
 		fallback = streamInput
 	}
-	format, err := FindSetting(inputFormats, values, settings.InputFormat, fallback)
+	format, err := FindSetting(inputNames(), values, settings.InputFormat, fallback)
+	if rows.From != "" {
+		format, err = Find(inputNames(), rows.From)
+	}
 	if err != nil {
 		return Input{}, err
 	}
 	in := format.Is
+	in.BinaryRows = cmp.Or(rows.From, reader, values.String(settings.InputFormat, "")) == ""
 	switch {
 	case reader == "":
-	case in == Input{Kind: KeyValue}, in == Input{Kind: SequenceFile}:
+	case in.Kind == KeyValue, in.Kind == SequenceFile && !in.Combine:
 		found, err := FindSetting(inputReaders, values, settings.Reader+"class", "")
 		if err != nil {
 			return Input{}, err
@@ -100,9 +117,14 @@ func ChooseInput(values settings.Values, options *tuskless.Options) (Input, erro
 		warn("as in Hadoop, -inputreader has no effect with %s", format.Name)
 	}
 
+	if err := in.takeRowOptions(format.Name, rows); err != nil {
+		return Input{}, err
+	}
+
 	s := &options.Input
+	s.Recursive = s.Recursive || in.Kind == Rows && !s.SkipFolders
 	// A script may treat its first line as the file's, as it can in Hadoop.
-	s.WholeGzip = s.WholeGzip || s.MinSplit == 0 && s.MaxSplit == 0 && s.BlockSize == 0
+	s.WholeGzip = s.WholeGzip || in.Kind != Rows && s.MinSplit == 0 && s.MaxSplit == 0 && s.BlockSize == 0
 	in.WholeTables = in.Kind == Text
 	if s.Delimiter != "" && in.Kind != Text && in.Kind != Auto {
 		s.Delimiter = ""
@@ -147,11 +169,13 @@ func fault(values settings.Values, name, text string) error {
 }
 
 // SendsKey reports whether a script gets the keys unless it is told otherwise.
-func (in Input) SendsKey() bool { return in.Kind != Text || in.Combine || in.PathInKey }
+func (in Input) SendsKey() bool {
+	return in.Kind != Text && in.Kind != MultiLine && in.Kind != Rows || in.Combine || in.PathInKey
+}
 
 // KeysAreOffsets reports whether the keys are places in a file.
 func (in Input) KeysAreOffsets() bool {
-	return !in.PathInKey && (in.Kind == Text || in.Kind == NLine || in.Kind == FixedLength)
+	return !in.PathInKey && slices.Contains([]InputKind{Text, NLine, FixedLength, MultiLine, Rows}, in.Kind)
 }
 
 // Shape returns the classes of the records.
@@ -210,10 +234,19 @@ func (in Input) view() view {
 		return viewOf(input.SequenceFileAsText{}, sameRecords, TextShape())
 	case Auto:
 		return viewOf(autoFormat{wrap(input.Text{}, mixedLines), wrap(stored{}, decoded)}, sameRecords, Shape{Mixed, Mixed})
+	case AvroAsText:
+		return viewOf(avro.AsText{}, sameRecords, TextShape())
+	case MultiLine:
+		return viewOf(packed(in, input.MultiLine{Starts: regexp.MustCompile(in.Rows.RecordStart).Match}), offsetsAsKeys, Shape{Longs, Texts})
+	case Rows:
+		return viewOf(rowtext.Format{Options: in.Rows}, offsetsAsKeys, Shape{Longs, Texts})
 	default:
 		lines := packed(in, input.Text{})
 		if in.WholeTables {
 			lines = wholeTables{lines}
+		}
+		if in.BinaryRows {
+			lines = linesOrRows{in, lines}
 		}
 		return viewOf(lines, offsetsAsKeys, Shape{Longs, Texts})
 	}

@@ -59,7 +59,7 @@ func setClass[T any](table []Class[T], values settings.Values, setting, name str
 
 // SetInputFormat stores the setting that -inputformat stands for.
 func SetInputFormat(values settings.Values, name string) error {
-	return setClass(inputFormats, values, settings.InputFormat, name)
+	return setClass(inputNames(), values, settings.InputFormat, name)
 }
 
 // SetInputReader stores the settings that -inputreader CLASS,KEY=VALUE… stands for.
@@ -80,7 +80,7 @@ func SetInputReader(values settings.Values, spec string) error {
 
 // SetOutputFormat stores the setting that -outputformat stands for.
 func SetOutputFormat(values settings.Values, name string) error {
-	return setClass(outputFormats, values, settings.OutputFormat, name)
+	return setClass(outputNames(), values, settings.OutputFormat, name)
 }
 
 // SetLazyOutput wraps the output format that values name, as -lazyOutput does.

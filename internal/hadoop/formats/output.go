@@ -4,13 +4,16 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"strings"
 
 	"example.com/tuskless"
+	"example.com/tuskless/format/catalog"
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/hadoop/settings"
 	"example.com/tuskless/internal/hadoop/writable"
+	"example.com/tuskless/internal/rowout"
 	"example.com/tuskless/output"
 )
 
@@ -23,6 +26,11 @@ type Output struct {
 
 	Blocks    bool // of a SequenceFile
 	BlockSize int
+
+	// Rows, if it names a format, takes each record as a line with a JSON object, which
+	// may have been cut into a key and a value at CutAt.
+	Rows  rowout.Target
+	CutAt string
 }
 
 const lazyOutput = "LazyOutputFormat"
@@ -41,15 +49,21 @@ var outputFormats = []Class[Output]{
 		Others: []string{"nicknack.MultipleTextOutputFormatByKey", "oddjob.MultipleTextOutputFormatByKey"}},
 }
 
-// ChooseOutput returns the format that values ask for. It adjusts options, to
-// which they have been applied.
-func ChooseOutput(values settings.Values, options *tuskless.Options) (Output, error) {
-	format, err := FindSetting(outputFormats, values, settings.OutputFormat, "TextOutputFormat")
-	if format.Name == lazyOutput {
-		format, err = FindSetting(outputFormats, values, settings.LazyFormat, "TextOutputFormat")
-		format.Is.Lazy = true
+// ChooseOutput returns the format that values and rows ask for. It adjusts options, to
+// which values have been applied.
+func ChooseOutput(values settings.Values, rows catalog.Options, options *tuskless.Options) (Output, error) {
+	format, err := FindSetting(outputNames(), values, settings.OutputFormat, "TextOutputFormat")
+	lazy := format.Name == lazyOutput
+	if rows.To != "" {
+		format, err = Find(outputNames(), rows.To)
+	} else if lazy {
+		format, err = FindSetting(outputNames(), values, settings.LazyFormat, "TextOutputFormat")
 	}
 	out := format.Is
+	out.Lazy, out.Rows.Lazy, out.Rows.Schema = out.Lazy || lazy, lazy, rows.Schema
+	if err == nil && rows.Schema != "" && out.Rows.To == "" {
+		err = errors.New("--schema needs a format of rows to write, such as --to parquet")
+	}
 	if err != nil || !out.Sequence {
 		return out, err
 	}
@@ -71,6 +85,8 @@ func ChooseOutput(values settings.Values, options *tuskless.Options) (Output, er
 func (o Output) Records(shape Shape) output.Format[[]byte, []byte] {
 	var format output.Format[[]byte, []byte]
 	switch {
+	case o.Rows.To != "":
+		return printedRows{o, shape}
 	case o.Sequence:
 		format = wrappedOutput[input.Writable, input.Writable]{shape, writeSerialized, output.SequenceFile[input.Writable, input.Writable]{
 			KeyClass: shape.Key.className(), ValueClass: shape.Value.className(), Blocks: o.Blocks, BlockSize: o.BlockSize,

@@ -14,7 +14,7 @@ import (
 // sees the file's header once, first, and no quoted field is cut.
 type wholeTables struct{ input.Format[int64, []byte] }
 
-const cutAdvice = "if the script needs neither, -D mapreduce.input.fileinputformat.split.maxsize=32m cuts it"
+const wholeNote = "a script gets its header and whole quoted fields; "
 
 func (f wholeTables) Splits(ctx context.Context, env input.Env, paths []string) ([]input.Split, error) {
 	cut, err := f.Format.Splits(ctx, env, paths)
@@ -40,11 +40,11 @@ func (f wholeTables) Splits(ctx context.Context, env input.Env, paths []string) 
 // the one before stays so, unless either is of a table.
 func appendPiece(splits []input.Split, env input.Env, piece input.Split, combined bool) []input.Split {
 	last := len(splits) - 1
-	switch table := isTable(env, piece.File.Path); {
-	case table && piece.Start > 0:
+	switch table := tableFormat(env, piece.File.Path); {
+	case table != "" && piece.Start > 0:
 		splits[last].Length += piece.Length
-		splits[last].Note = "a script gets its header and whole quoted fields; " + cutAdvice
-	case combined && !table && !isTable(env, splits[last].File.Path):
+		splits[last].Note = wholeNote + "-inputformat " + table + " cuts it, and gives each script both"
+	case combined && table == "" && tableFormat(env, splits[last].File.Path) == "":
 		splits[last].Rest, splits[last].Memory = append(splits[last].Rest, piece), max(splits[last].Memory, piece.Memory)
 	default:
 		return append(splits, piece)
@@ -52,20 +52,23 @@ func appendPiece(splits []input.Split, env input.Env, piece input.Split, combine
 	return splits
 }
 
-// isTable goes by the file's suffix, under that of any compression.
-func isTable(env input.Env, name string) bool {
+// tableFormat returns "csv", "tsv" or "". It goes by the file's suffix, under that of any compression.
+func tableFormat(env input.Env, name string) string {
 	name = strings.ToLower(name)
 	if suffix := path.Ext(name); env.Codecs.BySuffix(name) != nil || suffix == ".bgz" || suffix == ".gzip" || suffix == ".zstd" {
 		name = strings.TrimSuffix(name, suffix)
 	}
-	return strings.HasSuffix(name, ".csv") || strings.HasSuffix(name, ".tsv")
+	if suffix := path.Ext(name); suffix == ".csv" || suffix == ".tsv" {
+		return suffix[1:]
+	}
+	return ""
 }
 
 // TableHint returns advice for a large table that was kept whole though it
 // could be cut, and "" for any other split.
 func TableHint(split input.Split) string {
 	const large = 128 << 20
-	if split.Length < large || !strings.HasSuffix(split.Note, cutAdvice) {
+	if split.Length < large || !strings.HasPrefix(split.Note, wholeNote) {
 		return ""
 	}
 	return fmt.Sprintf("one mapper reads all of %s, so that %s", split.File.Path, split.Note)
