@@ -28,7 +28,8 @@ func TestGzipMembers(t *testing.T) {
 	read := func(data []byte) (got map[int64]string, err error) {
 		members.Reset(bytes.NewReader(data), base)
 		got = map[int64]string{}
-		for buffer, n := make([]byte, 4), 0; err == nil; {
+		for buffer := make([]byte, 4); err == nil; {
+			var n int
 			n, err = members.Read(buffer)
 			got[members.Offset()] += string(buffer[:n])
 		}

@@ -134,8 +134,10 @@ func (r *reader) fill() error {
 	}
 	filled := copy(r.window, r.unread)
 	var err error
-	for n := 0; filled < len(r.window) && err == nil; filled += n {
+	for filled < len(r.window) && err == nil {
+		var n int
 		n, err = r.data.Read(r.window[filled:])
+		filled += n
 	}
 	r.unread = r.window[:filled]
 	switch {

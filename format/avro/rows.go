@@ -240,5 +240,6 @@ func (r *rowDecoder) appendScalar(d *decoder, v row.Value, separator byte) {
 		d.fail(err)
 		return
 	}
-	r.nested = append(nested, separator)
+	nested = append(nested, separator)
+	r.nested = nested
 }

@@ -51,7 +51,7 @@ func (h *header) read(from *frames.Reader) error {
 		return frames.Unexpected(err)
 	}
 	limit := from.Offset() + maxHeaderSize
-	for lines := 0; lines < maxHeaderLines; lines++ {
+	for lines := range maxHeaderLines {
 		line, err := h.readLine(from, limit)
 		switch {
 		case err != nil:
