@@ -60,6 +60,7 @@ func newJob(program *Program, recipe remote.Recipe, params any, options run.Opti
 func (j *job) run(ctx context.Context) (run.Result, error) {
 	defer j.program.cleanUp()
 	defer j.Close()
+	j.pipes.Borrow(ctx)
 	defer j.pipes.Close()
 	defer j.Monitor.Stop()
 	err := j.planAndCommit(ctx)
@@ -136,22 +137,25 @@ func (j *job) planInput(ctx context.Context) error {
 		}
 		return j.Fit(nil, 0)
 	}
-	j.pipes.Before = func() error { // refuse what can be while input that comes only once is unread
-		if err := j.refusePipes(); err != nil {
-			return err
-		}
-		draft, err := j.newDraft(ctx, nil)
-		if err != nil {
-			return err
-		}
-		return draft.Abort(ctx) // nothing that was kept can serve for new input
-	}
+	j.pipes.Before = func() error { return j.checkBeforePipes(ctx) }
 	for _, s := range j.program.Stages {
 		if err := j.planSplits(ctx, s); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// checkBeforePipes refuses what it can while input that comes only once is unread.
+func (j *job) checkBeforePipes(ctx context.Context) error {
+	if err := j.refusePipes(); err != nil {
+		return err
+	}
+	draft, err := j.newDraft(ctx, nil)
+	if err != nil {
+		return err
+	}
+	return draft.Abort(ctx) // nothing that was kept can serve for new input
 }
 
 func (j *job) refusePipes() error {

@@ -33,6 +33,7 @@ type FS struct {
 
 	tempDir string
 	copies  sync.Map // of *copied, by path
+	lender  *FS      // has copies that were made earlier, or is nil
 }
 
 // New returns an FS that keeps its copies in scratch files under tempDir, or
@@ -48,6 +49,24 @@ func Names(fsys storage.FS) storage.FS {
 		storage.FS
 		storage.Router
 	}{names, names}
+}
+
+type lenderKey struct{}
+
+// Lend returns a context under which another FS can borrow the copies of s.
+func (s *FS) Lend(ctx context.Context) context.Context { return context.WithValue(ctx, lenderKey{}, s) }
+
+// Borrow lets s read the copies that were lent to ctx, if any were. It does not close them.
+func (s *FS) Borrow(ctx context.Context) { s.lender, _ = ctx.Value(lenderKey{}).(*FS) }
+
+// copyOf returns the copy of a pipe, or nil.
+func (s *FS) copyOf(path string) *copied {
+	for ; s != nil; s = s.lender {
+		if file, ok := s.copies.Load(path); ok {
+			return file.(*copied)
+		}
+	}
+	return nil
 }
 
 // Abs implements [storage.FS].
@@ -72,8 +91,8 @@ func (s *FS) Stat(ctx context.Context, path string) (storage.Info, error) {
 
 // Open implements [storage.FS].
 func (s *FS) Open(ctx context.Context, path string) (storage.File, error) {
-	if file, ok := s.copies.Load(path); ok {
-		return file.(*copied), nil
+	if file := s.copyOf(path); file != nil {
+		return file, nil
 	}
 	return s.FS.Open(ctx, path)
 }
@@ -83,7 +102,7 @@ func (s *FS) Open(ctx context.Context, path string) (storage.File, error) {
 func (s *FS) Spool(ctx context.Context, files []storage.Info) error {
 	pipes := map[string]bool{}
 	for _, file := range files {
-		if _, done := s.copies.Load(file.Path); !done && isPipe(file) {
+		if isPipe(file) && s.copyOf(file.Path) == nil {
 			pipes[file.Path] = true
 		}
 	}
@@ -101,8 +120,7 @@ func (s *FS) Spool(ctx context.Context, files []storage.Info) error {
 	}
 	for i, file := range files {
 		if isPipe(file) {
-			done, _ := s.copies.Load(file.Path)
-			files[i] = done.(*copied).info
+			files[i] = s.copyOf(file.Path).info
 		}
 	}
 	return nil
