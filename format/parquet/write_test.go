@@ -42,11 +42,11 @@ func jsonLines(t testing.TB, rows []row.Row) string {
 	var text []byte
 	var w row.JSONWriter
 	for _, r := range rows {
-		line, err := w.AppendRow(text, r)
-		if err != nil {
+		var err error
+		if text, err = w.AppendRow(text, r); err != nil {
 			t.Fatal(err)
 		}
-		text = append(line, '\n')
+		text = append(text, '\n')
 	}
 	return string(text)
 }
