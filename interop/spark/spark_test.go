@@ -30,6 +30,7 @@ func TestSpark(t *testing.T) {
 		}
 	})
 	t.Run("killed task", killedTask)
+	t.Run("parquet", readsOurParquet)
 	t.Run("user and executors", userAndExecutors)
 	t.Run("old Python", func(t *testing.T) {
 		const parse = "import ast, sys; ast.parse(open(sys.argv[1]).read(), feature_version=(3, 6))"

@@ -20,6 +20,7 @@ func TestYARN(t *testing.T) {
 	c := clustertest.Cluster{Flags: []string{"--on", "hadoop"}, Root: "hdfs:///it's $HOME, 100%"}
 	c.Prepare(t)
 	t.Run("results", c.SameResults)
+	t.Run("csv", c.SameCSV)
 	t.Run("bad program", func(t *testing.T) {
 		brief := c
 		brief.Flags = []string{"--on", "hadoop", "--threads", "1", "--on-option", "-Dmapreduce.map.maxattempts=2"}
