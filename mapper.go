@@ -131,6 +131,10 @@ func (r *call[KI, VI, K, V]) emitTo(c *Context[K, V]) error {
 	if r.err != nil {
 		return typed.AtRecord(r.position, r.err)
 	}
+	// The reader has moved on, and the output format may refuse what this record gave.
+	attempt := c.current()
+	defer func(reader func() input.Position) { attempt.Position = reader }(attempt.Position)
+	attempt.Position = func() input.Position { return r.position }
 	for i, key := range r.keys {
 		c.Emit(key, r.values[i])
 	}

@@ -30,6 +30,21 @@ func ExampleLines() {
 	// trunk appears 5 times
 }
 
+func ExampleBadRecordError() {
+	format := output.Lines[string, int](func(dst []byte, word string, count int) []byte {
+		if count < 0 {
+			panic(&output.BadRecordError{Err: fmt.Errorf("the count %d is negative", count)})
+		}
+		return fmt.Appendf(dst, "%s=%d", word, count)
+	})
+	w, err := format.Create(context.Background(), output.Part{Storage: storage.NewMemory(), Folder: "/", Name: "part-00000"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(w.Write("tusk", -2), w.Close())
+	// Output: the count -2 is negative <nil>
+}
+
 // A job does this for its tasks.
 func ExampleRename() {
 	ctx, fsys := context.Background(), storage.NewMemory()

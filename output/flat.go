@@ -17,7 +17,8 @@ type flatWriter[K, V any] struct {
 	err          error // of the first failed write, after which the file has a gap
 }
 
-func newFlatWriter[K, V any](ctx context.Context, format Flat[K, V], part Part) (Writer[K, V], error) {
+// NewFlatWriter does the work of a [Flat] format's Create, by its other two methods.
+func NewFlatWriter[K, V any](ctx context.Context, format Flat[K, V], part Part) (Writer[K, V], error) {
 	stream, err := format.CreateStream(ctx, part)
 	if err != nil {
 		return nil, err
@@ -25,7 +26,8 @@ func newFlatWriter[K, V any](ctx context.Context, format Flat[K, V], part Part) 
 	return &flatWriter[K, V]{appendRecord: format.Appender(part.Settings), stream: stream}, nil
 }
 
-func (w *flatWriter[K, V]) Write(key K, value V) error {
+func (w *flatWriter[K, V]) Write(key K, value V) (err error) {
+	defer func() { err = orRefusal(err, recover()) }()
 	w.buffer = w.appendRecord(w.buffer, key, value)
 	if len(w.buffer) >= flushSize {
 		w.flush()
@@ -43,4 +45,14 @@ func (w *flatWriter[K, V]) flush() {
 		_, w.err = w.stream.Write(w.buffer)
 	}
 	w.buffer = w.buffer[:0]
+}
+
+// orRefusal returns the error with which an appender panicked, or else err. Any other panic goes on.
+func orRefusal(err error, recovered any) error {
+	if bad, ok := recovered.(*BadRecordError); ok {
+		return bad
+	} else if recovered != nil {
+		panic(recovered)
+	}
+	return err
 }

@@ -48,7 +48,7 @@ func CheckCodec[K, V any](format Format[K, V], name string) error {
 
 // A Writer takes the records of one attempt, from one goroutine.
 type Writer[K, V any] interface {
-	// Write must copy the bytes that it keeps.
+	// Write must copy the bytes that it keeps. It refuses a record with a [BadRecordError].
 	Write(key K, value V) error
 	// Close finishes the files. It is called for failed attempts too.
 	Close() error
@@ -60,11 +60,20 @@ type Writer[K, V any] interface {
 type Flat[K, V any] interface {
 	Format[K, V]
 	// Appender returns a function, for one goroutine, that appends a record.
+	// To refuse one, that function panics with a [BadRecordError].
 	Appender(settings Settings) func(dst []byte, key K, value V) []byte
 	// CreateStream returns the file that takes the appended bytes. It gets
 	// them in large writes.
 	CreateStream(ctx context.Context, part Part) (io.WriteCloser, error)
 }
+
+// A BadRecordError says that a format cannot write one record. A [Writer] returns a
+// pointer to it, and a [Flat] format's appender panics with one. Either way the task
+// fails with an ordinary error, which tells the record and its place.
+type BadRecordError struct{ Err error }
+
+func (e *BadRecordError) Error() string { return e.Err.Error() }
+func (e *BadRecordError) Unwrap() error { return e.Err }
 
 // A Part is one attempt's share of the output.
 type Part struct {

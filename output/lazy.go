@@ -44,7 +44,7 @@ func (l lazyFlat[K, V]) CheckCodec(name string) error { return CheckCodec(l.Flat
 func (l lazyFlat[K, V]) Memory(s Settings) int64 { return Memory(l.Flat, s) }
 
 func (l lazyFlat[K, V]) Create(ctx context.Context, part Part) (Writer[K, V], error) {
-	return newFlatWriter(ctx, l, part)
+	return NewFlatWriter(ctx, l, part)
 }
 
 func (l lazyFlat[K, V]) CreateStream(ctx context.Context, part Part) (io.WriteCloser, error) {

@@ -11,7 +11,7 @@ type Lines[K, V any] func(dst []byte, key K, value V) []byte
 
 // Create implements [Format].
 func (l Lines[K, V]) Create(ctx context.Context, part Part) (Writer[K, V], error) {
-	return newFlatWriter(ctx, l, part)
+	return NewFlatWriter(ctx, l, part)
 }
 
 // CreateStream implements [Flat].

@@ -86,7 +86,8 @@ type namedWriter[K, V any] struct {
 	err          error
 }
 
-func (w *namedWriter[K, V]) Write(key K, value V) error {
+func (w *namedWriter[K, V]) Write(key K, value V) (err error) {
+	defer func() { err = orRefusal(err, recover()) }()
 	if w.err != nil {
 		return w.err
 	}

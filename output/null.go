@@ -10,7 +10,7 @@ type Null[K, V any] struct{}
 
 // Create implements [Format].
 func (n Null[K, V]) Create(ctx context.Context, part Part) (Writer[K, V], error) {
-	return newFlatWriter(ctx, n, part)
+	return NewFlatWriter(ctx, n, part)
 }
 
 // CreateStream implements [Flat].

@@ -118,7 +118,7 @@ func unlessNil(pointer reflect.Value, f field) field {
 func methodField(receiver reflect.Value) field {
 	must := func(text []byte, err error) []byte {
 		if err != nil {
-			panic(fmt.Errorf("text output cannot write a %v: %w", receiver.Type(), err))
+			panic(&BadRecordError{fmt.Errorf("spelling a %v as text: %w", receiver.Type(), err)})
 		}
 		return text
 	}

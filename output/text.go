@@ -33,7 +33,7 @@ func (t Text[K, V]) Check() error {
 
 // Create implements [Format].
 func (t Text[K, V]) Create(ctx context.Context, part Part) (Writer[K, V], error) {
-	return newFlatWriter(ctx, t, part)
+	return NewFlatWriter(ctx, t, part)
 }
 
 // CreateStream implements [Flat].
@@ -45,7 +45,7 @@ func (t Text[K, V]) CreateStream(ctx context.Context, part Part) (io.WriteCloser
 }
 
 // Appender implements [Flat]. Its function panics with the error if a type is
-// one that CreateStream refuses, or if a value's own method fails.
+// one that CreateStream refuses. A value whose own method fails is a bad record.
 func (t Text[K, V]) Appender(settings Settings) func(dst []byte, key K, value V) []byte {
 	appendRecord, err := t.appender(settings)
 	if err != nil {

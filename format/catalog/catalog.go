@@ -62,8 +62,8 @@ var registry struct {
 func Register(format Format) {
 	registry.Lock()
 	defer registry.Unlock()
-	others := slices.DeleteFunc(slices.Clone(registry.formats), func(f Format) bool { return f.Name == format.Name })
-	registry.formats = append(others, format)
+	registry.formats = slices.DeleteFunc(slices.Clone(registry.formats), func(f Format) bool { return f.Name == format.Name })
+	registry.formats = append(registry.formats, format)
 }
 
 func all() []Format {

@@ -12,11 +12,11 @@ import (
 
 	"example.com/tuskless/format/row"
 	"example.com/tuskless/input"
-	"example.com/tuskless/output"
 )
 
 // Rows is the format of CSV and TSV files. T is a struct or [row.Row], and the key is
-// the row's offset. The zero value is ready for use.
+// the row's offset. The zero value is ready for use. As an output it is flat, so
+// many threads can fill one part.
 //
 // Each file starts with a header, and columns are matched by name. A name that
 // repeats gets _2, _3 and so on. Blank lines are skipped, and a quote inside a cell
@@ -91,19 +91,6 @@ func (f Rows[T]) Schema(ctx context.Context, env input.Env, split input.Split) (
 func (f Rows[T]) AppenderFor(ctx context.Context, env input.Env, split input.Split) (Appender, error) {
 	h, err := f.options().headerOf(ctx, env, split)
 	return Appender{Delimiter: rune(h.delimiter), Quotes: f.Quotes}, err
-}
-
-// Create implements [output.Format].
-func (f Rows[T]) Create(ctx context.Context, part output.Part) (output.Writer[T, struct{}], error) {
-	return row.Output[T]{Sink: f.options().create, Schema: f.Columns}.Create(ctx, part)
-}
-
-// Check refuses options and types that cannot be written.
-func (f Rows[T]) Check() error {
-	if err := f.checkOptions(); err != nil {
-		return err
-	}
-	return row.Output[T]{Sink: f.options().create, Schema: f.Columns}.Check()
 }
 
 func (f Rows[T]) checkOptions() error {

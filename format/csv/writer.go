@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
 
 	"example.com/tuskless/format/row"
@@ -102,62 +104,81 @@ func endLine(dst []byte, cells int) []byte {
 	return dst
 }
 
-// A writer fills one part file.
-type writer struct {
-	Appender
-	file    io.WriteCloser
-	encoder *transform.Writer // nil for UTF-8
-	pending []byte
+// Check refuses options and types that cannot be written.
+func (f Rows[T]) Check() error {
+	_, err := f.headerLine()
+	return err
 }
 
-func (o options) create(ctx context.Context, part output.Part, schema row.Schema) (output.Writer[row.Row, struct{}], error) {
-	w := &writer{Appender: Appender{rune(o.delimiter), o.quotes}}
-	var err error
-	if w.pending, err = w.AppendHeader(nil, schema.Names()); err != nil {
+func (f Rows[T]) headerLine() ([]byte, error) {
+	schema, err := row.OutputSchema[T](f.Columns)
+	if err := cmp.Or(f.checkOptions(), err); err != nil {
 		return nil, err
 	}
-	if o.delimiter == '\t' {
+	return Appender{f.Delimiter, f.Quotes}.AppendHeader(nil, schema.Names())
+}
+
+// Create implements [output.Format].
+func (f Rows[T]) Create(ctx context.Context, part output.Part) (output.Writer[T, struct{}], error) {
+	return output.NewFlatWriter(ctx, f, part)
+}
+
+// CreateStream implements [output.Flat]. It writes the header.
+func (f Rows[T]) CreateStream(ctx context.Context, part output.Part) (io.WriteCloser, error) {
+	header, err := f.headerLine()
+	if err != nil {
+		return nil, err
+	}
+	if f.Delimiter == '\t' {
 		part.Name += ".tsv"
 	} else {
 		part.Name += ".csv"
 	}
-	if w.file, err = part.Create(ctx); err != nil {
+	file, err := part.Create(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if o.encoding != nil {
-		w.encoder = transform.NewWriter(w.file, o.encoding.NewEncoder())
+	if f.Encoding != nil {
+		file = encodedFile{transform.NewWriter(file, f.Encoding.NewEncoder()), file}
 	}
-	return w, nil
+	if _, err := file.Write(header); err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	return file, nil
 }
 
-func (w *writer) Write(r row.Row, _ struct{}) error {
-	if len(r.Values) == 0 {
-		return errors.New("a row with no fields cannot be written as CSV")
+// Appender implements [output.Flat].
+func (f Rows[T]) Appender(output.Settings) func(dst []byte, record T, _ struct{}) []byte {
+	schema, _ := row.OutputSchema[T](f.Columns) // CreateStream has the error
+	lines := Appender{f.Delimiter, f.Quotes}
+	var encoder *encoding.Encoder
+	var encoded []byte
+	if f.Encoding != nil {
+		encoder = f.Encoding.NewEncoder()
 	}
-	pending, err := w.AppendRow(w.pending, r)
-	if err != nil {
-		return err
-	}
-	if w.pending = pending; len(pending) < bufferSize {
-		return nil
-	}
-	return w.flush()
+	return row.Appender[T](schema, func(dst []byte, r row.Row) ([]byte, error) {
+		if len(r.Values) == 0 {
+			return dst, errors.New("a row with no fields cannot be written as CSV")
+		}
+		line, err := lines.AppendRow(dst, r)
+		if err != nil || encoder == nil {
+			return line, err
+		}
+		// The file does the encoding, but could not tell which row it failed on.
+		var good int
+		if encoded, good, err = transform.Append(encoder, encoded[:0], line[len(dst):]); err != nil {
+			lacking, _ := utf8.DecodeRune(line[len(dst)+good:])
+			err = fmt.Errorf("the file's encoding has no %q", lacking)
+		}
+		return line, err
+	})
 }
 
-func (w *writer) flush() (err error) {
-	if w.encoder != nil {
-		_, err = w.encoder.Write(w.pending)
-	} else {
-		_, err = w.file.Write(w.pending)
-	}
-	w.pending = w.pending[:0]
-	return err
+// An encodedFile takes UTF-8.
+type encodedFile struct {
+	*transform.Writer
+	file io.Closer
 }
 
-func (w *writer) Close() error {
-	err := w.flush()
-	if w.encoder != nil {
-		err = cmp.Or(err, w.encoder.Close())
-	}
-	return cmp.Or(err, w.file.Close())
-}
+func (f encodedFile) Close() error { return cmp.Or(f.Writer.Close(), f.file.Close()) }

@@ -58,8 +58,8 @@ func TestWriteStructs(t *testing.T) {
 	if _, _, err := write(t, Rows[item]{Quotes: QuotesNo}, item{Name: "a\nb"}); err == nil || !strings.Contains(err.Error(), `"name"`) {
 		t.Errorf("a line break with no quotes: got %v", err)
 	}
-	if _, _, err := write(t, Rows[item]{Encoding: charmap.ISO8859_1}, item{Name: "日"}); err == nil {
-		t.Error("a character that the encoding lacks was written")
+	if _, _, err := write(t, Rows[item]{Encoding: charmap.ISO8859_1}, item{Name: "é日"}); err == nil || !strings.Contains(err.Error(), "has no '日'") {
+		t.Errorf("a character that the encoding lacks: got %v", err)
 	}
 }
 

@@ -16,11 +16,12 @@ import (
 // Rows is the input and output format of JSON Lines. T is a struct or [row.Row]. The
 // zero value is ready to use.
 //
-// As an output it is an [output.Flat] format. Its files have no schema, so each row
-// keeps its own fields.
+// As an output it is an [output.Flat] format.
 type Rows[T any] struct {
 	// Fields chooses the fields to read. See [row.Input].
 	Fields []string
+	// Columns is the schema to write, as in [row.Output]. If it is nil, each row keeps its own fields.
+	Columns row.Schema
 }
 
 // Splits implements [input.Format].

@@ -1,8 +1,6 @@
 package jsonl
 
 import (
-	"bufio"
-	"cmp"
 	"context"
 	"io"
 
@@ -11,18 +9,18 @@ import (
 )
 
 // Check refuses a T that cannot be written. See [output.Check].
-func (Rows[T]) Check() error {
-	_, err := row.Encoder[T]()
+func (f Rows[T]) Check() (err error) {
+	if f.Columns == nil {
+		_, err = row.Encoder[T]()
+	} else {
+		_, err = row.OutputSchema[T](f.Columns)
+	}
 	return err
 }
 
 // Create implements [output.Format].
 func (f Rows[T]) Create(ctx context.Context, part output.Part) (output.Writer[T, struct{}], error) {
-	file, err := f.CreateStream(ctx, part)
-	if err != nil {
-		return nil, err
-	}
-	return &writer[T]{encoder: newEncoder[T](), file: file, buffer: bufio.NewWriterSize(file, 256<<10)}, nil
+	return output.NewFlatWriter(ctx, f, part)
 }
 
 // CreateStream implements [output.Flat]. The file's name ends with .jsonl, before any
@@ -35,57 +33,11 @@ func (f Rows[T]) CreateStream(ctx context.Context, part output.Part) (io.WriteCl
 	return part.Create(ctx)
 }
 
-// Appender implements [output.Flat]. Its function panics with the error for a row that
-// cannot be written, such as one with text that is not UTF-8.
-func (Rows[T]) Appender(output.Settings) func(dst []byte, record T, _ struct{}) []byte {
-	e := newEncoder[T]()
-	return func(dst []byte, record T, _ struct{}) []byte {
-		dst, err := e.appendLine(dst, record)
-		if err != nil {
-			panic(err)
-		}
-		return dst
-	}
+// Appender implements [output.Flat]. It refuses a row with text that is not UTF-8.
+func (f Rows[T]) Appender(output.Settings) func(dst []byte, record T, _ struct{}) []byte {
+	var json row.JSONWriter
+	return row.Appender[T](f.Columns, func(dst []byte, r row.Row) ([]byte, error) {
+		dst, err := json.AppendRow(dst, r)
+		return append(dst, '\n'), err
+	})
 }
-
-type encoder[T any] struct {
-	toRow  func(*T) (row.Row, error)
-	record T // a copy here keeps the caller's off the heap
-	json   row.JSONWriter
-}
-
-func newEncoder[T any]() *encoder[T] {
-	toRow, err := row.Encoder[T]()
-	if err != nil {
-		toRow = func(*T) (row.Row, error) { return row.Row{}, err }
-	}
-	return &encoder[T]{toRow: toRow}
-}
-
-func (e *encoder[T]) appendLine(dst []byte, record T) ([]byte, error) {
-	e.record = record
-	r, err := e.toRow(&e.record)
-	if err != nil {
-		return dst, err
-	}
-	if dst, err = e.json.AppendRow(dst, r); err != nil {
-		return dst, err
-	}
-	return append(dst, '\n'), nil
-}
-
-type writer[T any] struct {
-	*encoder[T]
-	line   []byte
-	file   io.Closer
-	buffer *bufio.Writer
-}
-
-func (w *writer[T]) Write(record T, _ struct{}) (err error) {
-	if w.line, err = w.appendLine(w.line[:0], record); err == nil {
-		_, err = w.buffer.Write(w.line)
-	}
-	return err
-}
-
-func (w *writer[T]) Close() error { return cmp.Or(w.buffer.Flush(), w.file.Close()) }

@@ -111,7 +111,7 @@ func (w *fileWriter) Write(r row.Row, _ struct{}) error {
 func (w *fileWriter) addRow(r row.Row) error {
 	size, err := w.shredder.shred(r.Values)
 	if err != nil {
-		return err
+		return &output.BadRecordError{Err: err}
 	}
 	if err := w.group.addRow(size); err != nil || !w.group.full() {
 		return err

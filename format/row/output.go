@@ -24,33 +24,35 @@ func isRow[T any]() bool { return reflect.TypeFor[T]() == reflect.TypeFor[Row]()
 
 // Check refuses a T that cannot be written with the schema.
 func (o Output[T]) Check() error {
-	_, err := o.schema()
+	_, err := OutputSchema[T](o.Schema)
 	return err
 }
 
-func (o Output[T]) schema() (Schema, error) {
+// OutputSchema returns the schema with which a T is written: given, or if that is nil
+// the struct's own. It refuses a T that cannot be written with it.
+func OutputSchema[T any](given Schema) (Schema, error) {
 	if isRow[T]() {
-		if o.Schema == nil {
+		if given == nil {
 			return nil, errors.New("writing a row.Row needs a schema: set the format's Columns")
 		}
-		return o.Schema, nil
+		return given, nil
 	}
 	own, err := SchemaOf[T]()
 	if err != nil {
 		return nil, err
 	}
 	for _, field := range own {
-		if o.Schema == nil && field.holdsUnknown() {
+		if given == nil && field.holdsUnknown() {
 			return nil, fmt.Errorf("field %q holds a row.Value, which has no type: name one in its tag, or set the format's Columns", field.Name)
 		}
-		if o.Schema != nil && !slices.ContainsFunc(o.Schema, func(f Field) bool { return f.Name == field.Name }) {
-			return nil, notInSchema(field.Name, o.Schema)
+		if given != nil && !slices.ContainsFunc(given, func(f Field) bool { return f.Name == field.Name }) {
+			return nil, notInSchema(field.Name, given)
 		}
 	}
-	if o.Schema == nil {
+	if given == nil {
 		return own, nil
 	}
-	return o.Schema, nil
+	return given, nil
 }
 
 func (f Field) holdsUnknown() bool {
@@ -63,26 +65,50 @@ func notInSchema(name string, schema Schema) error {
 
 // Create implements [output.Format].
 func (o Output[T]) Create(ctx context.Context, part output.Part) (output.Writer[T, struct{}], error) {
-	schema, err := o.schema()
+	schema, err := OutputSchema[T](o.Schema)
 	if err != nil {
 		return nil, err
 	}
-	w := &writer[T]{schema: schema, row: Row{schema.Names(), make([]Value, len(schema))}, columns: map[string]int{}}
-	for i, field := range schema {
-		w.columns[field.Name] = i
-	}
-	if w.encode, err = Encoder[T](); err != nil {
+	sink, err := o.Sink(ctx, part, schema)
+	if err != nil {
 		return nil, err
 	}
-	if w.sink, err = o.Sink(ctx, part, schema); err != nil {
-		return nil, err
-	}
-	return w, nil
+	return writer[T]{sink, newFitter[T](schema)}, nil
 }
 
 type writer[T any] struct {
-	sink    output.Writer[Row, struct{}]
-	schema  Schema
+	output.Writer[Row, struct{}]
+	fitter *fitter[T]
+}
+
+func (w writer[T]) Write(record T, _ struct{}) error {
+	r, err := w.fitter.fit(record)
+	if err != nil {
+		return &output.BadRecordError{Err: err}
+	}
+	return w.Writer.Write(r, struct{}{})
+}
+
+// Appender returns the appender of an [output.Flat] format that spells each row with
+// appendRow. Records are fitted to schema as [Output] describes. If that is nil, each
+// keeps its own fields.
+func Appender[T any](schema Schema, appendRow func(dst []byte, r Row) ([]byte, error)) func([]byte, T, struct{}) []byte {
+	fitter := newFitter[T](schema)
+	return func(dst []byte, record T, _ struct{}) []byte {
+		r, err := fitter.fit(record)
+		if err == nil {
+			dst, err = appendRow(dst, r)
+		}
+		if err != nil {
+			panic(&output.BadRecordError{Err: err})
+		}
+		return dst
+	}
+}
+
+// A fitter turns records into rows of a schema.
+type fitter[T any] struct {
+	schema  Schema // or nil
 	columns map[string]int
 	encode  func(*T) (Row, error)
 
@@ -93,42 +119,53 @@ type writer[T any] struct {
 	scratch []byte
 }
 
-func (w *writer[T]) Write(record T, _ struct{}) error {
-	w.record = record
-	r, err := w.encode(&w.record)
+func newFitter[T any](schema Schema) *fitter[T] {
+	encode, err := Encoder[T]()
 	if err != nil {
-		return err
+		encode = func(*T) (Row, error) { return Row{}, err }
 	}
-	if !SameNames(r.Names, w.names) {
-		w.learn(r.Names)
+	f := &fitter[T]{schema: schema, columns: map[string]int{}, encode: encode, row: Row{schema.Names(), make([]Value, len(schema))}}
+	for i, field := range schema {
+		f.columns[field.Name] = i
 	}
-	values := w.row.Values
+	return f
+}
+
+// fit returns a row that is valid until the next call.
+func (f *fitter[T]) fit(record T) (Row, error) {
+	f.record = record
+	r, err := f.encode(&f.record)
+	if err != nil || f.schema == nil {
+		return r, err
+	}
+	if !SameNames(r.Names, f.names) {
+		f.learn(r.Names)
+	}
+	values := f.row.Values
 	clear(values)
-	for i, place := range w.places {
+	for i, place := range f.places {
 		if place >= 0 {
 			values[place] = r.Values[i]
 		} else if !r.Values[i].IsNull() {
-			return notInSchema(r.Names[i], w.schema)
+			return Row{}, notInSchema(r.Names[i], f.schema)
 		}
 	}
-	w.scratch = w.scratch[:0]
+	f.scratch = f.scratch[:0]
 	for i := range values {
-		if values[i], err = Cast(values[i], &w.schema[i].Type, &w.scratch); err != nil {
-			return inField(w.schema[i].Name, err)
+		if values[i], err = Cast(values[i], &f.schema[i].Type, &f.scratch); err != nil {
+			return Row{}, inField(f.schema[i].Name, err)
 		}
 	}
-	return w.sink.Write(w.row, struct{}{})
+	return f.row, nil
 }
 
-func (w *writer[T]) learn(names []string) {
-	w.names, w.places = names, w.places[:0]
+func (f *fitter[T]) learn(names []string) {
+	f.names, f.places = names, f.places[:0]
 	for _, name := range names {
-		place, found := w.columns[name]
+		place, found := f.columns[name]
 		if !found {
 			place = -1
 		}
-		w.places = append(w.places, place)
+		f.places = append(f.places, place)
 	}
 }
-
-func (w *writer[T]) Close() error { return w.sink.Close() }

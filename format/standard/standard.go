@@ -28,7 +28,8 @@ func Register() {
 	catalog.Register(delimited("tsv", '\t'))
 	catalog.Register(catalog.Format{
 		Name: "jsonl", Suffixes: []string{".jsonl", ".ndjson"},
-		Source: fixed(jsonl.Rows[row.Row]{}), Lines: jsonl.Lines{}, Output: jsonOutput,
+		Source: fixed(jsonl.Rows[row.Row]{}), Lines: jsonl.Lines{},
+		Output: func(schema row.Schema) rowOutput { return jsonl.Rows[row.Row]{Columns: schema} },
 	})
 	catalog.Register(catalog.Format{
 		// The byte after the letters starts a page header or the footer.
@@ -52,15 +53,6 @@ func fixed(source row.Source) func(catalog.Options) (row.Source, error) {
 
 func startsWith(mark string) func([]byte) bool {
 	return func(head []byte) bool { return bytes.HasPrefix(head, []byte(mark)) }
-}
-
-func jsonOutput(schema row.Schema) rowOutput {
-	if schema == nil {
-		return jsonl.Rows[row.Row]{}
-	}
-	return row.Output[row.Row]{Schema: schema, Sink: func(ctx context.Context, part output.Part, _ row.Schema) (output.Writer[row.Row, struct{}], error) {
-		return jsonl.Rows[row.Row]{}.Create(ctx, part)
-	}}
 }
 
 // delimited returns CSV with a default delimiter, or with none if that is zero.
