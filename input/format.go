@@ -124,6 +124,8 @@ type Env struct {
 	// and returns ErrWrongCut if that is another. It runs only if the task fails.
 	// The reader must call Guess by the end of its first Next.
 	Guess func(check func() error)
+	// Starts is shared by the readers of one process. It may be nil. See [Stream.KnownStart].
+	Starts *Starts
 }
 
 func (e Env) count(name progress.Name, amount int64) {

@@ -179,8 +179,8 @@ func (h *header) chain(in *input.Stream, file *frames.Reader) frames.Chain {
 			file.MoveTo(offset)
 			return h.skipBlock(file) == nil, file.Failure()
 		},
-		Walk: func(target int64) (int64, error) {
-			for file.MoveTo(h.size); file.Offset() < target; {
+		Walk: func(from, target int64) (int64, error) {
+			for file.MoveTo(from); file.Offset() < target; {
 				in.Mark(file.Offset())
 				if err := h.skipBlock(file); err != nil {
 					return 0, frames.Explain(err)

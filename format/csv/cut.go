@@ -3,7 +3,6 @@ package csv
 import (
 	"cmp"
 	"io"
-	"math"
 
 	"example.com/tuskless/input"
 )
@@ -20,12 +19,18 @@ type cutFinder struct {
 	window int64 // how far back a guess looks
 }
 
+// newCutFinder allows rows as long as any budget does. The split before may have been
+// read with more memory, by another run, and must have ended where this one starts.
+func newCutFinder(h header, file io.ReaderAt, window int64) cutFinder {
+	h.maxRow = maxRowSize
+	return cutFinder{h, file, window}
+}
+
 // defaultWindow is far longer than most quoted cells, so that a guess is seldom wrong.
 const defaultWindow = 64 << 10
 
 // guess returns the state at a cut, by the window before it and nothing else.
 func (c cutFinder) guess(cut int64) (at automaton, proved bool, err error) {
-	c.maxRow = math.MaxInt
 	if at, proved, err = c.lookBack(cut, c.glance()); proved || err != nil {
 		return at, proved, err
 	}
@@ -35,8 +40,8 @@ func (c cutFinder) guess(cut int64) (at automaton, proved bool, err error) {
 // glance is a part of the window that is enough where quotes are common.
 func (c cutFinder) glance() int64 { return c.window/16 + 1 }
 
-// prove returns the state at a cut. It may read back to the header, but where there
-// are no quotes, only as far as a quoted cell could be long.
+// prove returns the state at a cut. It may read back to c.end, but where there are no
+// quotes, only as far as a quoted cell could be long.
 func (c cutFinder) prove(cut int64) (automaton, error) {
 	for length := c.glance(); ; length *= 2 {
 		if at, proved, err := c.lookBack(cut, length); proved || err != nil {

@@ -66,13 +66,17 @@ func TestEveryCutGivesEachRowOnce(t *testing.T) {
 	for range 60 {
 		text, want := nastyFile(random)
 		env, size := store(t, text), int64(len(text))
+		noting := env
+		noting.Starts = new(input.Starts)
 		for cut := int64(1); cut < size; cut++ {
 			cuts, window := []int64{cut}, 1+random.Int64N(12)
 			if second := cut + 1 + random.Int64N(20); second < size {
 				cuts = append(cuts, second)
 			}
-			if got, err := readCut(t, env, window, cuts...); err != nil || !reflect.DeepEqual(got, want) {
-				t.Fatalf("%q cut at %d, window %d: got %q, %v; want %q", text, cuts, window, got, err, want)
+			for _, env := range []input.Env{env, noting} {
+				if got, err := readCut(t, env, window, cuts...); err != nil || !reflect.DeepEqual(got, want) {
+					t.Fatalf("%q cut at %d, window %d: got %q, %v; want %q", text, cuts, window, got, err, want)
+				}
 			}
 			switch got, err := readCut(t, guessing(env), window, cuts...); {
 			case errors.Is(err, input.ErrWrongCut):
@@ -140,6 +144,19 @@ func TestProofLooksBackNoFurtherThanItMust(t *testing.T) {
 		finder := cutFinder{header{dialect: dialect{',', QuotesYes, maxRow}}, file, window}
 		if _, err := finder.prove(cut); err != nil || cut-file.offset > reach {
 			t.Errorf("lines of %q: read back %d bytes, with the error %v; want at most %d", line, cut-file.offset, err, reach)
+		}
+	}
+}
+
+// A resumed or cached job may have read the earlier split with more memory.
+func TestACutDoesNotDependOnTheBudget(t *testing.T) {
+	text := "a,b\n1,\"" + strings.Repeat("not,rows\n", 5000) + "\"\n2,x\n"
+	env := store(t, text)
+	file, _ := env.Storage.Stat(t.Context(), "/in")
+	for _, env.MaxRecord = range []int{1000, 1 << 20} {
+		_, rows, err := readSplit(t, anyRows{}, env, input.Split{File: file, Start: 40_000, Length: 100})
+		if err != nil || rows != nil {
+			t.Errorf("with records of %d bytes, the inside of a cell gave %q, %v", env.MaxRecord, rows, err)
 		}
 	}
 }

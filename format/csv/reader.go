@@ -20,9 +20,10 @@ const maxRowSize = 1 << 30
 // A reader gives the rows of one split.
 type reader struct {
 	*scanner
-	in     *input.Stream
-	header header
-	cuts   cutFinder
+	in      *input.Stream
+	header  header
+	cuts    cutFinder
+	framing framing
 
 	columns []int // those that are selected
 	result  row.Row
@@ -32,6 +33,12 @@ type reader struct {
 	last  int64     // the offset of the last line that was read, or -1
 	end   int64     // the first offset at which a row is another split's
 	done  error     // what every further call returns
+}
+
+// A framing is all that decides where a file's rows start. See [input.Stream.NoteStart].
+type framing struct {
+	dialect
+	firstRow int64
 }
 
 // openText returns the stream as UTF-8, or as it is if it has no other known encoding.
@@ -87,8 +94,8 @@ func (o options) newReader(in *input.Stream, fields row.Selection) (*reader, err
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{scanner: s, in: in, header: h, cuts: cutFinder{h, in, o.window}, last: -1, end: in.End}
-	r.start = r.cuts.atRow(h.end)
+	r := &reader{scanner: s, in: in, header: h, cuts: newCutFinder(h, in, o.window), last: -1, end: in.End}
+	r.start, r.framing = r.cuts.atRow(h.end), framing{r.cuts.dialect, h.end}
 	if in.End >= in.Split.File.Size {
 		r.end = math.MaxInt64 // decoded text may be longer than its file
 	}
@@ -105,12 +112,19 @@ func (o options) newReader(in *input.Stream, fields row.Selection) (*reader, err
 }
 
 func (r *reader) seekFirstRow() (err error) {
+	proves := r.in.Env.Guess == nil
+	if proves { // a row that another reader has found serves as well as the header's end
+		r.cuts.end = max(r.cuts.end, r.in.KnownStart(r.framing))
+	}
 	if r.start, err = r.cuts.start(r.in.Start, r.in.Env.Guess); err != nil {
 		return err
 	}
 	first, err := r.cuts.firstRow(r.start, r.in.End)
 	if err != nil {
 		return err
+	}
+	if proves && first < r.in.End {
+		r.in.NoteStart(r.framing, r.in.Start, first)
 	}
 	r.reset(r.in, first)
 	_, err = io.CopyN(io.Discard, r.in, first-r.in.Start)
@@ -164,6 +178,9 @@ func (r *reader) prepare() error {
 		return err
 	}
 	if r.in.Env.Guess == nil {
+		if r.last >= 0 {
+			r.in.NoteStart(r.framing, r.end, r.offset())
+		}
 		return io.EOF
 	}
 	known := r.start

@@ -126,8 +126,11 @@ func (a *archive) plausible(cut int64) (bool, error) {
 	return ok, a.stored.Failure()
 }
 
-func (a *archive) walk(target int64) (int64, error) {
-	for a.moveTo(0); ; {
+func (a *archive) walk(from, target int64) (int64, error) {
+	if from >= target {
+		return from, nil
+	}
+	for a.moveTo(from); ; {
 		err := a.advance()
 		if err == io.EOF || err == nil && a.cut >= target {
 			return a.cut, nil

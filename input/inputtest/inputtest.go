@@ -41,6 +41,7 @@ type Record struct{ Key, Value string }
 //   - with a single cut at every byte, in files that the format cuts by bytes;
 //   - with the files in small compressed blocks, if the format reads and cuts those;
 //   - when readers may guess where they start, unless one finds a guess wrong;
+//   - when readers share the starts that they have proved;
 //   - when reads return only a few bytes each;
 //   - after the splits have been through [gob], as on their way to a cluster;
 //   - when readers are dropped half way and opened again, take turns, or run at once.
@@ -68,6 +69,7 @@ func TestFormat[K, V any](format input.Format[K, V], sample Sample) error {
 		{"single cuts", t.singleCuts},
 		{"compressed blocks", t.inBlocks},
 		{"guessed starts", t.guessing},
+		{"noted starts", t.noting},
 		{"short reads", t.shortReads},
 		{"splits sent through gob", t.throughGob},
 		{"readers that take turns", t.inTurns},
@@ -113,6 +115,16 @@ func (t *tester[K, V]) guessing() error {
 		}
 	}
 	return nil
+}
+
+// noting lets the readers at each size use what those at earlier sizes have proved.
+func (t *tester[K, V]) noting() error {
+	defer func() { t.sample.Env.Starts = nil }()
+	t.sample.Env.Starts = new(input.Starts)
+	sizes := t.fewSizes()
+	slices.Sort(sizes)
+	slices.Reverse(sizes)
+	return t.atSizes(sizes)
 }
 
 func (t *tester[K, V]) sequential() (err error) {

@@ -27,7 +27,21 @@ type Chain struct {
 	// on the file's bytes alone, so a failure to read them is an error.
 	Plausible func(offset int64) (bool, error)
 	// Walk returns the offset of the first frame at or after target, or the file's size.
-	Walk func(target int64) (int64, error)
+	// It begins with the frame at from.
+	Walk func(from, target int64) (int64, error)
+}
+
+// framing tells this chain's frames from any others in the file: see [input.Stream.NoteStart].
+type framing struct{ mark string }
+
+// prove walks to the split's first frame, from the nearest that another reader has found.
+func (c *Chain) prove() (int64, error) {
+	own := framing{string(c.Mark)}
+	start, err := c.Walk(max(c.First, c.In.KnownStart(own)), c.In.Start)
+	if err == nil {
+		c.In.NoteStart(own, c.In.Start, start)
+	}
+	return start, err
 }
 
 // Start returns the offset of the split's first frame. The split is empty if that is
@@ -38,14 +52,14 @@ func (c *Chain) Start() (int64, error) {
 	case in.Start <= c.First:
 		return c.First, nil
 	case in.Env.Guess == nil:
-		return c.Walk(in.Start)
+		return c.prove()
 	}
 	guess, err := c.guess(in.Start, in.End)
 	if err != nil {
 		return 0, err
 	}
 	in.Env.Guess(func() error {
-		start, err := c.Walk(in.Start)
+		start, err := c.prove()
 		if err == nil && min(start, in.End) != guess {
 			err = c.wrongCut(in.Start)
 		}
@@ -58,7 +72,10 @@ func (c *Chain) Start() (int64, error) {
 // the last frame of a split that is not empty ends.
 func (c *Chain) Finish(end int64) error {
 	size := c.In.Split.File.Size
-	if c.In.Env.Guess == nil || c.In.End >= size {
+	if c.In.End >= size {
+		return io.EOF
+	} else if c.In.Env.Guess == nil {
+		c.In.NoteStart(framing{string(c.Mark)}, c.In.End, end)
 		return io.EOF
 	}
 	guess, err := c.guess(c.In.End, min(end+1, size))

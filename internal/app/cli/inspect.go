@@ -54,7 +54,7 @@ func inspect(flags *flag.FlagSet, show func(context.Context, *inspection) error)
 		}
 		fsys := spool.New(in.Options.Storage, in.Options.TempDir)
 		defer fsys.Close()
-		in.env = input.Env{Storage: fsys, Settings: in.Options.Input, Named: in.Options.Settings}
+		in.env = input.Env{Storage: fsys, Settings: in.Options.Input, Named: in.Options.Settings, Starts: new(input.Starts)}
 		in.env.Warn = func(text string) { in.Options.Watch(progress.Warning{Text: text}) }
 
 		defer command.SurviveClosedPipes()()
