@@ -41,6 +41,15 @@ func (d *Dataset[T]) Named(name string) *Dataset[T] {
 	return d
 }
 
+// Uncounted leaves the records of d's files out of the job's counters, and any bad ones out
+// of its log. It is for a first look at files that a later step reads in full. It returns d.
+func (d *Dataset[T]) Uncounted() *Dataset[T] {
+	for i := range d.segments {
+		d.segments[i].uncounted = true
+	}
+	return d
+}
+
 // A segment is all that one stage needs to compute records: where it reads, and the
 // steps since then, fused.
 type segment[T any] struct {
@@ -51,10 +60,12 @@ type segment[T any] struct {
 
 // An origin is what a stage reads. [engine.Stage] explains the fields.
 type origin struct {
-	sources []engine.Source
-	inputs  [][]*engine.Stage
-	reading engine.Reading
-	name    string
+	sources   []engine.Source
+	inputs    [][]*engine.Stage
+	reading   engine.Reading
+	limit     *int64
+	uncounted bool
+	name      string
 }
 
 // A thread is one goroutine's share of an attempt.
@@ -99,7 +110,7 @@ type sink[K, V any] func(a *task.Attempt, to task.Target, run func(emit func(K, 
 // sink by way of the function that adapt returns.
 func newStage[T, K, V any](p *Pipeline, at step, from segment[T], out sink[K, V], adapt func(emit func(K, V)) func(T)) *engine.Stage {
 	p.stages++
-	s := &engine.Stage{Sources: from.sources, Inputs: from.inputs, Reading: from.reading}
+	s := &engine.Stage{Sources: from.sources, Inputs: from.inputs, Reading: from.reading, Limit: from.limit, Uncounted: from.uncounted}
 	if s.Name = progress.Stage(fmt.Sprintf("stage %d (%v)", p.stages, at)); from.name != "" {
 		s.Name = progress.Stage(fmt.Sprintf("stage %d (%s, %v)", p.stages, from.name, at))
 	}

@@ -73,6 +73,24 @@ func read[K, V, T any](p *Pipeline, paths []string, format input.Format[K, V], n
 	return &Dataset[T]{p: p, segments: []segment[T]{{origin{sources: []engine.Source{typed.Source(slices.Clone(paths), format)}}, open}}}
 }
 
+// Inspect returns what look finds out about the input, such as its formats or a schema.
+// look runs only in the driver, and a cluster's workers get its result. That must be a
+// type that can cross a shuffle. A cached task is redone whenever the result changes.
+func Inspect[T any](p *Pipeline, look func(context.Context, input.Env) (T, error)) (result T, _ error) {
+	if p.fail(here(), ordered.Check[T]()); p.err != nil {
+		return result, p.err
+	}
+	var value *engine.Value
+	value, p.err = p.driver.Inspect(here().String(), func(ctx context.Context, env input.Env) ([]byte, error) {
+		found, err := look(ctx, env)
+		return ordered.Appender[T]()(nil, found), err
+	})
+	if p.err == nil {
+		p.err = value.Take(func(record []byte) { result = ordered.OwningDecoder[T]()(record) })
+	}
+	return result, p.err
+}
+
 // From returns a dataset of a few records that the program holds, such as an action's result.
 func From[T any](p *Pipeline, records ...T) *Dataset[T] {
 	records = slices.Clone(records)

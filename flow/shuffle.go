@@ -20,6 +20,16 @@ func Keep[T any](d *Dataset[T]) *Dataset[T] {
 	return keepInOrder(d)
 }
 
+// First returns d's first n records, or all if it has fewer. It computes and stores all of d.
+func First[T any](d *Dataset[T], n int64) *Dataset[T] {
+	from := keepInOrder(d).segments[0]
+	if from.limit != nil {
+		n = min(n, *from.limit)
+	}
+	from.limit = new(max(n, 0))
+	return &Dataset[T]{p: d.p, segments: []segment[T]{from}, stored: true}
+}
+
 // byKey returns the pairs in order of key.
 func byKey[K, V any](d *Dataset[Pair[K, V]]) *Dataset[Pair[K, V]] {
 	if d.sorted != nil && (len(d.segments[0].inputs) < mostMerged || ordered.Check[V]() != nil) {

@@ -42,7 +42,9 @@ type cache struct {
 // usesCache is false for a sample, whose work would serve no other run.
 func (j *job) usesCache() bool { return j.Cache != "" && j.Sample == 0 }
 
-func (j *job) isCached(s *Stage) bool { return j.cache != nil && s.plan.ReadsFiles }
+func (j *job) isCached(s *Stage) bool {
+	return j.cache != nil && s.plan.ReadsFiles && len(s.Inputs) == 0
+}
 
 // checkCache refuses a cache that the commit would remove, or that would stand in its way.
 func (j *job) checkCache() error {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/docker/go-units"
 
+	"example.com/tuskless/input"
 	"example.com/tuskless/internal/engine/checkpoint"
 	"example.com/tuskless/internal/engine/remote"
 	"example.com/tuskless/internal/engine/task"
@@ -71,15 +72,9 @@ func (d driver) Fetch(stages []*Stage, purpose string, overhead int64) (*Value, 
 	if err != nil {
 		return nil, err
 	}
-	d.fetched, fetched.Records = checkpoint.KeyOf(d.fetched, summary.Sum), summary.Records
+	fetched.Records = summary.Records
 	isLarge := len(fetched.Data) > maxInlineValue
-	if d.cluster != nil {
-		sent := fetched
-		if isLarge || dropped {
-			sent.Data, sent.Folder, sent.Name = nil, d.valueStore().Folder, key.PlanName()
-		}
-		d.cluster.Replay.Values = append(d.cluster.Replay.Values, sent)
-	}
+	d.share(fetched, summary.Sum, key, isLarge || dropped)
 	used := new(atomic.Bool)
 	value := &Value{Records: fetched.Records, replayed: dropped, acting: d.acting, usedByProgram: used}
 	if value.load = func() ([]byte, error) { return fetched.Data, nil }; dropped {
@@ -93,6 +88,63 @@ func (d driver) Fetch(stages []*Stage, purpose string, overhead int64) (*Value, 
 	return value, nil
 }
 
+// share notes what the program has learnt, for workers and for the keys of later stages.
+// If isStored, workers find the value among the checkpoints, under key.
+func (d driver) share(value remote.Value, sum [sha256.Size]byte, key checkpoint.Key, isStored bool) {
+	if d.fetched = checkpoint.KeyOf(d.fetched, sum); d.cluster == nil {
+		return
+	}
+	if isStored {
+		value.Data, value.Folder, value.Name = nil, d.valueStore().Folder, key.PlanName()
+	}
+	d.cluster.Replay.Values = append(d.cluster.Replay.Values, value)
+}
+
+func (d driver) Fits(stages []*Stage, _ string, overhead int64) (bool, error) {
+	d.acting.Store(true)
+	defer d.endAction()
+	if err := d.finishAll(d.ctx, slices.Values(stages), false); err != nil {
+		return false, err
+	}
+	records, bytes := task.Totals(outputsOf(stages))
+	var answer remote.Value
+	if d.hasRoom(d.ctx, 2*bytes+records*overhead) { // keys and values may take twice the room as pairs
+		answer.Records = 1
+	}
+	d.share(answer, [sha256.Size]byte{byte(answer.Records)}, "", false)
+	return answer.Records == 1, nil
+}
+
+func (d driver) Inspect(_ string, look func(context.Context, input.Env) ([]byte, error)) (*Value, error) {
+	env := d.InputEnv()
+	env.Warn = d.Monitor.Warn
+	record, err := look(d.ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	value := remote.Value{Records: 1, Data: appendRecord(nil, record)}
+	sum, isLarge := sha256.Sum256(value.Data), len(value.Data) > maxInlineValue
+	key := checkpoint.KeyOf(sum)
+	if isLarge && d.cluster != nil {
+		err = d.decide(d.ctx, valuesFolder, key, &value, func() error { return nil })
+	}
+	d.share(value, sum, key, isLarge)
+	return &Value{Records: 1, load: func() ([]byte, error) { return value.Data, nil }}, err
+}
+
+func (d driver) Cut(source *Source) error {
+	s := &Stage{Sources: []Source{*source}, KeepSplits: true}
+	if err := d.planSplits(d.ctx, s); err != nil {
+		return err
+	}
+	source.Cut = s.plan.Splits.Numbered()
+	return nil
+}
+
+func appendRecord(data, record []byte) []byte {
+	return append(binary.AppendUvarint(data, uint64(len(record))), record...)
+}
+
 func (d driver) read(stages []*Stage, into *remote.Value) error {
 	if err := inputsAreAvailable(slices.Values(stages)); err != nil {
 		return err
@@ -101,10 +153,7 @@ func (d driver) read(stages []*Stage, into *remote.Value) error {
 	records, bytes := task.Totals(outputs)
 	into.Records, into.Data = records, make([]byte, 0, bytes)
 	for _, out := range outputs {
-		err := d.ReadValues(d.ctx, out, func(value []byte) {
-			into.Data = append(binary.AppendUvarint(into.Data, uint64(len(value))), value...)
-		})
-		if err != nil {
+		if err := d.ReadValues(d.ctx, out, func(value []byte) { into.Data = appendRecord(into.Data, value) }); err != nil {
 			return err
 		}
 	}
@@ -117,44 +166,3 @@ func (j *job) valueLimit() int64 {
 	}
 	return j.TotalMemory() / valueShare
 }
-
-// A Value is encoded records that [Driver.Fetch] has brought into this process. They
-// count against the job's memory for as long as the program holds the Value.
-type Value struct {
-	Records  int64
-	load     func() ([]byte, error)
-	release  func()
-	replayed bool
-
-	acting, usedByProgram *atomic.Bool // nil in a worker
-}
-
-// Use precedes each use of the records. If the program itself uses them, and not
-// only its tasks, then a resumed run and a worker need them too, so they are never dropped.
-func (v *Value) Use() {
-	if v.acting != nil && !v.acting.Load() {
-		v.usedByProgram.Store(true)
-	}
-}
-
-// Take passes each record to take. It may be called once.
-func (v *Value) Take(take func(record []byte)) error {
-	data, err := v.load()
-	for v.load = nil; len(data) > 0; {
-		size, start := binary.Uvarint(data)
-		take(data[start:][:size])
-		data = data[start+int(size):]
-	}
-	return err
-}
-
-// Release ends the value's claim on the job's memory.
-func (v *Value) Release() {
-	if v.release != nil {
-		v.release()
-	}
-}
-
-// IsReplayed reports whether the value may well not be needed: this process is a
-// worker, or an earlier run has finished with the value.
-func (v *Value) IsReplayed() bool { return v.replayed }

@@ -60,7 +60,6 @@ func newJob(program *Program, recipe remote.Recipe, params any, options run.Opti
 func (j *job) run(ctx context.Context) (run.Result, error) {
 	defer j.program.cleanUp()
 	defer j.Close()
-	j.pipes.Borrow(ctx)
 	defer j.pipes.Close()
 	defer j.Monitor.Stop()
 	err := j.planAndCommit(ctx)

@@ -25,7 +25,10 @@ const manySplits = 20_000
 // planSplits cuts the files of a stage that reads any, once.
 func (j *job) planSplits(ctx context.Context, s *Stage) (err error) {
 	p := &s.plan
-	if len(s.Inputs) > 0 || p.ReadsFiles {
+	if len(s.Sources) == 0 || p.ReadsFiles {
+		return nil
+	} else if cut := s.Sources[0].Cut; cut != nil {
+		p.Splits, p.ReadsFiles, p.Tasks = cut, true, len(cut)
 		return nil
 	}
 	j.checkStepInput(s)
@@ -67,7 +70,7 @@ func (j *job) plan(ctx context.Context, s *Stage) (store checkpoint.Store, err e
 	if s.Shuffle != nil {
 		p.FirstPart = 0
 	}
-	p.Pass, p.WriterMemory = j.pass, s.WriterMemory
+	p.Pass, p.WriterMemory, p.Uncounted = j.pass, s.WriterMemory, s.Uncounted
 	// A guess is checked by the task before, so that must run to its end.
 	p.MayGuess = !j.guessedWrong && j.Sample == 0 && j.Map.MaxFailedPercent == 0
 	if j.Chained && p.WriterMemory > 0 { // a pipeline's formats come to light only as it runs
@@ -78,13 +81,13 @@ func (j *job) plan(ctx context.Context, s *Stage) (store checkpoint.Store, err e
 	if store, err = j.stageStore(ctx, s); err != nil {
 		return store, err
 	}
+	for _, stages := range s.Inputs {
+		p.Inputs = append(p.Inputs, outputsOf(stages))
+	}
 	if p.ReadsFiles {
 		return store, j.chooseCuts(ctx, s)
 	}
 	p.Maps = 0
-	for _, stages := range s.Inputs {
-		p.Inputs = append(p.Inputs, outputsOf(stages))
-	}
 	for in := range s.upstream {
 		p.Maps, p.Tasks = p.Maps+in.plan.Tasks, in.Partitions
 	}
@@ -175,6 +178,9 @@ func (j *job) describe(s *Stage) progress.StagePlan {
 		Stage: s.Name, Tasks: s.plan.Tasks, Files: len(s.plan.Splits.Files()), Bytes: totalWeight(s.plan.Splits, task.Split.Size),
 		WritesParts: s.Shuffle == nil, KeepsSplits: s.KeepSplits,
 		SharesPartitions: s.Stateless && s.CreateStream != nil && j.Launcher == nil,
+	}
+	if s.plan.ReadsFiles { // its progress is that of the files
+		return plan
 	}
 	for in := range s.upstream {
 		_, bytes := task.Totals(in.outputs)

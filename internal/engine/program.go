@@ -45,10 +45,17 @@ type Driver interface {
 	// Fetch does the same for stages that are to be read [InOrder], and returns their
 	// records. Each is taken to need overhead bytes of memory besides its own.
 	Fetch(stages []*Stage, purpose string, overhead int64) (*Value, error)
+	// Fits runs stages, and reports whether Fetch would have room for as much as their output.
+	Fits(stages []*Stage, purpose string, overhead int64) (bool, error)
+	// Inspect returns the one record that look makes in the job's own driver.
+	Inspect(purpose string, look func(context.Context, input.Env) ([]byte, error)) (*Value, error)
+	// Cut sets source.Cut, in the job's own driver.
+	Cut(source *Source) error
 }
 
 // A Stage is a node of the graph. It has a task for each split of its Sources, or
-// else it reads Inputs, each of which is the output of some stages together.
+// else it reads Inputs, each of which is the output of some stages together. A stage
+// with both has a Source that is cut, and each task also gets [task.Split.Keys] of the Inputs.
 type Stage struct {
 	task.Code
 	// WriterMemory is what the format of the output needs.
@@ -56,6 +63,10 @@ type Stage struct {
 	Sources      []Source
 	Inputs       [][]*Stage
 	Reading      Reading
+	// Limit is the most records that are read [InOrder], if it is not nil.
+	Limit *int64
+	// Uncounted leaves the records of Sources out of the counters and the log of bad records.
+	Uncounted bool
 
 	// Partitions divide the output, if that goes to a later stage.
 	Partitions int
@@ -91,6 +102,8 @@ type Source struct {
 	Splits func(context.Context, input.Env) ([]input.Split, error)
 	// Count, unless nil, counts a split's records up to most.
 	Count func(ctx context.Context, env input.Env, split input.Split, most int64) (int64, error)
+	// Cut, if set, is the splits that every stage gets. Their pieces are numbered.
+	Cut task.SplitList
 }
 
 // upstream yields the stages that s reads.

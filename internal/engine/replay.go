@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 
+	"example.com/tuskless/input"
 	"example.com/tuskless/internal/engine/checkpoint"
 	"example.com/tuskless/internal/engine/remote"
 	"example.com/tuskless/internal/shuffle"
@@ -57,7 +58,20 @@ func (r *replay) Run(s *Stage) error {
 }
 
 func (r *replay) Fetch(stages []*Stage, purpose string, _ int64) (*Value, error) {
-	if r.act(stages...); len(r.worker.Values) == 0 {
+	r.act(stages...)
+	return r.Inspect(purpose, nil)
+}
+
+func (r *replay) Fits(stages []*Stage, purpose string, _ int64) (bool, error) {
+	answer, err := r.Fetch(stages, purpose, 0)
+	return err == nil && answer.Records == 1, err
+}
+
+func (r *replay) Cut(*Source) error { return nil }
+
+// Inspect returns the next of the values that the driver has sent.
+func (r *replay) Inspect(purpose string, _ func(context.Context, input.Env) ([]byte, error)) (*Value, error) {
+	if len(r.worker.Values) == 0 {
 		return nil, fmt.Errorf("the driver has not come to %s: %w", purpose, errNoStage)
 	}
 	sent := r.worker.Values[0]

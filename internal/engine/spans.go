@@ -21,6 +21,9 @@ const (
 // spans returns what each task of a stage reads, or nil if that is its own partition.
 func (j *job) spans(ctx context.Context, s *Stage) (spans [][]task.Span, err error) {
 	outputs := slices.Concat(s.plan.Inputs...)
+	if s.Limit != nil {
+		limit(outputs, *s.Limit)
+	}
 	switch in := s.Inputs[0][0]; {
 	case s.Reading == ByPartition && in.plan.Partitions == in.Partitions:
 		return nil, nil
@@ -49,6 +52,16 @@ func (j *job) spans(ctx context.Context, s *Stage) (spans [][]task.Span, err err
 		return err
 	})
 	return spans, err
+}
+
+// limit makes outputs seem to end after a number of records.
+func limit(outputs []task.Output, records int64) {
+	for i, out := range outputs {
+		if out.Records > records {
+			outputs[i].Records, outputs[i].Bytes = records, out.Bytes/out.Records*records
+		}
+		records -= outputs[i].Records
+	}
 }
 
 // spanSize returns how much of a shuffle of that size one task should read.

@@ -41,7 +41,15 @@ func Source[K, V any](paths []string, format input.Format[K, V]) engine.Source {
 }
 
 // Read passes the records of a split to mapper.
-func Read[K, V any](a *task.Attempt, format input.Format[K, V], split task.Split, mapper func(records iter.Seq2[K, V]) error) (err error) {
+func Read[K, V any](a *task.Attempt, format input.Format[K, V], split task.Split, mapper func(records iter.Seq2[K, V]) error) error {
+	return ReadThrough(a, format, split, func(reader input.Reader[K, V]) input.Reader[K, V] { return reader }, mapper)
+}
+
+// ReadThrough is like [Read], with a reader that sees every record, before any is skipped.
+func ReadThrough[K, V any](
+	a *task.Attempt, format input.Format[K, V], split task.Split,
+	through func(input.Reader[K, V]) input.Reader[K, V], mapper func(records iter.Seq2[K, V]) error,
+) (err error) {
 	env := a.InputEnv()
 	env.Guess = a.AllowGuess(func(ctx context.Context, env input.Env) error { return checkGuess(ctx, env, format, split.Split) })
 	reader, err := format.Open(a.Context(), env, split.Split)
@@ -52,7 +60,7 @@ func Read[K, V any](a *task.Attempt, format input.Format[K, V], split task.Split
 	a.Position = reader.Position
 	defer func() { a.Position = nil }()
 
-	f := &feed[K, V]{attempt: a, reader: borrow.Reader(reader)}
+	f := &feed[K, V]{attempt: a, reader: borrow.Reader(through(reader))}
 	f.gauge, _ = reader.(input.ProgressReader)
 	if split.Limit > 0 {
 		f.reader = &limited[K, V]{f.reader, split.Limit}
@@ -61,7 +69,9 @@ func Read[K, V any](a *task.Attempt, format input.Format[K, V], split task.Split
 		f.reader = filtered[K, V]{f.reader, format, a}
 	}
 	defer func() {
-		a.Count(progress.MapInputRecords, f.count)
+		if !a.Plan().Uncounted {
+			a.Count(progress.MapInputRecords, f.count)
+		}
 		if value := recover(); value != nil {
 			if err = task.Panicked(value); f.count > 0 && !f.ended {
 				err = AtRecord(reader.Position(), err)

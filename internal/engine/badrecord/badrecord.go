@@ -87,6 +87,8 @@ func without(bad []int64, s *task.Stage) *task.Stage {
 		a.Filter = &filter{window: window{end: math.MaxInt64, without: bad}, show: func(at input.Position, text []byte) (err error) {
 			if skipped++; skipped > maxBadRecords {
 				return tooMany()
+			} else if s.Uncounted {
+				return nil
 			}
 			if log == nil {
 				first = at

@@ -42,7 +42,7 @@ type Order struct {
 
 // A Replay lets a worker take a pipeline's code up to its stage.
 type Replay struct {
-	// Actions counts the driver's finished calls of Run and Fetch. Values are the results of the latter.
+	// Actions counts the driver's finished calls that ran stages. Values are what its calls returned.
 	Actions int
 	Values  []Value
 }

@@ -93,9 +93,7 @@ func (a *Attempt) beginTask(task int) []piece {
 	a.mu.Unlock()
 	a.done.Store(0)
 	a.gauge.Store(0)
-	if a.expected.Store(split.Size()); a.stage.ReadsFiles {
-		return nil
-	}
+	a.expected.Store(split.Size())
 	return a.pieces(task)
 }
 

@@ -24,15 +24,18 @@ func (a *Attempt) inputs(tasks iter.Seq[int]) iter.Seq[Input] {
 	}
 }
 
-// open yields the current task's split, or else merges each of pieces in a lane.
+// open yields the current task's split, with each of pieces merged in a lane.
 func (a *Attempt) open(lane []*shuffle.Lane, pieces []piece) iter.Seq[Input] {
 	return func(yield func(Input) bool) {
+		var split Split
 		if a.stage.ReadsFiles {
-			yield(Input{Split: a.stage.Split(a.task)})
+			if split = a.stage.Split(a.task); len(pieces) == 0 {
+				yield(Input{Split: split})
+			}
 		}
 		for _, p := range pieces {
 			sorted, err := a.merge(lane[0], p)
-			if a.Fail(err); !a.Proceed() || !yield(Input{Sorted: sorted}) {
+			if a.Fail(err); !a.Proceed() || !yield(Input{split, sorted}) {
 				return
 			}
 		}

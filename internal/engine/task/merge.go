@@ -24,7 +24,12 @@ type piece struct {
 // pieces returns what a task reads of earlier stages' output.
 func (a *Attempt) pieces(task int) (pieces []piece) {
 	s := a.stage
-	if s.Spans == nil {
+	switch {
+	case s.ReadsFiles && len(s.Inputs) == 0:
+		return nil
+	case s.ReadsFiles:
+		return []piece{{inputs: a.runner.openAll(attended{a.ctx, a}, s.Inputs), keys: s.Split(task).Keys()}}
+	case s.Spans == nil:
 		return []piece{{inputs: a.runner.openAll(attended{a.ctx, a}, s.Inputs), partition: task}}
 	}
 	records, bytes := Totals(slices.Concat(s.Inputs...))
@@ -52,7 +57,7 @@ func (a *Attempt) narrow(lane *shuffle.Lane, p piece) (_ piece, bytes int64, err
 		return p, 0, err
 	}
 	records, bytes, err := shuffle.Size(slices.Concat(inputs...), p.partition)
-	if a.stage.Spans == nil {
+	if a.stage.Spans == nil && !a.stage.ReadsFiles {
 		a.expected.Store(records)
 		a.Count(progress.ReduceShuffleBytes, bytes)
 	}

@@ -88,7 +88,7 @@ type Failure struct {
 func (r *Runner) Attempt(ctx context.Context, s *Stage, try Try) (Success, *Failure) {
 	a := r.newAttempt(ctx, s, try)
 	lanes := r.Width(s)
-	if !s.ReadsFiles && s.Shuffle != nil {
+	if (!s.ReadsFiles || len(s.Inputs) > 0) && s.Shuffle != nil {
 		lanes++
 	}
 	a.lanes = r.pool.borrowLanes(lanes)
@@ -126,7 +126,9 @@ var ErrTrialOver = errors.New("the trial is over")
 func (r *Runner) Trial(ctx context.Context, s *Stage, try Try, filter Filter, take func(a *Attempt, key []byte)) *Failure {
 	try.Rerun = true
 	a := r.newAttempt(ctx, s, try)
-	a.isTrial, a.Filter = true, filter
+	if a.isTrial, a.Filter = true, filter; len(s.Inputs) > 0 {
+		a.lanes = r.pool.borrowLanes(1)
+	}
 	failure := a.supervise(func() error {
 		to := Target{Trial: func(key []byte) { take(a, key) }}
 		return cmp.Or(s.Run(a, a.inputs(Batch{try.First, try.First + 1}.All), to), ErrTrialOver)

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"example.com/tuskless/input"
+	"example.com/tuskless/internal/shuffle"
+	"example.com/tuskless/internal/shuffle/ordered"
 )
 
 // A SplitList holds a job's splits for as long as the job runs. They are packed,
@@ -41,7 +43,7 @@ func (l SplitList) With(split Split) SplitList {
 	var room [128]byte
 	model := split
 	packed := packedSplit{model: l.share(&model)}
-	if packed.own = slices.Clone(appendOwn(room[:0], split.Split, packed.model.File.Path)); len(split.Rest) > 0 {
+	if packed.own = slices.Clone(appendOwn(room[:0], split, packed.model.File.Path)); len(split.Rest) > 0 {
 		packed.rest = new(SplitList(nil).Append(split.Source, split.Rest...))
 	}
 	return append(l, packed)
@@ -52,7 +54,7 @@ func (l SplitList) With(split Split) SplitList {
 func (l SplitList) share(model *Split) *Split {
 	const recent = 8
 	path := model.File.Path
-	model.Start, model.Length, model.HeadSum, model.Rest = 0, 0, 0, nil
+	model.Start, model.Length, model.HeadSum, model.Rest, model.Piece = 0, 0, 0, nil, 0
 	model.File.Size, model.File.ModTime, model.File.ID = 0, time.Time{}, ""
 	for _, other := range slices.Backward(l[max(0, len(l)-recent):]) {
 		if model.File.Path = other.model.File.Path; reflect.DeepEqual(model, other.model) {
@@ -63,13 +65,13 @@ func (l SplitList) share(model *Split) *Split {
 	return new(*model)
 }
 
-func appendOwn(own []byte, split input.Split, modelPath string) []byte {
+func appendOwn(own []byte, split Split, modelPath string) []byte {
 	file, shared := split.File, 0
 	for shared < min(len(modelPath), len(file.Path)) && modelPath[shared] == file.Path[shared] {
 		shared++
 	}
 	for _, number := range [...]int64{
-		split.Start, split.Length, int64(split.HeadSum), file.Size,
+		split.Start, split.Length, int64(split.HeadSum), file.Size, split.Piece,
 		file.ModTime.Unix(), int64(file.ModTime.Nanosecond()), int64(shared), int64(len(file.ID)),
 	} {
 		own = binary.AppendVarint(own, number)
@@ -85,7 +87,7 @@ func (l SplitList) At(i int) Split {
 		own = own[size:]
 		return number
 	}
-	split.Start, split.Length, split.HeadSum, split.File.Size = next(), next(), uint32(next()), next()
+	split.Start, split.Length, split.HeadSum, split.File.Size, split.Piece = next(), next(), uint32(next()), next(), next()
 	split.File.ModTime = time.Unix(next(), next())
 	shared, idSize := next(), next()
 	split.File.ID, split.File.Path = string(own[:idSize]), split.File.Path[:shared]+string(own[idSize:])
@@ -106,6 +108,29 @@ func (l SplitList) All() iter.Seq2[int, Split] {
 	}
 }
 
+// Numbered returns the list with its pieces numbered. It has at least one split, if only of no file.
+func (l SplitList) Numbered() (numbered SplitList) {
+	if len(l) == 0 {
+		return numbered.With(Split{})
+	}
+	var pieces int64
+	for _, split := range l.All() {
+		split.Piece, pieces = pieces, pieces+1+int64(len(split.Rest))
+		numbered = numbered.With(split)
+	}
+	return numbered
+}
+
+// RecordBits is how many low bits of a record's number count the records of its piece.
+// The others are the piece's number.
+const RecordBits = 38
+
+// Keys returns the range of the keys that start with the number of one of the split's records, as a uint64.
+func (s Split) Keys() shuffle.Range {
+	first := func(piece int64) []byte { return ordered.KeyAppender[uint64]()(nil, uint64(piece)<<RecordBits) }
+	return shuffle.Range{From: first(s.Piece), To: first(s.Piece + 1 + int64(len(s.Rest)))}
+}
+
 // Files returns the paths of the splits' files.
 func (l SplitList) Files() (paths []string) {
 	for _, split := range l.All() {
@@ -121,8 +146,8 @@ func (l SplitList) Files() (paths []string) {
 // Identify writes all that decides which records the split gives.
 func (s Split) Identify(w io.Writer) {
 	_, id, _ := strings.Cut(s.File.ID, ":") // another machine may have another name for the volume
-	fmt.Fprintf(w, "%d %q %q %d %d %d+%d %d %x %d %d %d;", s.Source, s.File.Path, cmp.Or(id, s.File.ID),
-		s.File.Size, s.File.ModTime.UnixNano(), s.Start, s.Length, s.HeadSum, s.Data, s.Folders, s.Limit, len(s.Rest))
+	fmt.Fprintf(w, "%d %q %q %d %d %d+%d %d %x %d %d %d %d;", s.Source, s.File.Path, cmp.Or(id, s.File.ID),
+		s.File.Size, s.File.ModTime.UnixNano(), s.Start, s.Length, s.HeadSum, s.Data, s.Folders, s.Limit, s.Piece, len(s.Rest))
 	if s.File.Path != "" && s.File.ID == "" && s.File.ModTime.Unix() <= 0 { // nothing would show a change, so it is never the same
 		fmt.Fprint(w, rand.Text())
 	}

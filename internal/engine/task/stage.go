@@ -69,9 +69,11 @@ type Split struct {
 	Source int
 	// Limit, unless zero, is how many of its records are read.
 	Limit int64
+	// Piece is the number of its first piece among all of the input's, if they are numbered.
+	Piece int64
 }
 
-// An Input is a split of a file, or else the sorted output of earlier stages.
+// An Input is a split of a file, the sorted output of earlier stages, or both.
 type Input struct {
 	Split
 	Sorted []*Stream // one for each of the stage's inputs
@@ -96,7 +98,9 @@ type Plan struct {
 	// Maps and Reduces are what user code is told of the job's size.
 	Maps, Reduces int
 	ReadsFiles    bool
-	// Inputs are what a stage reads in place of files. Each is merged by itself.
+	// Uncounted tells that a later stage counts the files' records, and saves the bad ones.
+	Uncounted bool
+	// Inputs are what a stage reads of earlier ones. Each is merged by itself.
 	Inputs [][]Output
 
 	Partitions int

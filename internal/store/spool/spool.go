@@ -33,7 +33,6 @@ type FS struct {
 
 	tempDir string
 	copies  sync.Map // of *copied, by path
-	lender  *FS      // has copies that were made earlier, or is nil
 }
 
 // New returns an FS that keeps its copies in scratch files under tempDir, or
@@ -51,20 +50,10 @@ func Names(fsys storage.FS) storage.FS {
 	}{names, names}
 }
 
-type lenderKey struct{}
-
-// Lend returns a context under which another FS can borrow the copies of s.
-func (s *FS) Lend(ctx context.Context) context.Context { return context.WithValue(ctx, lenderKey{}, s) }
-
-// Borrow lets s read the copies that were lent to ctx, if any were. It does not close them.
-func (s *FS) Borrow(ctx context.Context) { s.lender, _ = ctx.Value(lenderKey{}).(*FS) }
-
 // copyOf returns the copy of a pipe, or nil.
 func (s *FS) copyOf(path string) *copied {
-	for ; s != nil; s = s.lender {
-		if file, ok := s.copies.Load(path); ok {
-			return file.(*copied)
-		}
+	if file, ok := s.copies.Load(path); ok {
+		return file.(*copied)
 	}
 	return nil
 }
