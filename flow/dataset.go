@@ -41,8 +41,9 @@ func (d *Dataset[T]) Named(name string) *Dataset[T] {
 	return d
 }
 
-// Uncounted leaves the records of d's files out of the job's counters, and any bad ones out
-// of its log. It is for a first look at files that a later step reads in full. It returns d.
+// Uncounted leaves the records that go in and out of d's stages out of the job's counters, and
+// bad ones out of its log. It is for a first look at files that a later step reads in full,
+// or for a log. It returns d.
 func (d *Dataset[T]) Uncounted() *Dataset[T] {
 	for i := range d.segments {
 		d.segments[i].uncounted = true

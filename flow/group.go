@@ -152,6 +152,9 @@ func SortBy[T, K any](d *Dataset[T], key func(T) K) *Dataset[T] {
 	}))
 }
 
+// SortByKey returns the pairs in order of key. Those that tie keep their order.
+func SortByKey[K, V any](d *Dataset[Pair[K, V]]) *Dataset[Pair[K, V]] { return byKey(d) }
+
 // Desc is a key, or a field of one, that sorts in reverse.
 type Desc[T any] struct {
 	Value T `tuskless:"desc"`

@@ -80,10 +80,17 @@ func here() (s step) {
 	for ours := strings.TrimSuffix(frame.Function, "here"); more && strings.HasPrefix(frame.Function, ours); frame, more = frames.Next() {
 		s.name = strings.TrimSuffix(frame.Function[len(ours):], "[...]")
 	}
-	s.place = fmt.Sprintf("%s:%d", path.Base(frame.File), frame.Line)
+	if !strings.HasPrefix(frame.Function, "example.com/tuskless/jobs.") { // a ready job's source means nothing to its user
+		s.place = fmt.Sprintf("%s:%d", path.Base(frame.File), frame.Line)
+	}
 	return s
 }
 
-func (s step) String() string { return s.name + " at " + s.place }
+func (s step) String() string { return strings.TrimSuffix(s.name+" at "+s.place, " at ") }
 
-func (s step) wrap(err error) error { return fmt.Errorf("%v: %w", s, err) }
+func (s step) wrap(err error) error {
+	if s.place == "" {
+		return err
+	}
+	return fmt.Errorf("%v: %w", s, err)
+}

@@ -23,11 +23,11 @@ func TestAListOfInputs(t *testing.T) {
 		"@/bad": "input 2 of @/bad: stat /c", "@/blank": "@/blank: it is empty", "@/none": "@/none: stat /none",
 	} {
 		files, err := List(t.Context(), Env{Storage: fsys}, []string{path})
-		got := ""
+		var words []string
 		for _, file := range files {
-			got += file.Path + " "
+			words = append(words, file.Path)
 		}
-		if got += fmt.Sprint(err); !strings.Contains(got, want) {
+		if got := strings.Join(append(words, fmt.Sprint(err)), " "); !strings.Contains(got, want) {
 			t.Errorf("%s gave %q, want %q", path, got, want)
 		}
 	}

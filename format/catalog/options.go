@@ -23,6 +23,9 @@ type Options struct {
 	AsJSON bool
 	// Schema is the output's, as [row.ParseSchema] reads it.
 	Schema string
+	// Printed says that the output's parts will be put end to end, so a format that
+	// NeedsSchema must have only one.
+	Printed bool
 	// RecordStart is a regular expression for the lines of text that start a record.
 	RecordStart string
 

@@ -17,6 +17,27 @@ func (r Row) Get(path string) Value {
 	return new(finder).find(r, path, nil)
 }
 
+// Picker returns a function, for one goroutine, that gives a row of what [Row.Get] finds
+// for each of paths. It is quicker than Get. The row is valid until the next call.
+func Picker(paths []string) func(Row) Row {
+	var f finder
+	picked := Row{paths, make([]Value, len(paths))}
+	places := placeCache{find: func(names []string) []int {
+		return placesOf(paths, func(path string) int { return slices.Index(names, path) })
+	}}
+	return func(r Row) Row {
+		f.reset()
+		for i, place := range places.of(r.Names) {
+			if place >= 0 && r.Values[place].Kind != Absent {
+				picked.Values[i] = r.Values[place]
+			} else {
+				picked.Values[i] = f.find(r, paths[i], nil)
+			}
+		}
+		return picked
+	}
+}
+
 // A finder looks up dotted paths. What it finds is valid until reset.
 type finder struct {
 	anyCase bool // a name in another case will do, if none is spelled the same

@@ -105,7 +105,7 @@ func (in Input[T]) Open(ctx context.Context, env input.Env, split input.Split) (
 		rows = &folderReader{Reader: rows, folders: folders}
 	}
 	if len(in.Fields) > 0 {
-		rows = newFieldsReader(rows, p.selection)
+		rows = &fieldsReader{rows, Picker(p.selection)}
 	}
 	reader, ok := rows.(input.Reader[int64, T])
 	if !ok {
@@ -127,17 +127,7 @@ type gaugedReader[T any] struct {
 // A fieldsReader gives rows of just the chosen fields.
 type fieldsReader struct {
 	input.Reader[int64, Row]
-	row    Row
-	places placeCache // of the chosen fields in a row that is read, or -1
-	finder finder
-}
-
-func newFieldsReader(rows input.Reader[int64, Row], paths []string) *fieldsReader {
-	r := &fieldsReader{Reader: rows, row: Row{paths, make([]Value, len(paths))}}
-	r.places.find = func(names []string) []int {
-		return placesOf(paths, func(path string) int { return slices.Index(names, path) })
-	}
-	return r
+	pick func(Row) Row
 }
 
 func (r *fieldsReader) Next() (int64, Row, error) {
@@ -145,15 +135,7 @@ func (r *fieldsReader) Next() (int64, Row, error) {
 	if err != nil {
 		return key, Row{}, err
 	}
-	r.finder.reset()
-	for i, place := range r.places.of(read.Names) {
-		if place >= 0 && read.Values[place].Kind != Absent {
-			r.row.Values[i] = read.Values[place]
-		} else {
-			r.row.Values[i] = r.finder.find(read, r.row.Names[i], nil)
-		}
-	}
-	return key, r.row, nil
+	return key, r.pick(read), nil
 }
 
 type structReader[T any] struct {

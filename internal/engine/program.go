@@ -65,7 +65,7 @@ type Stage struct {
 	Reading      Reading
 	// Limit is the most records that are read [InOrder], if it is not nil.
 	Limit *int64
-	// Uncounted leaves the records of Sources out of the counters and the log of bad records.
+	// Uncounted leaves the stage's records out of the counters and the log of bad records.
 	Uncounted bool
 
 	// Partitions divide the output, if that goes to a later stage.

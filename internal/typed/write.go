@@ -93,9 +93,11 @@ func refusal[K any](a *task.Attempt, key K, bad *output.BadRecordError) error {
 }
 
 func countOutput(a *task.Attempt, records int64) {
-	if a.Plan().ReadsFiles {
+	switch {
+	case a.Plan().Uncounted:
+	case a.Plan().ReadsFiles:
 		a.Count(progress.MapOutputRecords, records)
-	} else {
+	default:
 		a.Count(progress.ReduceOutputRecords, records)
 	}
 }

@@ -17,7 +17,7 @@ import (
 
 type files = map[string]string
 
-// prepare begins a job, and writes a pending file and a plain one for it.
+// prepare begins a job, and writes two pending files for it.
 func prepare(t *testing.T, to output.Destination, text string) (output.Draft, []string, error) {
 	t.Helper()
 	to.Folder = "s3://b/out"
@@ -366,8 +366,8 @@ func TestPendingFiles(t *testing.T) {
 	second := draft.WorkFolder() + "/attempt_2"
 	must(t, storage.WriteFile(t.Context(), fsys, second+"/part-00000", nil))
 	must(t, fsys.Remove(t.Context(), second+"/part-00000"))
-	if _, uploads := f.contents(""); uploads != 1 {
-		t.Errorf("%d uploads are open, want 1", uploads)
+	if _, uploads := f.contents(""); uploads != 2 {
+		t.Errorf("%d uploads are open, want the two that prepare began", uploads)
 	}
 	must(t, draft.Abort(t.Context()))
 	f.wantOnly(t, files{}, 0)

@@ -32,7 +32,8 @@ func Main() {
 	}
 	as = asTuskless
 	commands := []command.Command{
-		streamingCommand(as), wordCountCommand(), sortCommand(), grepCommand(), convertCommand(), splitsCommand(), recordsCommand(),
+		streamingCommand(as), wordCountCommand(), sortCommand(), joinCommand(), dedupCommand(), convertCommand(), grepCommand(),
+		splitsCommand(), recordsCommand(),
 		{
 			Name: "fs", Summary: "work with files, as hadoop fs does", Usage: "-COMMAND ARGUMENT...", Raw: as.fs,
 			Options: fsshell.Names(),

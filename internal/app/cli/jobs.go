@@ -18,17 +18,6 @@ func wordCountCommand() command.Command {
 	}
 }
 
-func sortCommand() command.Command {
-	flags, runner := jobFlags()
-	return command.Command{
-		Name: "sort", Summary: "sort lines", Usage: "INPUT... DIR", Flags: flags,
-		Example: `printf 'pear\napple\n' | tuskless sort - sorted` + "\ncat sorted/part-00000",
-		Details: "Orders lines by their bytes before the first tab. Lines that tie stay in input order.\n" +
-			"The part files in name order are one sorted whole.",
-		Run: func(ctx context.Context, paths []string) error { return runner.Drive(ctx, jobs.Sort, paths) },
-	}
-}
-
 func grepCommand() command.Command {
 	flags, runner := jobFlags()
 	return command.Command{

@@ -98,7 +98,7 @@ type Plan struct {
 	// Maps and Reduces are what user code is told of the job's size.
 	Maps, Reduces int
 	ReadsFiles    bool
-	// Uncounted tells that a later stage counts the files' records, and saves the bad ones.
+	// Uncounted leaves the stage's records out of the counters and the log of bad records.
 	Uncounted bool
 	// Inputs are what a stage reads of earlier ones. Each is merged by itself.
 	Inputs [][]Output

@@ -1,0 +1,158 @@
+package jobs
+
+import (
+	"context"
+	"crypto/sha256"
+	"iter"
+	"slices"
+	"strings"
+
+	"example.com/tuskless"
+	"example.com/tuskless/flow"
+	"example.com/tuskless/format/catalog"
+	"example.com/tuskless/format/jsonl"
+	"example.com/tuskless/format/row"
+	"example.com/tuskless/input"
+)
+
+// Sameness says which rows are duplicates of each other.
+type Sameness struct {
+	// By are the fields that count. Rows in which all of them are null are no duplicates.
+	// With none, whole rows are compared, or else lines if the input is plain text.
+	By []string
+}
+
+// Dedup returns a driver that writes the first of each set of duplicates, in input order.
+// The counter "Dedup" / "Removed rows" counts the others, and _logs/duplicates in the
+// output has the places of each and of the row that is kept for it.
+func Dedup(rows catalog.Options, same Sameness) tuskless.Driver {
+	return func(ctx context.Context, paths tuskless.Paths, options tuskless.Options) (tuskless.Result, error) {
+		partPerSplit(&options)
+		params := dedupParams{newRowParams(paths, rows, &options), same}
+		return dedup.Run(ctx, params, options)
+	}
+}
+
+type dedupParams struct {
+	rowParams
+	Same Sameness
+}
+
+// A duplicate is the place of a row that is removed, and that of the row that is kept for it.
+type duplicate = flow.Pair[flow.Place, flow.Place]
+
+var dedup = flow.Define("dedup", func(p *flow.Pipeline, params dedupParams) error {
+	open := openTable
+	if len(params.Same.By) == 0 {
+		open = openTableOrLines
+	}
+	in, err := open(p, params.rowParams, params.Same.By)
+	if err != nil {
+		return err
+	}
+	splits := flow.Cut(p, in.Inputs, in.byParts())
+	duplicates := flow.SortByKey(exactDuplicates(in, splits, params.Same.By))
+	if err := in.write(flow.Process(flow.Rejoin(splits, in.byParts(), duplicates), keepFirst).Named("write"), in.columns); err != nil {
+		return err
+	}
+	return logDuplicates(splits, duplicates, in.Output+"/_logs/duplicates")
+})
+
+func exactDuplicates(in *table, splits *flow.Splits, by []string) *flow.Dataset[duplicate] {
+	rows := flow.ReadPlaced(splits, in.byParts(by...)).Uncounted().Named("read")
+	places := flow.Process(rows, func(_ *tuskless.Task, rows iter.Seq[flow.Pair[flow.Place, row.Row]], emit func(flow.Pair[[]byte, flow.Place])) error {
+		identify := identifier{survey: in.survey}
+		for r := range rows {
+			if key := identify.keyOf(r.Value); len(key) > 0 || len(by) == 0 {
+				emit(flow.KV(key, r.Key))
+			}
+		}
+		return nil
+	})
+	return flow.FlatMapGroups(places, func(_ []byte, places iter.Seq[flow.Place], emit func(duplicate)) error {
+		first, isFirst := flow.Place{}, true
+		for place := range places {
+			if isFirst {
+				first, isFirst = place, false
+			} else {
+				emit(flow.KV(place, first))
+			}
+		}
+		return nil
+	}).Named("compare")
+}
+
+// An identifier gives equal rows the same key, whatever the order of their fields.
+type identifier struct {
+	survey
+	names  []string // of the last row
+	fields []identifiedField
+	key    []byte
+}
+
+type identifiedField struct {
+	place int
+	label []byte // stands for the name
+	by    row.Comparison
+}
+
+// keyOf returns the fields that are not null, if they are short, and else their SHA-256.
+func (id *identifier) keyOf(r row.Row) []byte {
+	if !row.SameNames(r.Names, id.names) {
+		id.learn(r.Names)
+	}
+	id.key = id.key[:0]
+	for _, field := range id.fields {
+		start := len(id.key)
+		id.key, _ = row.AppendKey(append(id.key, field.label...), r.Values[field.place], field.by, false) // only ByNumber can fail
+		if id.key[start+len(field.label)] == row.NullKey {
+			id.key = id.key[:start]
+		}
+	}
+	if len(id.key) >= sha256.Size { // so no value can pass for a hash
+		sum := sha256.Sum256(id.key)
+		id.key = append(id.key[:0], sum[:]...)
+	}
+	return id.key
+}
+
+func (id *identifier) learn(names []string) {
+	id.names, id.fields = names, slices.Grow(id.fields[:0], len(names))[:len(names)]
+	for i, name := range names {
+		label, _ := row.AppendKey(id.fields[i].label[:0], row.Value{Kind: row.Text, Data: []byte(name)}, row.ByType, false)
+		id.fields[i] = identifiedField{i, label, id.comparison(name)}
+	}
+	slices.SortFunc(id.fields, func(a, b identifiedField) int { return strings.Compare(names[a.place], names[b.place]) })
+}
+
+func keepFirst(task *tuskless.Task, rows iter.Seq[flow.Pair[flow.Place, flow.Joined[row.Row, flow.Place]]], emit func(row.Row)) error {
+	var removed int64
+	for r := range rows {
+		if r.Value.HasRight {
+			removed++
+		} else {
+			emit(r.Value.Left)
+		}
+	}
+	task.Count("Dedup", "Removed rows", removed)
+	return nil
+}
+
+func logDuplicates(splits *flow.Splits, duplicates *flow.Dataset[duplicate], folder string) error {
+	type entry struct {
+		File       string `row:"file"`
+		Offset     int64  `row:"offset"`
+		KeptFile   string `row:"kept_file"`
+		KeptOffset int64  `row:"kept_offset"`
+	}
+	locate, err := splits.Locator()
+	if err != nil {
+		return err
+	}
+	name := func(at input.Position) string { return strings.ToValidUTF8(at.Path, "\uFFFD") }
+	entries := flow.Map(duplicates, func(d duplicate) entry {
+		removed, kept := locate(d.Key), locate(d.Value)
+		return entry{name(removed), removed.Offset, name(kept), kept.Offset}
+	})
+	return flow.Write(entries.Uncounted().Named("log"), folder, jsonl.Rows[entry]{})
+}

@@ -1,0 +1,224 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+
+	"example.com/tuskless"
+	"example.com/tuskless/flow"
+	"example.com/tuskless/format/catalog"
+	"example.com/tuskless/format/row"
+	"example.com/tuskless/input"
+)
+
+// Matching says which rows a join puts together.
+type Matching struct {
+	// Left and Right are the key's fields on each side.
+	Left, Right []string
+	// KeepLeft also writes the left rows that have no match.
+	KeepLeft bool
+}
+
+// Join returns a driver that takes two inputs, left and right. It writes each left row's
+// fields, then those of a right row with the same key, but for the key. A name that
+// both have gets "_right". Rows come in the left's order, and each one's matches in the right's.
+//
+// Keys match as [row.ByText] says, and a null matches nothing.
+func Join(rows catalog.Options, on Matching) tuskless.Driver {
+	return func(ctx context.Context, paths tuskless.Paths, options tuskless.Options) (tuskless.Result, error) {
+		if len(paths.Inputs) != 2 || len(on.Left) == 0 || len(on.Left) != len(on.Right) {
+			return tuskless.Result{}, errors.New("a join needs two inputs, and as many fields of the one as of the other")
+		}
+		partPerSplit(&options)
+		params := joinParams{newRowParams(paths, rows, &options), on}
+		return join.Run(ctx, params, options)
+	}
+}
+
+type joinParams struct {
+	rowParams
+	On Matching
+}
+
+// A match is a left row, and the packed fields of a right one.
+type match = flow.Joined[row.Row, []byte]
+
+var join = flow.Define("join", func(p *flow.Pipeline, params joinParams) (err error) {
+	j, side := joiner{on: params.On}, params.rowParams
+	side.Inputs = params.Inputs[:1]
+	if j.left, err = openTable(p, side, j.on.Left); err != nil {
+		return err
+	}
+	side.Inputs, side.Rows.To = params.Inputs[1:], j.left.To
+	if j.right, err = openTable(p, side, j.on.Right); err != nil {
+		return err
+	}
+	if err := j.chooseColumns(); err != nil {
+		return err
+	}
+	matches, err := j.matches()
+	if err != nil {
+		return err
+	}
+	return j.left.write(flow.Process(matches, j.merge).Named("join"), func() (row.Schema, error) { return j.columns, nil })
+})
+
+type joiner struct {
+	on          Matching
+	left, right *table
+	columns     row.Schema
+	// added are the right's fields that are written, and renamed are their names in the output.
+	added, renamed []string
+}
+
+func (j *joiner) chooseColumns() (err error) {
+	if j.columns, err = j.left.columns(); err != nil {
+		return err
+	}
+	rights, err := j.right.columns()
+	rights = slices.DeleteFunc(rights, func(f row.Field) bool { return slices.Contains(j.on.Right, f.Name) })
+	inLeft, taken := map[string]bool{}, map[string]bool{}
+	for _, field := range j.columns {
+		inLeft[field.Name], taken[field.Name] = true, true
+	}
+	for _, field := range rights {
+		taken[field.Name] = true
+	}
+	for _, field := range rights {
+		j.added = append(j.added, field.Name)
+		for clashes := inLeft[field.Name]; clashes; clashes = taken[field.Name] {
+			field.Name += "_right"
+		}
+		taken[field.Name], field.Required = true, field.Required && !j.on.KeepLeft
+		j.columns, j.renamed = append(j.columns, field), append(j.renamed, field.Name)
+	}
+	return err
+}
+
+// matches looks one side up in the other if that is small, and else shuffles both keys.
+// Left rows are never shuffled.
+func (j *joiner) matches() (*flow.Dataset[match], error) {
+	p, splits := j.left.p, flow.Cut(j.left.p, j.left.Inputs, j.left.byParts())
+	rights := flow.Process(j.right.read(), j.keyRights).Named("read the right")
+	places := flow.Process(flow.ReadPlaced(splits, j.left.byParts(j.on.Left...)).Uncounted(), j.keyPlaces).Named("read the left keys")
+	rejoin := func(found *flow.Dataset[flow.Pair[flow.Place, []byte]]) *flow.Dataset[match] {
+		return flow.Values(flow.Rejoin(splits, j.left.byParts(), found.Named("match")))
+	}
+	leftIsSmaller, err := flow.Inspect(p, j.leftIsMuchSmaller)
+	if err != nil {
+		return nil, err
+	}
+	if leftIsSmaller {
+		if table, err := flow.BroadcastIfSmall(places); err != nil {
+			return nil, err
+		} else if table != nil {
+			return rejoin(flow.FlatMap(rights, func(right keyedRow, emit func(flow.Pair[flow.Place, []byte])) error {
+				lefts, _ := table.Get(right.Key)
+				for _, place := range lefts {
+					emit(flow.KV(place, right.Value))
+				}
+				return nil
+			})), nil
+		}
+	}
+	if table, err := flow.BroadcastIfSmall(rights); err != nil {
+		return nil, err
+	} else if table != nil {
+		return j.lookUp(flow.Values(flow.ReadPlaced(splits, j.left.byParts())), table), nil
+	}
+	return rejoin(flow.Map(flow.Values(flow.Join(places, rights)), func(m flow.Joined[flow.Place, []byte]) flow.Pair[flow.Place, []byte] {
+		return flow.KV(m.Left, m.Right)
+	})), nil
+}
+
+// leftIsMuchSmaller goes by the files' sizes. It leans to the right side, since the left is read twice if its keys are the table.
+func (j *joiner) leftIsMuchSmaller(ctx context.Context, env input.Env) (bool, error) {
+	env.Warn = nil
+	var sizes [2]int64
+	for i, side := range []*table{j.left, j.right} {
+		files, err := input.List(ctx, env, side.Inputs)
+		if err != nil {
+			return false, err
+		}
+		for _, file := range files {
+			sizes[i] += file.Size
+		}
+	}
+	return 2*sizes[0] < sizes[1], nil
+}
+
+func (j *joiner) keyRights(_ *tuskless.Task, rows iter.Seq[row.Row], emit func(keyedRow)) error {
+	keyOf, pick, packer := joinKeys(j.on.Right), row.Picker(j.added), row.Packer{Usual: j.added}
+	var packed []byte
+	for r := range rows {
+		if key := keyOf(r); key != nil {
+			packed = packer.Append(packed[:0], pick(r))
+			emit(flow.KV(key, packed))
+		}
+	}
+	return nil
+}
+
+func (j *joiner) keyPlaces(_ *tuskless.Task, rows iter.Seq[flow.Pair[flow.Place, row.Row]], emit func(flow.Pair[[]byte, flow.Place])) error {
+	keyOf := joinKeys(j.on.Left)
+	for r := range rows {
+		if key := keyOf(r.Value); key != nil {
+			emit(flow.KV(key, r.Key))
+		}
+	}
+	return nil
+}
+
+func (j *joiner) lookUp(lefts *flow.Dataset[row.Row], rights *flow.Table[[]byte, [][]byte]) *flow.Dataset[match] {
+	return flow.Process(lefts, func(_ *tuskless.Task, rows iter.Seq[row.Row], emit func(match)) error {
+		keyOf := joinKeys(j.on.Left)
+		for r := range rows {
+			found, _ := rights.Get(keyOf(r))
+			for _, right := range found {
+				emit(match{Left: r, Right: right, HasRight: true})
+			}
+			if len(found) == 0 {
+				emit(match{Left: r})
+			}
+		}
+		return nil
+	})
+}
+
+// joinKeys returns a function that gives a row's key, or nil if any of its fields is null.
+func joinKeys(fields []string) func(row.Row) []byte {
+	pick := row.Picker(fields)
+	var key []byte
+	return func(r row.Row) []byte {
+		key = key[:0]
+		for _, value := range pick(r).Values {
+			start := len(key)
+			if key, _ = row.AppendKey(key, value, row.ByText, false); key[start] == row.NullKey { // any value has a text
+				return nil
+			}
+		}
+		return key
+	}
+}
+
+func (j *joiner) merge(_ *tuskless.Task, matches iter.Seq[match], emit func(row.Row)) error {
+	packer, nulls := row.Packer{Usual: j.added}, slices.Repeat([]row.Value{{Kind: row.Null}}, len(j.added))
+	merged := row.Row{Names: j.renamed}
+	var leftNames []string
+	for m := range matches {
+		right := nulls
+		if m.HasRight {
+			right = packer.Unpack(m.Right).Values
+		} else if !j.on.KeepLeft {
+			continue
+		}
+		if !row.SameNames(m.Left.Names, leftNames) {
+			leftNames, merged.Names = m.Left.Names, slices.Concat(m.Left.Names, j.renamed)
+		}
+		merged.Values = append(append(merged.Values[:0], m.Left.Values...), right...)
+		emit(merged)
+	}
+	return nil
+}
