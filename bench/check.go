@@ -70,6 +70,20 @@ func closeNumbers(share float64) check {
 	}
 }
 
+// nearlySameIDs wants the documents that each peer kept, but for a share, since MinHash may miss a few pairs.
+func nearlySameIDs(share float64) check {
+	return func(r round) error {
+		for _, peer := range r.peers {
+			_, err := r.machine.shell(fmt.Sprintf(`cat "$IN"/part-* "$OUT" | grep -o '"id":"[^"]*"' | sort | uniq -c | awk '
+				$1 != 2 { odd++ } END { if (NR == 0 || odd > %g * NR) { print odd " of " NR " documents differ"; exit 1 } }'`, share), r.ours.path, peer.path)
+			if err != nil {
+				return fmt.Errorf("against %s: %w", peer.tool, err)
+			}
+		}
+		return nil
+	}
+}
+
 // sameAs wants the bytes that command prints. It is not timed.
 func sameAs(command string) check { return against(command, sameBytes) }
 

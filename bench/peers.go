@@ -30,14 +30,31 @@ func duckDBWords(spaced string) peer {
 
 // inPython runs one of the jobs of peers.py.
 func inPython(engine, job string, target float64) peer {
-	const packages = "duckdb==2.0.1 polars==2.2.0"
+	arguments := fmt.Sprintf("bench/peers.py %s %s", engine, job)
+	return pythonScript(engine+" 2", "duckdb==2.0.1 polars==2.2.0", arguments, target)
+}
+
+func rensa(target float64) peer {
+	return pythonScript("rensa", "rensa==0.5.0 orjson==3.13.0", "bench/near.py rensa", target)
+}
+
+func datatrove(target float64) peer {
+	p := pythonScript("datatrove", "datatrove==0.10.1 orjson==3.13.0 regex==2026.12.32 spacy==3.8.21 tokenizers==1.0.1 xxhash==3.8.2", "bench/near.py datatrove", target)
+	p.maxRuns = 1
+	return p
+}
+
+// pythonScript runs a script that times itself, in an environment that has the packages.
+func pythonScript(name, packages, arguments string, target float64) peer {
+	venv := strings.NewReplacer("==", "-", " ", "-").Replace(packages)
 	install := func(m *machine) error {
-		venv := filepath.Join(m.cache, "bench", strings.NewReplacer("==", "-", " ", "-").Replace(packages))
-		_, err := m.shell(`[[ -e $OUT/installed ]] || { python3 -m venv "$OUT" && "$OUT/bin/pip" install --quiet `+packages+` && touch "$OUT/installed"; }`, "", venv)
-		return errors.Join(err, os.Setenv("PEER_PYTHON", venv+"/bin/python"))
+		folder := filepath.Join(m.cache, "bench")
+		_, err := m.shell(`[[ -e $OUT/installed ]] || { python3 -m venv "$OUT" && "$OUT/bin/pip" install --quiet `+packages+` && touch "$OUT/installed"; }`,
+			"", filepath.Join(folder, venv))
+		return errors.Join(err, os.Setenv("VENVS", folder))
 	}
-	command := fmt.Sprintf(`"$PEER_PYTHON" bench/peers.py %s %s %d "$IN" "$OUT"`, engine, job, runtime.GOMAXPROCS(0))
-	return peer{name: engine + " 2", target: target, command: command, install: install, timesItself: true}
+	command := fmt.Sprintf(`"$VENVS/%s/bin/python" %s %d "$IN" "$OUT"`, venv, arguments, runtime.GOMAXPROCS(0))
+	return peer{name: name, target: target, command: command, install: install, timesItself: true}
 }
 
 // gnuSort compares whole lines unless given keys, since that is its fastest way.

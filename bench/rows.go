@@ -101,6 +101,9 @@ func pipelineRows() []row {
 	}, {
 		name: "flow-wordcount", input: generated("text", 500), ours: `flowcount "$IN" "$OUT"`, check: sameBytes,
 		peers: []peer{{name: "Tuskless as a Job", target: 1 / 1.15, command: `wordcount "$IN" "$OUT"`}},
+	}, {
+		name: "near", input: filtered("docs", 50, ".jsonl", "cat"), ours: `tuskless dedup "$IN" "$OUT" --by text --near 0.8`,
+		peers: []peer{rensa(5), datatrove(5)}, check: nearlySameIDs(0.001),
 	}}
 }
 
