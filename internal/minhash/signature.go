@@ -1,6 +1,7 @@
 package minhash
 
 import (
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"slices"
@@ -51,14 +52,16 @@ type Signature struct {
 
 // A Fingerprint gives a rough and quick measure of similarity.
 type Fingerprint struct {
-	Bits     [bins / 64]uint64 // one of each bin
-	Shingles int               // repeats included
+	Bits     [bins / 8]byte // one of each bin
+	Shingles int            // repeats included
 }
 
 // distance counts the bits that differ, which is about 128 × (1 − similarity).
 func (f *Fingerprint) distance(g *Fingerprint) int {
-	return bits.OnesCount64(f.Bits[0]^g.Bits[0]) + bits.OnesCount64(f.Bits[1]^g.Bits[1]) +
-		bits.OnesCount64(f.Bits[2]^g.Bits[2]) + bits.OnesCount64(f.Bits[3]^g.Bits[3])
+	differing := func(at int) int {
+		return bits.OnesCount64(binary.LittleEndian.Uint64(f.Bits[at:]) ^ binary.LittleEndian.Uint64(g.Bits[at:]))
+	}
+	return differing(0) + differing(8) + differing(16) + differing(24)
 }
 
 // Signature returns the text's signature, whose Bands are valid until the next call.
@@ -70,12 +73,12 @@ func (t *Text) Signature(s Scheme) (signature Signature) {
 	signature.Shingles = len(shingles)
 	var least [bins]uint64
 	fill(&least, shingles)
-	for i := range signature.Bits {
+	for i := range bins / 64 {
 		var word uint64
 		for _, value := range least[i*64:][:64] {
 			word = word<<1 | value&1
 		}
-		signature.Bits[i] = word
+		binary.LittleEndian.PutUint64(signature.Bits[8*i:], word)
 	}
 	t.keys = t.keys[:0]
 	for band := range s.bands {
@@ -89,12 +92,14 @@ func (t *Text) Signature(s Scheme) (signature Signature) {
 	return signature
 }
 
+// A bin holds a round's number above 48 bits of a hash, or else empty.
+const empty = 1 << 63
+
 // fill finds each bin's least hash by "fast similarity sketching" (Dahlgaard, Knudsen and Thorup).
 // A round throws each shingle into one bin, where earlier rounds win, and rounds go on until no
 // bin is empty. So a long text costs one hash for each shingle, and not one for each bin too.
 // It reorders the shingles.
 func fill(least *[bins]uint64, shingles []uint64) {
-	const empty, hashBits = 1 << 63, 48
 	for i := range least {
 		least[i] = empty
 	}
@@ -103,7 +108,7 @@ func fill(least *[bins]uint64, shingles []uint64) {
 			slices.Sort(shingles)
 			shingles = slices.Compact(shingles)
 		}
-		filled += throw(least, shingles, round*golden, round<<hashBits%empty)
+		filled += throw(least, shingles, round*golden, round<<48%empty)
 	}
 }
 
@@ -113,7 +118,7 @@ func throw(least *[bins]uint64, shingles []uint64, seed, rank uint64) (filled ui
 		hash := mix(shingle+seed, (shingle+seed)^secondSeed)
 		old := least[hash%bins]
 		least[hash%bins] = min(old, rank|hash>>16)
-		filled += old >> 63
+		filled += old / empty
 	}
 	return filled
 }
