@@ -3,6 +3,7 @@ package jobs
 import (
 	"context"
 	"crypto/sha256"
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -20,6 +21,9 @@ type Sameness struct {
 	// By are the fields that count. Rows in which all of them are null are no duplicates.
 	// With none, whole rows are compared, or else lines if the input is plain text.
 	By []string
+	// Near, if it is not zero, also matches rows whose texts are at least that similar: the
+	// Jaccard index of their runs of five words, in lower case. It is at most 1.
+	Near float64
 }
 
 // Dedup returns a driver that writes the first of each set of duplicates, in input order.
@@ -27,6 +31,9 @@ type Sameness struct {
 // output has the places of each and of the row that is kept for it.
 func Dedup(rows catalog.Options, same Sameness) tuskless.Driver {
 	return func(ctx context.Context, paths tuskless.Paths, options tuskless.Options) (tuskless.Result, error) {
+		if !(same.Near >= 0 && same.Near <= 1) {
+			return tuskless.Result{}, fmt.Errorf("a similarity is between 0 and 1, such as 0.8, and not %v", same.Near)
+		}
 		partPerSplit(&options)
 		params := dedupParams{newRowParams(paths, rows, &options), same}
 		return dedup.Run(ctx, params, options)
@@ -51,16 +58,23 @@ var dedup = flow.Define("dedup", func(p *flow.Pipeline, params dedupParams) erro
 		return err
 	}
 	splits := flow.Cut(p, in.Inputs, in.byParts())
-	duplicates := flow.SortByKey(exactDuplicates(in, splits, params.Same.By))
+	var duplicates *flow.Dataset[duplicate]
+	if params.Same.Near == 0 {
+		duplicates = laterCopies(identifyRows(in, splits, params.Same.By))
+	} else if duplicates, err = nearDuplicates(in, splits, params.Same); err != nil {
+		return err
+	}
+	duplicates = flow.SortByKey(duplicates)
 	if err := in.write(flow.Process(flow.Rejoin(splits, in.byParts(), duplicates), keepFirst).Named("write"), in.columns); err != nil {
 		return err
 	}
 	return logDuplicates(splits, duplicates, in.Output+"/_logs/duplicates")
 })
 
-func exactDuplicates(in *table, splits *flow.Splits, by []string) *flow.Dataset[duplicate] {
+// identifyRows gives the places of equal rows the same key.
+func identifyRows(in *table, splits *flow.Splits, by []string) *flow.Dataset[flow.Pair[[]byte, flow.Place]] {
 	rows := flow.ReadPlaced(splits, in.byParts(by...)).Uncounted().Named("read")
-	places := flow.Process(rows, func(_ *tuskless.Task, rows iter.Seq[flow.Pair[flow.Place, row.Row]], emit func(flow.Pair[[]byte, flow.Place])) error {
+	return flow.Process(rows, func(_ *tuskless.Task, rows iter.Seq[flow.Pair[flow.Place, row.Row]], emit func(flow.Pair[[]byte, flow.Place])) error {
 		identify := identifier{survey: in.survey}
 		for r := range rows {
 			if key := identify.keyOf(r.Value); len(key) > 0 || len(by) == 0 {
@@ -69,6 +83,10 @@ func exactDuplicates(in *table, splits *flow.Splits, by []string) *flow.Dataset[
 		}
 		return nil
 	})
+}
+
+// laterCopies pairs each place but the first of its key with that one.
+func laterCopies(places *flow.Dataset[flow.Pair[[]byte, flow.Place]]) *flow.Dataset[duplicate] {
 	return flow.FlatMapGroups(places, func(_ []byte, places iter.Seq[flow.Place], emit func(duplicate)) error {
 		first, isFirst := flow.Place{}, true
 		for place := range places {

@@ -61,7 +61,7 @@ type signedRow struct {
 	minhash.Signature
 }
 
-// signRows gives rows the keys that [exactDuplicates] does.
+// signRows gives rows the keys that [identifyRows] does.
 func signRows(rows *flow.Dataset[flow.Pair[flow.Place, row.Row]], s survey, same Sameness, scheme minhash.Scheme) *flow.Dataset[flow.Pair[[]byte, signedRow]] {
 	return flow.Process(rows, func(_ *tuskless.Task, rows iter.Seq[flow.Pair[flow.Place, row.Row]], emit func(flow.Pair[[]byte, signedRow])) error {
 		text := rowText{identifier: identifier{survey: s}}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"slices"
+	"strconv"
 	"strings"
 
 	"example.com/tuskless"
@@ -153,13 +154,20 @@ func (w *words) Set(word string) error {
 func dedupCommand() command.Command {
 	c := newRowCommand("fields")
 	by := c.list("by", "compare only the fields `A,B`")
+	var near float64
+	c.flags.Func("near", "also remove rows whose text has this `SIMILARITY` to another's, such as 0.8", func(text string) (err error) {
+		if near, err = strconv.ParseFloat(text, 64); err != nil || near == 0 {
+			return errors.New("it must be a number such as 0.8")
+		}
+		return nil
+	})
 	return command.Command{
-		Name: "dedup", Summary: "remove duplicate rows or lines", Usage: "INPUT... DIR [--by FIELD,...]", Flags: c.flags,
+		Name: "dedup", Summary: "remove duplicate rows or lines", Usage: "INPUT... DIR [--by FIELD,...] [--near SIMILARITY]", Flags: c.flags,
 		Example: `printf 'b\na\nb\n' | tuskless dedup - unique` + "\ncat unique/part-00000",
 		Details: "Keeps the first of each set, in input order. Rows whose --by fields are all null are kept.\n" +
 			"DIR/_logs/duplicates says which row each removed one matched.",
 		Run: func(ctx context.Context, operands []string) error {
-			job := func(rows catalog.Options) tuskless.Driver { return jobs.Dedup(rows, jobs.Sameness{By: *by}) }
+			job := func(rows catalog.Options) tuskless.Driver { return jobs.Dedup(rows, jobs.Sameness{By: *by, Near: near}) }
 			if len(*by) > 0 {
 				return c.run(ctx, operands, job)
 			}
