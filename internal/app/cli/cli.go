@@ -32,7 +32,7 @@ func Main() {
 	}
 	as = asTuskless
 	commands := []command.Command{
-		streamingCommand(as), wordCountCommand(), sortCommand(), joinCommand(), dedupCommand(), convertCommand(), grepCommand(),
+		streamingCommand(as), wordCountCommand(), sortCommand(), groupCommand(), joinCommand(), dedupCommand(), convertCommand(), grepCommand(),
 		splitsCommand(), recordsCommand(),
 		{
 			Name: "fs", Summary: "work with files, as hadoop fs does", Usage: "-COMMAND ARGUMENT...", Raw: as.fs,
