@@ -20,6 +20,9 @@ type FilePlan struct {
 	Cuts []int64
 	// Whole, unless it is empty, says why the file must not be cut.
 	Whole string
+	// Warnings go to [Env.Warn], each with the names of the files that have it. They
+	// should be the same few texts for all files.
+	Warnings []string
 }
 
 // planning returns an inspector that shows plan each file that look accepts.
@@ -40,7 +43,7 @@ func planning(look inspector, open func(context.Context, Env, Split) (*Stream, e
 		defer func() { _ = in.close() }() // in case of a panic
 		planned, err := plan(in)
 		whole.Note, whole.Memory = cmp.Or(whole.Note, planned.Whole), whole.Memory+planned.Memory
-		whole.Data, whole.cuts = planned.Data, planned.Cuts
+		whole.Data, whole.cuts, whole.warnings = planned.Data, planned.Cuts, planned.Warnings
 		if err == io.EOF {
 			err = io.ErrUnexpectedEOF
 		}

@@ -126,6 +126,15 @@ type Env struct {
 	Guess func(check func() error)
 	// Starts is shared by the readers of one process. It may be nil. See [Stream.KnownStart].
 	Starts *Starts
+
+	listed bool
+}
+
+// Listed returns the Env for a format that is handed files which [List] gave, so that
+// listing them again repeats no warning.
+func (e Env) Listed() Env {
+	e.listed = true
+	return e
 }
 
 func (e Env) count(name progress.Name, amount int64) {

@@ -23,7 +23,8 @@ type inspector func(ctx context.Context, env Env, file storage.Info, large bool)
 // A wholeFile is a file that has yet to be cut.
 type wholeFile struct {
 	Split
-	cuts []int64 // see [FilePlan.Cuts]
+	cuts     []int64 // see [FilePlan]
+	warnings []string
 }
 
 // A finding is what an inspector adds to a file's description. It is a small part
@@ -67,8 +68,8 @@ func inspectAll(ctx context.Context, env Env, files []storage.Info, look inspect
 				large := worthCutting(files[i].Size, env.compressedSplitSize(files[i], total))
 				whole, err := look(ctx, env, files[i], large)
 				findings[i], faults[i] = finding{note: whole.Note, memory: whole.Memory, headSum: whole.HeadSum}, err
-				if whole.Data != nil || whole.cuts != nil {
-					findings[i].plan = &FilePlan{Data: whole.Data, Cuts: whole.cuts}
+				if whole.Data != nil || whole.cuts != nil || whole.warnings != nil {
+					findings[i].plan = &FilePlan{Data: whole.Data, Cuts: whole.cuts, Warnings: whole.warnings}
 				}
 			}
 		})
@@ -77,6 +78,7 @@ func inspectAll(ctx context.Context, env Env, files []storage.Info, look inspect
 	if err := cmp.Or(ctx.Err(), errors.Join(faults...)); err != nil {
 		return nil, 0, err
 	}
+	warnOfPlans(env, files, findings)
 	freeGarbage(len(files))
 	return func(yield func(wholeFile) bool) {
 		for i, found := range findings {

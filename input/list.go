@@ -40,6 +40,9 @@ func List(ctx context.Context, env Env, paths []string) ([]storage.Info, error) 
 	if len(paths) == 0 {
 		return nil, errors.New("no input paths are given")
 	}
+	if env.listed {
+		env.Warn = nil
+	}
 	l := lister{env: env}
 	for _, list := range paths {
 		l.addAll(ctx, l.matchList(ctx, list), nil)

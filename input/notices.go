@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -14,7 +15,7 @@ import (
 // maxExamples and maxExampleSize bound the length of a notice.
 const maxExamples, maxExampleSize = 3, 200
 
-// A notice gathers cases of one kind that follow Hadoop's rules but may surprise
+// A notice gathers cases of one kind that follow the rules but may surprise
 // the user, so that one warning tells of them all.
 type notice struct {
 	examples []string
@@ -43,6 +44,25 @@ func (n *notice) warn(env Env, what string) {
 		text += fmt.Sprintf(" and %d more", n.more)
 	}
 	env.Warn(text)
+}
+
+// warnOfPlans gives each of the plans' warnings once, with its files.
+func warnOfPlans(env Env, files []storage.Info, findings []finding) {
+	notices := map[string]notice{}
+	for i, found := range findings {
+		if found.plan == nil {
+			continue
+		}
+		for _, text := range found.plan.Warnings {
+			n := notices[text]
+			n.add(files[i].Path)
+			notices[text] = n
+		}
+	}
+	for _, text := range slices.Sorted(maps.Keys(notices)) {
+		n := notices[text]
+		n.warn(env, text)
+	}
 }
 
 func isHidden(info storage.Info) bool {

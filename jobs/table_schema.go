@@ -29,7 +29,6 @@ type survey struct {
 }
 
 func (r rowParams) survey(ctx context.Context, env input.Env, fields []string) (s survey, _ error) {
-	env.Warn = nil // the stages that read the files will
 	rows, named := r.Rows.Input(), r.Rows.Input()
 	if len(fields) > 0 {
 		named.Fields = fields
@@ -158,32 +157,21 @@ func (t *table) infer(rows *flow.Dataset[row.Row]) (row.Schema, error) {
 }
 
 func (t *table) inferSplit(task *tuskless.Task, rows iter.Seq[row.Row], emit func(flow.Pair[struct{}, sighting])) error {
-	var inference row.Inference
-	var nulls []row.Value
-	namesOnly := !t.needsTypes()
+	inference := row.Inference{NamesOnly: !t.needsTypes()}
 	for r := range rows {
-		if namesOnly {
-			nulls = slices.Grow(nulls[:0], len(r.Names))[:len(r.Names)]
-			r.Values = nulls
-		}
 		if err := inference.Add(r); err != nil {
 			return err
 		}
 	}
-	text, err := inference.MarshalText()
-	emit(flow.KV(struct{}{}, sighting{task.Split().String(), text}))
-	return err
+	emit(flow.KV(struct{}{}, sighting{task.Split().String(), inference.Summary()}))
+	return nil
 }
 
 func mergeSightings(_ struct{}, sightings iter.Seq[sighting]) (schema string, _ error) {
 	var all row.Inference
 	for s := range sightings {
-		var inference row.Inference
-		if err := inference.UnmarshalText(s.Inference); err != nil {
+		if err := all.Merge(s.Split, s.Inference); err != nil {
 			return "", err
-		}
-		if err := all.Merge(&inference); err != nil {
-			return "", fmt.Errorf("the rows of %s do not agree with those before: %w", s.Split, err)
 		}
 	}
 	return all.Schema().String(), nil

@@ -124,9 +124,8 @@ func (f Rows[T]) options() options {
 }
 
 func (o options) format(fields row.Selection) input.Format[int64, row.Row] {
-	return row.ByPointer(input.FileFormat[int64, *row.Row]{
+	files := input.FileFormat[int64, *row.Row]{
 		Splittable: input.Always,
-		Plan:       o.plan,
 		Read: func(in *input.Stream) func() (int64, *row.Row, error) {
 			r, err := o.newReader(in, fields)
 			if err != nil {
@@ -134,7 +133,8 @@ func (o options) format(fields row.Selection) input.Format[int64, row.Row] {
 			}
 			return r.read
 		},
-	})
+	}
+	return row.ByPointer(plannedFormat{files, o, fields})
 }
 
 // headerOf reads the header of a split's file.

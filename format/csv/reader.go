@@ -78,15 +78,18 @@ func (g *gentleReader) Read(p []byte) (int, error) {
 }
 
 // plan refuses a file whose header is in doubt, before the job starts.
-func (o options) plan(in *input.Stream) (plan input.FilePlan, err error) {
+func (o options) plan(in *input.Stream) (plan input.FilePlan, _ header, _ error) {
 	if o.encoding != nil {
 		plan.Whole = "a file with a given encoding is not split"
 	}
 	s, h, err := o.openHeader(in, maxHeader)
 	if err != nil {
-		return plan, err
+		return plan, h, err
 	}
-	return plan, o.refuseTitle(s, h)
+	if in.Env.Warn != nil {
+		plan.Warnings = o.doubts(in, s, h)
+	}
+	return plan, h, o.refuseTitle(s, h)
 }
 
 func (o options) newReader(in *input.Stream, fields row.Selection) (*reader, error) {
@@ -193,7 +196,9 @@ func (r *reader) prepare() error {
 func (r *reader) wrongWidth(cells bounds) error {
 	err := fmt.Errorf("the row has %s and the header has %d, with the delimiter %q",
 		countFields(cells.width()), len(r.header.names), r.delimiter)
-	if r.in.Start == 0 && !r.anyFit {
+	if r.quotes != QuotesNo && bytes.Contains(r.raw(cells), []byte{r.delimiter, ' ', '"'}) {
+		err = fmt.Errorf("%w; a quote that follows a space does not open a cell", err)
+	} else if r.in.Start == 0 && !r.anyFit {
 		err = fmt.Errorf("%w; %s", err, titleHint)
 	}
 	return &input.BadRecordError{Text: bytes.Clone(r.raw(cells)), Err: err}

@@ -104,6 +104,7 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		{text: "a;b\n1;2\n3;4\n", format: anyRows{Delimiter: '\t'}, want: "the header has no tab, but ';' cuts it"},
 		{text: "Sales,,\r\n,,\r\na,b,c\r\n1,2,3\r\n", want: "looks like a title"},
 		{text: "Sales, 2024\r\n\r\na,b,c\r\n1,2,3\r\n", want: "--skip-lines"},
+		{text: "a, b\n1, \"2, 3\"\n", want: "a quote that follows a space does not open a cell"},
 		{text: "PK\x03\x04\x14\x00\x00\x00\x08\x00", want: "not text"},
 		{text: gzipped("a,b\n1,2\n")[:20], want: "cut short"},
 	} {

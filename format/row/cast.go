@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -59,9 +61,22 @@ func Cast(v Value, to *Type, scratch *[]byte) (Value, error) {
 
 func misfit(v Value, typeName string) error {
 	if v.isText() {
-		return fmt.Errorf("%.100q does not fit the type %s", v.Data, typeName)
+		return fmt.Errorf("%.100q does not fit the type %s%s", v.Data, typeName, spellingHint(v.Data, typeName))
 	}
 	return fmt.Errorf("%.100s does not fit the type %s", AppendText(nil, v), typeName)
+}
+
+// spellingHint is for numbers and dates as a locale spells them, which cannot be read without a guess.
+func spellingHint(text []byte, typeName string) string {
+	is := func(prefixes ...string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(typeName, prefix) })
+	}
+	if _, isTime := parseTime(bytes.TrimSpace(text)); !isTime && is("date", "time", "localtime") {
+		return ": dates are spelled as 2024-05-31, and times as 2024-05-31 23:59:00"
+	} else if bytes.ContainsRune(text, ',') && is("int", "uint", "float", "decimal") {
+		return ": numbers are spelled as 1234.5, with no comma"
+	}
+	return ""
 }
 
 func inField(name string, err error) error { return fmt.Errorf("field %q: %w", name, err) }

@@ -12,11 +12,15 @@ import (
 // required.
 //
 // A field of numbers gets the first type that keeps all their digits: int64, uint64,
-// float64, a decimal of up to 38 digits, or else string.
+// float64, a decimal of up to 38 digits, or else string. Among numbers, the strings
+// "NaN", "Infinity" and "-Infinity" are floats, since that is how JSON has them.
 //
-// To share the work among tasks, give each an Inference, send their texts to one
+// To share the work among tasks, give each an Inference, send their summaries to one
 // place, and [Inference.Merge] them in input order. The result is that of one pass.
 type Inference struct {
+	// NamesOnly takes every value for a [Cell], which suits a format with no types.
+	NamesOnly bool
+
 	root   shape
 	fields int // at all levels
 	json   JSONReader
@@ -47,13 +51,18 @@ const (
 	notFloat32
 	notFloat64
 	notMicroseconds
+	notNumber // text, apart from the names of floats
 )
 
 // Add takes note of a row. Its error names a field whose types cannot be joined.
 func (in *Inference) Add(r Row) error {
 	in.json.Reset()
 	for i, name := range r.Names {
-		if err := addField(in, &in.root, i, name, r.Values[i], 1); err != nil {
+		v := Value{Kind: Cell}
+		if !in.NamesOnly {
+			v = r.Values[i]
+		}
+		if err := addField(in, &in.root, i, name, v, 1); err != nil {
 			return err
 		}
 	}
@@ -97,6 +106,11 @@ func (in *Inference) add(s *shape, v Value, depth int) error {
 		return nil
 	case Int, Float, Float32, Number:
 		seen = numberShape(v)
+	case Text, Cell:
+		seen.Misfits = notNumber
+		if text := asString(v.Data); v.Kind == Text && (text == "NaN" || text == "Infinity" || text == "-Infinity") {
+			seen.Whole, seen.Misfits = widestDecimal+1, notInt64|notUint64|notFloat32
+		}
 	case Time, Clock:
 		if v.Nanos%1000 != 0 || v.Kind == Clock && v.Int%1000 != 0 {
 			seen.Misfits = notMicroseconds
@@ -168,6 +182,8 @@ func (s *shape) widen(other *shape) error {
 		}
 	case min(s.Kind, other.Kind) == Text && max(s.Kind, other.Kind) == Cell:
 		s.Kind = Text
+	case (s.Misfits|other.Misfits)&notNumber == 0 && (s.Kind == Text && other.Kind == Number || s.Kind == Number && other.Kind == Text):
+		s.Kind = Number
 	default:
 		return clash(s.outerType(), other.outerType())
 	}
@@ -175,8 +191,25 @@ func (s *shape) widen(other *shape) error {
 	return nil
 }
 
-// Merge takes note of the rows that later has seen, as if they followed those of in.
-func (in *Inference) Merge(later *Inference) error { return in.mergeFields(&in.root, &later.root) }
+// Summary returns all that the Inference knows. It is for another task of the same
+// program, and not for storing.
+func (in *Inference) Summary() []byte {
+	summary, _ := json.Marshal(&in.root) // a shape has nothing that can fail
+	return summary
+}
+
+// Merge takes note of the rows behind another's Summary, as if they followed those of
+// in. Its error says that they are the rows of source.
+func (in *Inference) Merge(source string, summary []byte) error {
+	var later shape
+	if err := json.Unmarshal(summary, &later); err != nil {
+		return fmt.Errorf("reading the columns of %s: %w", source, err)
+	}
+	if err := in.mergeFields(&in.root, &later); err != nil {
+		return fmt.Errorf("the rows of %s do not agree with those before: %w", source, err)
+	}
+	return nil
+}
 
 func (in *Inference) mergeFields(object, other *shape) error {
 	for place, otherField := range other.Inner {
@@ -233,18 +266,4 @@ func (s *shape) outerType() Type {
 		return Type{Kind: Number, Precision: s.Whole + s.Scale, Scale: s.Scale}
 	}
 	return Type{Kind: Text}
-}
-
-// MarshalText returns all that the Inference knows, as one line. It is for another
-// task of the same program, and not for storing.
-func (in *Inference) MarshalText() ([]byte, error) { return json.Marshal(&in.root) }
-
-// UnmarshalText reads what [Inference.MarshalText] gave.
-func (in *Inference) UnmarshalText(text []byte) error {
-	var read Inference
-	if err := json.Unmarshal(text, &read.root); err != nil {
-		return fmt.Errorf("reading an inference: %w", err)
-	}
-	*in = Inference{}
-	return in.Merge(&read)
 }

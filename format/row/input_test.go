@@ -52,6 +52,14 @@ func TestNamesAreChecked(t *testing.T) {
 	}
 }
 
+func TestALongSearchForANameIsTold(t *testing.T) {
+	env := envWith(t, "/in", strings.Repeat(`{"county":1}`+"\n", 200_001)+`{"country":2}`)
+	var warnings []string
+	env.Warn = func(text string) { warnings = append(warnings, text) }
+	_, err := fromJSON[row.Row]("country").Splits(t.Context(), env, []string{"/in"})
+	expect(t, "the warnings", strings.Join(warnings, "\n"), err, `still looking, but no row so far has a field "country"; did you mean "county"?`)
+}
+
 func TestFolders(t *testing.T) {
 	env := envWith(t,
 		"/run=1/data/y=2024/city=S%C3%A3o%2F1+2/a", `{"n":1}`+"\n"+`{"y":"own"}`,

@@ -34,6 +34,9 @@ func (n need) is(path, wanted string) bool {
 // sampleRows is how many rows are read whole, for names to suggest.
 const sampleRows = 1000
 
+// patientRows is how many rows are read before the user hears of a missing name.
+const patientRows = 200_000
+
 // A nameCheck looks through the input until no need is left.
 type nameCheck struct {
 	needs  []need
@@ -80,13 +83,16 @@ func checkNames(ctx context.Context, env input.Env, source Source, splits []inpu
 			return err
 		}
 	}
-	var missing []error
+	return errors.Join(c.missing("no row has")...)
+}
+
+func (c *nameCheck) missing(subject string) (faults []error) {
 	for _, n := range c.needs {
 		if c.sawAny && n.isDue() {
-			missing = append(missing, fmt.Errorf("no row has a field %q%s", n.path, nearNames(n.path, c.known)))
+			faults = append(faults, fmt.Errorf("%s a field %q%s", subject, n.path, nearNames(n.path, c.known)))
 		}
 	}
-	return errors.Join(missing...)
+	return faults
 }
 
 // read looks at a split's rows, until the check has read most in all.
@@ -101,6 +107,11 @@ func (c *nameCheck) read(ctx context.Context, env input.Env, format input.Format
 	defer func() { err = cmp.Or(err, reader.Close()) }()
 	path := make([]byte, 0, 256)
 	for ; c.rows < most && !c.settled() && ctx.Err() == nil; c.rows++ {
+		if c.rows == patientRows && env.Warn != nil { // only the last row can settle it, and that may be hours away
+			for _, fault := range c.missing("still looking, but no row so far has") {
+				env.Warn(fault.Error())
+			}
+		}
 		_, r, err := reader.Next()
 		if _, bad := errors.AsType[*input.BadRecordError](err); bad {
 			continue // the task that reads it will fail or skip it

@@ -18,6 +18,7 @@ func TestCast(t *testing.T) {
 	const misfit = "error: does not fit"
 	for _, c := range [][3]string{
 		{`9007199254740993`, "float64", misfit},
+		{`"31.05.2024"`, "date", "error: dates are spelled as 2024-05-31"},
 		{`1234567890123456800`, "float64", "1234567890123456800.0"},
 		{`16777217`, "float32", misfit},
 		{`"-Infinity"`, "float32", "-Infinity"},
@@ -164,6 +165,10 @@ func TestInferenceAtEveryCut(t *testing.T) {
 		`1 0.25 9007199254740993`:         "decimal(18,2)",
 		`1234567890123456.7 1`:            "decimal(17,1)",
 		`1e300 9007199254740993`:          "string",
+		`"NaN" 1 "-Infinity"`:             "float64",
+		`[1.5,NaN] [Infinity]`:            "list<float64>",
+		`"NaN" "x"`:                       "string",
+		`"NaN" 1 "x"`:                     "error: cannot be joined",
 		`[] [null] [[1]] [[2.5]]`:         "list<list<float64>>",
 		`{"b":null} {} {"a":1,"b":"x"}`:   "object<b:string,a:int64>",
 		`{"a":1} {"a":1} {"a":"x"}`:       `error: field "v": field "a": the types int64 and string cannot be joined`,
@@ -175,9 +180,7 @@ func TestInferenceAtEveryCut(t *testing.T) {
 			for i, value := range list {
 				err = cmp.Or(err, part.Add(parseRow(t, `{"v":`+value+"}")))
 				if cuts>>i&1 == 1 || i == len(list)-1 {
-					text, _ := part.MarshalText()
-					must(t, part.UnmarshalText(text))
-					err, part = cmp.Or(err, whole.Merge(&part)), row.Inference{}
+					err, part = cmp.Or(err, whole.Merge("a part", part.Summary())), row.Inference{}
 				}
 			}
 			expect(t, values, strings.TrimPrefix(whole.Schema().String(), "v:"), err, want)

@@ -71,7 +71,7 @@ func TestCells(t *testing.T) {
 	checkField[int](t, map[string]string{
 		"007": "7", "-5": "-5", "+5": "5", "1e3": "1000", "2.00": "2", "-9223372036854775808": "-9223372036854775808",
 		"9223372036854775808": misfit, "18446744073709551617": misfit, "1.5": misfit, "-": misfit, "": none,
-		"1,000": `error: /in at offset 0: field "V": "1,000" does not fit the type int64`,
+		"1,000": `error: /in at offset 0: field "V": "1,000" does not fit the type int64: numbers are spelled as 1234.5`,
 	})
 	checkField[uint8](t, map[string]string{"255": "255", "256": misfit, "-1": misfit})
 	checkField[float64](t, map[string]string{"-1.25": "-1.25", ".5": "0.5", "inf": `"Infinity"`, "1e999": misfit, "0x10p0": misfit, ".": misfit, "1.2.3": misfit, "": none})

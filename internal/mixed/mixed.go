@@ -17,7 +17,7 @@ func Splits[Kind comparable](env input.Env, files []storage.Info, kinds []Kind,
 	for _, file := range files {
 		total += file.Size
 	}
-	env.Warn = nil // listing the files has warned already
+	env = env.Listed()
 	var paths []string
 	for i, file := range files {
 		paths = append(paths, input.Literal(storage.URI(file.Path)))

@@ -26,7 +26,8 @@ func (t Target) options() catalog.Options { return catalog.Options{To: t.To, Sch
 // Format returns the format that the job is to write with.
 func (t Target) Format() (output.Format[row.Row, struct{}], error) {
 	if t.Staged {
-		return stagedFormat{}, nil
+		to, err := catalog.Lookup(t.To)
+		return stagedFormat{namesOnly: to.Table != nil}, err
 	}
 	format, err := t.options().Output()
 	if err == nil && t.Lazy {

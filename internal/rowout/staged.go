@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"example.com/tuskless"
-	"example.com/tuskless/format/catalog"
 	"example.com/tuskless/format/jsonl"
 	"example.com/tuskless/format/row"
 	"example.com/tuskless/input"
@@ -30,16 +29,17 @@ const (
 	typesSuffix  = stagedSuffix + ".types"
 )
 
-type stagedFormat struct{}
+type stagedFormat struct{ namesOnly bool }
 
-func (stagedFormat) Create(ctx context.Context, part output.Part) (output.Writer[row.Row, struct{}], error) {
+func (f stagedFormat) Create(ctx context.Context, part output.Part) (output.Writer[row.Row, struct{}], error) {
 	types := part.Folder + "/" + part.Name + typesSuffix
 	part.Name, part.Codec = part.Name+stagedSuffix, ""
 	rows, err := jsonl.Rows[row.Row]{}.Create(ctx, part)
 	if err != nil {
 		return nil, err
 	}
-	return &stagedWriter{rows: rows, save: func(text []byte) error { return storage.WriteFile(ctx, part.Storage, types, text) }}, nil
+	save := func(summary []byte) error { return storage.WriteFile(ctx, part.Storage, types, summary) }
+	return &stagedWriter{rows, row.Inference{NamesOnly: f.namesOnly}, save}, nil
 }
 
 type stagedWriter struct {
@@ -56,11 +56,10 @@ func (w *stagedWriter) Write(r row.Row, _ struct{}) error {
 }
 
 func (w *stagedWriter) Close() error {
-	text, err := w.types.MarshalText()
-	if err := cmp.Or(err, w.rows.Close()); err != nil {
+	if err := w.rows.Close(); err != nil {
 		return err
 	}
-	return w.save(text)
+	return w.save(w.types.Summary())
 }
 
 // rewritePlan is the second pass, in which task N rewrites the Nth staged part.
@@ -98,7 +97,7 @@ func (t Target) rewrite(ctx context.Context, first tuskless.Result, folder strin
 	if err != nil {
 		return tuskless.Result{}, err
 	}
-	if t.Schema, err = t.joinTypes(ctx, options.Storage, parts); err != nil {
+	if t.Schema, err = joinTypes(ctx, options.Storage, parts); err != nil {
 		return tuskless.Result{}, err
 	}
 	t.Staged = false
@@ -146,26 +145,16 @@ func listStaged(ctx context.Context, fsys storage.FS, folder string) (parts []st
 	return parts, others, nil
 }
 
-func (t Target) joinTypes(ctx context.Context, fsys storage.FS, parts []string) (string, error) {
+func joinTypes(ctx context.Context, fsys storage.FS, parts []string) (string, error) {
 	var all row.Inference
 	for _, part := range parts {
-		text, err := storage.ReadFile(ctx, fsys, part+typesSuffix)
+		summary, err := storage.ReadFile(ctx, fsys, part+typesSuffix)
 		if err != nil {
 			return "", err
 		}
-		var types row.Inference
-		if err := types.UnmarshalText(text); err != nil {
+		if err := all.Merge(path.Base(part), summary); err != nil {
 			return "", err
 		}
-		if err := all.Merge(&types); err != nil {
-			return "", fmt.Errorf("the rows of %s do not agree with those before: %w", path.Base(part), err)
-		}
 	}
-	schema := all.Schema()
-	if format, _ := catalog.Lookup(t.To); format.Table != nil {
-		for i := range schema { // a table's cells have no types, so 1.10 can stay as it is
-			schema[i].Type = row.Type{Kind: row.Cell}
-		}
-	}
-	return schema.String(), nil
+	return all.Schema().String(), nil
 }
