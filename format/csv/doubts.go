@@ -30,7 +30,11 @@ func (o options) doubts(in *input.Stream, s *scanner, h header) (warnings []stri
 			warnings = append(warnings, "the first line is read as the header, but has numbers (if it is a row, name the columns with --header)")
 		}
 	}
-	switch first, rest, found := bytes.Cut(lastLine(in, s), []byte{h.delimiter}); {
+	tail := tailOf(in, s)
+	if bytes.HasSuffix(tail, make([]byte, 4)) {
+		warnings = append(warnings, "the file ends with zero bytes, as a crash or an unfinished copy leaves")
+	}
+	switch first, rest, found := bytes.Cut(lastLine(tail), []byte{h.delimiter}); {
 	case !found:
 	case len(first) == 0 && len(bytes.Trim(rest, string(h.delimiter))) == 0:
 		warnings = append(warnings, "the last line has only delimiters, and each such line is read as a row of empty cells")
@@ -45,18 +49,23 @@ func isNumber(text string) bool {
 	return err == nil && strings.ContainsAny(text, "0123456789")
 }
 
-// lastLine returns the last line after the header that is not blank, if that is cheap to get.
-func lastLine(in *input.Stream, s *scanner) []byte {
+// tailOf returns the end of a file's rows, if that is cheap to get.
+func tailOf(in *input.Stream, s *scanner) []byte {
 	const tailSize = 4 << 10
-	tail, size := s.text[s.pos:], in.Split.File.Size
-	if s.err != io.EOF && (in.Compressed() || s.base+int64(len(s.text)) != size) {
-		tail = make([]byte, min(tailSize, size))
-		if _, err := in.ReadAt(tail, size-int64(len(tail))); err != nil {
-			return nil // it is compressed, or the task that reads it will fail
-		}
-		tail = bytes.ReplaceAll(tail, []byte{0}, nil) // enough for the ASCII in UTF-16
+	size := in.Split.File.Size
+	if s.err == io.EOF || !in.Compressed() && s.base+int64(len(s.text)) == size {
+		return bytes.TrimSuffix(s.text[max(s.pos, len(s.text)-tailSize):], []byte("\n")) // which the scanner may have added
 	}
-	tail = bytes.TrimRight(tail, "\r\n")
+	tail := make([]byte, min(tailSize, size))
+	if _, err := in.ReadAt(tail, size-int64(len(tail))); err != nil {
+		return nil // it is compressed, or the task that reads it will fail
+	}
+	return tail
+}
+
+// lastLine passes over blank lines. It drops zeros, which is enough for the ASCII in UTF-16.
+func lastLine(tail []byte) []byte {
+	tail = bytes.TrimRight(bytes.ReplaceAll(tail, []byte{0}, nil), "\r\n")
 	return tail[bytes.LastIndexAny(tail, "\r\n")+1:]
 }
 

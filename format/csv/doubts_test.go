@@ -27,6 +27,7 @@ func TestDoubtfulFilesAreWarnedOf(t *testing.T) {
 		{files: []string{"Ana,2.50\n"}, want: "name the columns with --header"},
 		{files: []string{"a,b,c\n1,2,3\n,,\n,,\n"}, want: "only delimiters"},
 		{files: []string{long + ";\r\n", utf16(long + ";\r\n"), long}, want: "a row of empty cells: /0, /1"},
+		{files: []string{"a,b\n1,2\x00\x00\x00\x00", long + "1;\x00\x00\x00\x00"}, want: "an unfinished copy leaves: /0, /1"},
 		{files: []string{long + `"Grand Total";7`}, want: "looks like a total"},
 		{files: []string{"a,b\n", "b,a\n", "a,B\n"}, format: anyRows{Fields: []string{"b"}}, want: `the headers differ: "B" is in /2, but not in /1`},
 		{files: []string{"a\n", "a,b\n"}, want: `the headers differ: "b" is in /1, but not in /0`},

@@ -105,6 +105,7 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		{text: "Sales,,\r\n,,\r\na,b,c\r\n1,2,3\r\n", want: "looks like a title"},
 		{text: "Sales, 2024\r\n\r\na,b,c\r\n1,2,3\r\n", want: "--skip-lines"},
 		{text: "a, b\n1, \"2, 3\"\n", want: "a quote that follows a space does not open a cell"},
+		{text: "<!DOCTYPE html>\n<p>Not found\n", want: "a web page or XML"},
 		{text: "PK\x03\x04\x14\x00\x00\x00\x08\x00", want: "not text"},
 		{text: gzipped("a,b\n1,2\n")[:20], want: "cut short"},
 	} {
