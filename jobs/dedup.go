@@ -122,8 +122,11 @@ func (id *identifier) keyOf(r row.Row) []byte {
 	id.key = id.key[:0]
 	for _, field := range id.fields {
 		start := len(id.key)
-		id.key, _ = row.AppendKey(append(id.key, field.label...), r.Values[field.place], field.by, false) // only ByNumber can fail
-		if id.key[start+len(field.label)] == row.NullKey {
+		var err error
+		if id.key, err = row.AppendKey(append(id.key, field.label...), r.Values[field.place], field.by, false); err != nil {
+			// A number whose exponent is too long goes by its spelling. No key starts with a zero.
+			id.key, _ = row.AppendKey(append(id.key[:start+len(field.label)], 0), r.Values[field.place], row.ByText, false)
+		} else if id.key[start+len(field.label)] == row.NullKey {
 			id.key = id.key[:start]
 		}
 	}

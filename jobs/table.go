@@ -73,9 +73,19 @@ func (t *table) format(fields []string) input.Format[int64, row.Row] {
 	}
 	rows := t.Rows.Input()
 	if len(fields) > 0 {
-		rows.Fields = fields
+		rows.Fields = onceEach(fields)
 	}
 	return rows
+}
+
+// onceEach is for a key that has a field twice, which a reader would refuse.
+func onceEach(fields []string) (once []string) {
+	for _, field := range fields {
+		if !slices.Contains(once, field) {
+			once = append(once, field)
+		}
+	}
+	return once
 }
 
 func (t *table) pack(rows input.Format[int64, row.Row]) input.Format[int64, row.Row] {

@@ -31,7 +31,7 @@ type survey struct {
 func (r rowParams) survey(ctx context.Context, env input.Env, fields []string) (s survey, _ error) {
 	rows, named := r.Rows.Input(), r.Rows.Input()
 	if len(fields) > 0 {
-		named.Fields = fields
+		named.Fields = onceEach(fields)
 	}
 	splits, err := named.Splits(ctx, env, r.Inputs)
 	if err != nil {

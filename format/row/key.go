@@ -129,7 +129,7 @@ func appendNumberKey(dst []byte, v Value) (_ []byte, ok bool) {
 	switch {
 	case !ok:
 		f, ok := nearestFloat(v, 64)
-		return append(dst, unboundedKey(f)), ok
+		return append(dst, unboundedKey(f)), ok && f != 0 // or else its exponent is too long
 	case d.count() == 0:
 		return append(dst, zeroKey), true
 	}

@@ -72,7 +72,7 @@ func checkNames(ctx context.Context, env input.Env, source Source, splits []inpu
 		if err != nil {
 			return err
 		} else if schema != nil {
-			declared, c.sawAny, c.rows = split.File.Path, true, max(c.rows, sampleRows)
+			declared, c.sawAny, c.rows = split.File.Path, c.sawAny || len(schema) > 0, max(c.rows, sampleRows)
 			c.seeFields("", schema)
 			continue
 		}
