@@ -1,10 +1,8 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/gob"
 	"fmt"
 	"sync"
 
@@ -33,8 +31,8 @@ func Define[P any](name string, build func(P, run.Options) (*Program, error)) *D
 		definitions.byName = map[string][]func([]byte, run.Options) (*Program, error){}
 	}
 	definitions.byName[name] = append(definitions.byName[name], func(encoded []byte, options run.Options) (*Program, error) {
-		var params P
-		if err := gob.NewDecoder(bytes.NewReader(encoded)).Decode(&params); err != nil {
+		params, err := decodeParams[P](encoded)
+		if err != nil {
 			return nil, fmt.Errorf("the parameters of job %q cannot be read: %w", name, err)
 		}
 		return build(params, options)

@@ -6,16 +6,17 @@ import (
 	"encoding/gob"
 	"fmt"
 	"reflect"
+	"slices"
 )
 
 // encodeParams refuses parameters that a worker would not get whole.
 func encodeParams[P any](params P) ([]byte, error) {
 	var encoded bytes.Buffer
-	var arrived P
-	if err := gob.NewEncoder(&encoded).Encode(params); err != nil {
+	if err := eachLayer(reflect.ValueOf(&params), gob.NewEncoder(&encoded).EncodeValue); err != nil {
 		return nil, err
 	}
-	if err := gob.NewDecoder(bytes.NewReader(encoded.Bytes())).Decode(&arrived); err != nil {
+	arrived, err := decodeParams[P](encoded.Bytes())
+	if err != nil {
 		return nil, err
 	}
 	if path, lost := firstLoss(reflect.ValueOf(&params).Elem(), reflect.ValueOf(&arrived).Elem()); lost {
@@ -23,6 +24,31 @@ func encodeParams[P any](params P) ([]byte, error) {
 			"functions, channels and pointers to zero", reflect.TypeFor[P](), path)
 	}
 	return encoded.Bytes(), nil
+}
+
+func decodeParams[P any](encoded []byte) (params P, err error) {
+	err = eachLayer(reflect.ValueOf(&params), gob.NewDecoder(bytes.NewReader(encoded)).DecodeValue)
+	return params, err
+}
+
+// eachLayer passes a pointer to code, and then one to each struct that gob would
+// drop only because it is embedded under an unexported name.
+func eachLayer(pointer reflect.Value, code func(reflect.Value) error) error {
+	if err := code(pointer); err != nil || pointer.Elem().Kind() != reflect.Struct {
+		return err
+	}
+	for field, value := range pointer.Elem().Fields() {
+		if field.Anonymous && !field.IsExported() && value.Kind() == reflect.Struct && hasExported(field.Type) {
+			if err := eachLayer(reflect.NewAt(field.Type, value.Addr().UnsafePointer()), code); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func hasExported(t reflect.Type) bool {
+	return slices.ContainsFunc(slices.Collect(t.Fields()), reflect.StructField.IsExported)
 }
 
 // firstLoss returns the path to something that sent holds and arrived lacks.
