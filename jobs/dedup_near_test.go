@@ -13,7 +13,6 @@ import (
 
 	"example.com/tuskless"
 	"example.com/tuskless/format/catalog"
-	"example.com/tuskless/format/standard"
 	"example.com/tuskless/input"
 )
 
@@ -22,7 +21,6 @@ var plantedPairs = flag.Int("pairs", 100, "the pairs of each kind and similarity
 // keptFor returns, for each line of JSON, the number of the line that is kept for it.
 func keptFor(t *testing.T, lines []string, same Sameness, options tuskless.Options) []int {
 	t.Helper()
-	standard.Register()
 	dir := t.TempDir()
 	defer os.RemoveAll(dir)
 	var text []byte
