@@ -75,12 +75,28 @@ func (o options) skipPreamble(s *scanner) (declared byte, err error) {
 		if match := excelLine().FindSubmatch(line); match != nil && declared == 0 {
 			declared = match[1][0]
 		} else if number >= o.skipLines && !endsRow(line[0]) {
-			return declared, nil
+			return declared, o.refuseForeign(line)
 		} else if !endsRow(line[len(line)-1]) {
 			return 0, fmt.Errorf("line %d has more than %d bytes", number+1, s.maxRow)
 		}
 		s.pos += len(line)
 	}
+}
+
+// refuseForeign fails if the line that should be the header shows another kind of text,
+// such as a failed download, which could pass for a table.
+func (o options) refuseForeign(line []byte) error {
+	starts := func(prefix string) bool { return bytes.EqualFold(line[:min(len(line), len(prefix))], []byte(prefix)) }
+	switch {
+	case o.header != nil:
+	case starts("<!doctype ") || starts("<html") || starts("<?xml "):
+		return fmt.Errorf("the file starts with %.20q, so it is a web page or XML, and not CSV", line)
+	case starts(`{"`) || starts(`[{"`):
+		return fmt.Errorf("the file starts with %.20q, so it is JSON, and not CSV: read it with --from jsonl", line)
+	case bytes.IndexByte(line, 0) >= 0:
+		return errors.New("the header has zero bytes: if the file is UTF-16 with no byte order mark, pass --encoding utf-16le or utf-16be")
+	}
+	return nil
 }
 
 // lineLength counts a line with its end, which is CR, or LF after any number of CRs.

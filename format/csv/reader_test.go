@@ -106,6 +106,9 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		{text: "Sales, 2024\r\n\r\na,b,c\r\n1,2,3\r\n", want: "--skip-lines"},
 		{text: "a, b\n1, \"2, 3\"\n", want: "a quote that follows a space does not open a cell"},
 		{text: "<!DOCTYPE html>\n<p>Not found\n", want: "a web page or XML"},
+		{text: `{"a":1,"b":2}`, want: "--from jsonl"},
+		{text: utf16("a,b\n1,2\n")[2:], want: "--encoding utf-16le"},
+		{text: "\x00a\x00,\x00b\x00\n\x001\x00,\x002\x00\n", want: "--encoding utf-16le or utf-16be"},
 		{text: "PK\x03\x04\x14\x00\x00\x00\x08\x00", want: "not text"},
 		{text: gzipped("a,b\n1,2\n")[:20], want: "cut short"},
 	} {

@@ -19,20 +19,12 @@ func (o options) refuseTitle(s *scanner, h header) error {
 	switch {
 	case o.header != nil || len(h.typed) == 0:
 		return nil
-	case isMarkup(h.typed[0]):
-		return fmt.Errorf("the file starts with %.20q, so it is a web page or XML, and not CSV", h.typed[0])
 	case len(h.typed) == 1 && (o.delimiter == 0 || o.delimiter == '\t'):
 		return o.refuseOneColumn(s, h.typed[0])
 	case len(h.typed) > 1 && slices.Max(h.typed[1:]) == "":
 		return refusePaddedTitle(s)
 	}
 	return nil
-}
-
-// isMarkup knows what a failed download, or a report saved for Excel, leaves under the name of a CSV file.
-func isMarkup(text string) bool {
-	text = strings.ToLower(text)
-	return strings.HasPrefix(text, "<!doctype ") || strings.HasPrefix(text, "<html") || strings.HasPrefix(text, "<?xml ")
 }
 
 // refuseOneColumn looks for a table below a header of one field: the last two rows of a

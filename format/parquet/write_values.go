@@ -19,7 +19,7 @@ func appendStored(dst []byte, v *row.Value, t *row.Type, width int) (_ []byte, e
 		return append(dst, byte(n)), nil
 	case row.Text, row.Cell:
 		if !utf8.Valid(v.Data) {
-			return dst, fmt.Errorf("%w: %.40q; name the input's encoding, or make the field bytes", row.ErrNotUTF8, v.Data)
+			return dst, fmt.Errorf("%w: %.40q; name the file's encoding with --encoding, or make the field bytes", row.ErrNotUTF8, v.Data)
 		}
 		fallthrough
 	case row.Bytes:
