@@ -17,6 +17,8 @@ func openTableOrLines(p *flow.Pipeline, params rowParams, fields []string) (*tab
 	switch {
 	case err != nil:
 		return nil, err
+	case !isText && params.Rows.To == catalog.Text:
+		return nil, errors.New("rows cannot be written as text: to compare their lines, pass --from text")
 	case !isText:
 		return openTable(p, params, fields)
 	case params.Rows.To != "" && params.Rows.To != catalog.Text || params.Rows.Schema != "" || params.Rows.DescribesCSV():
