@@ -156,8 +156,8 @@ func dedupCommand() command.Command {
 	by := c.list("by", "compare only the fields `A,B`")
 	var near float64
 	c.flags.Func("near", "also remove rows whose text has this `SIMILARITY` to another's, such as 0.8", func(text string) (err error) {
-		if near, err = strconv.ParseFloat(text, 64); err != nil || near == 0 {
-			return errors.New("it must be a number such as 0.8")
+		if near, err = strconv.ParseFloat(text, 64); err != nil || !(near > 0 && near <= 1) {
+			return errors.New("it must be a number above 0 and at most 1, such as 0.8")
 		}
 		return nil
 	})
