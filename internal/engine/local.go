@@ -13,6 +13,9 @@ import (
 
 // runHere runs a stage's batches on this process's threads, and returns their outcomes in any order.
 func (j *job) runHere(ctx context.Context, s *task.Stage, store checkpoint.Store, q *queue) ([]task.Outcome, error) {
+	if s.ReadsLargeRecords() {
+		defer j.TightenHeap()()
+	}
 	var mu sync.Mutex
 	var outcomes []task.Outcome
 	threads, ctx := errgroup.WithContext(ctx)

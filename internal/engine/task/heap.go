@@ -3,6 +3,7 @@ package task
 import (
 	"cmp"
 	"runtime/debug"
+	"slices"
 	"sync"
 )
 
@@ -20,7 +21,7 @@ var tightHeap struct {
 }
 
 // TightenHeap makes Go collect garbage sooner if the budget is small, since the heap
-// would grow to twice the list of a great many files. It lasts until
+// would grow to twice the list of a great many files, or twice some large records. It lasts until
 // the first call of relax, which may be called again.
 func (r *Runner) TightenHeap() (relax func()) {
 	if r.memory() > smallBudget {
@@ -44,5 +45,11 @@ func (r *Runner) TightenHeap() (relax func()) {
 
 // IsCrowded reports whether a list of so many files takes a large part of the budget.
 func (r *Runner) IsCrowded(files int) bool { return int64(files)*roomPerFile > max(r.memory(), 64<<20) }
+
+// ReadsLargeRecords reports whether the few records that a stage decodes at a time may fill the heap's share.
+func (p *Plan) ReadsLargeRecords() bool {
+	const large = 64 << 10
+	return slices.ContainsFunc(slices.Concat(p.Inputs...), func(out Output) bool { return out.Bytes > out.Records*large })
+}
 
 func (r *Runner) memory() int64 { return cmp.Or(r.Memory, machineMemory()/3) }
