@@ -29,7 +29,7 @@ type rowJob struct {
 // onEachJob gives test every job on rows, on tables of five files.
 func onEachJob(t *testing.T, onDisk bool, test func(j rowJob)) {
 	t.Parallel()
-	names := append([]string{"convert", "sort", "dedup", "dedup near"}, slices.Sorted(maps.Keys(joinPlans))...)
+	names := append([]string{"convert", "sort", "group", "dedup", "dedup near"}, slices.Sorted(maps.Keys(joinPlans))...)
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
 			j := rowJob{trial: newTrial(t), held: map[string][]testRow{}}
@@ -48,6 +48,8 @@ func onEachJob(t *testing.T, onDisk bool, test func(j rowJob)) {
 				j.driver, j.want = Convert(rows), func() []testRow { return j.left.rows }
 			case "sort":
 				j.driver, j.want = SortRows(rows, Order{Field: "k"}), func() []testRow { return sortedRows(j.left.rows, false, Order{Field: "k"}) }
+			case "group":
+				j.driver, j.want = Group(rows, Grouping{[]string{"k"}, []Figure{{Measure: Count}}, 5}), func() []testRow { return commonestKeys(j.left.rows, 5) }
 			case "dedup", "dedup near":
 				same := Sameness{By: []string{"k"}}
 				if name == "dedup near" {
@@ -62,6 +64,18 @@ func onEachJob(t *testing.T, onDisk bool, test func(j rowJob)) {
 			test(j)
 		})
 	}
+}
+
+func commonestKeys(rows []testRow, most int) (groups []testRow) {
+	counts := map[string]int{}
+	for _, r := range rows {
+		counts[r["k"]]++
+	}
+	for key, count := range counts {
+		groups = append(groups, testRow{"k": key, "count": fmt.Sprint(count)})
+		maps.DeleteFunc(groups[len(groups)-1], func(_, value string) bool { return value == "" })
+	}
+	return sortedRows(groups, false, Order{"count", true, true}, Order{Field: "k"})[:min(most, len(groups))]
 }
 
 // set gives a file new rows. With none, it removes the file.
