@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/tuskless"
 	"example.com/tuskless/format/catalog"
 	"example.com/tuskless/progress"
 )
@@ -77,6 +78,18 @@ func TestDedupOfLinesNamesThePlaces(t *testing.T) {
 			t.Errorf("the log is\n%s\nwant\n%s", got, log)
 		}
 	})
+}
+
+func TestDedupOfThousandsOfFiles(t *testing.T) {
+	tr := newTrial(t)
+	rows := tr.newRows(4200, []string{"k", "j"})
+	for i := range rows {
+		tr.write(fmt.Sprintf("/in/%02d/%02d.csv", i/100, i%100), asCSV([]string{"k", "j"}, rows[i:i+1]))
+	}
+	counters := tr.run(Dedup(catalog.Options{}, Sameness{}), tuskless.Options{}, "/in").Counters
+	if tr.wantRows(firstRows(rows)); counters[progress.MapInputRecords] != int64(len(rows)) {
+		t.Errorf("%d rows were read", counters[progress.MapInputRecords])
+	}
 }
 
 func TestDedupRemovesNoRowThatDiffers(t *testing.T) {

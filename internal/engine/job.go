@@ -83,6 +83,7 @@ func (j *job) planAndCommit(ctx context.Context) (err error) {
 	if !j.IsCrowded(len(files)) {
 		relax()
 	}
+	j.listed = nil // it may be long, and the stages make their own
 	draft, err := j.newDraft(ctx, files)
 	if err != nil {
 		return err

@@ -31,6 +31,7 @@ func (j *job) planSplits(ctx context.Context, s *Stage) (err error) {
 		p.Splits, p.ReadsFiles, p.Tasks = cut, true, len(cut)
 		return nil
 	}
+	defer j.TightenHeap()()
 	j.checkStepInput(s)
 	if p.Splits, err = j.splits(ctx, s, j.splitSettings(s)); err != nil {
 		return err

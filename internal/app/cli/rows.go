@@ -167,7 +167,8 @@ func dedupCommand() command.Command {
 		Details: "Keeps the first of each set, in input order. Rows whose --by fields are all null are kept.\n" +
 			"DIR/_logs/duplicates says which row each removed one matched.",
 		Run: func(ctx context.Context, operands []string) error {
-			job := func(rows catalog.Options) tuskless.Driver { return jobs.Dedup(rows, jobs.Sameness{By: *by, Near: near}) }
+			same := jobs.Sameness{By: *by, Near: near}
+			job := func(rows catalog.Options) tuskless.Driver { return jobs.Dedup(rows, same) }
 			if len(*by) > 0 {
 				return c.run(ctx, operands, job)
 			}
