@@ -93,8 +93,21 @@ func (t *thread) locate() func(error) error {
 	default:
 		return func(err error) error { return err }
 	}
-	return func(err error) error { return fmt.Errorf("%s: %w", place, err) }
+	return func(err error) error {
+		if _, isLocated := errors.AsType[located](err); isLocated {
+			return err
+		}
+		return fmt.Errorf("%s: %w", place, err)
+	}
 }
+
+// Located marks an error of a step that names its own place, so that the current record's is not
+// added. It is for a [Process] that works in batches, whose errors are about earlier records.
+func Located(err error) error { return located{err} }
+
+type located struct{ error }
+
+func (l located) Unwrap() error { return l.error }
 
 // fail ends the attempt with an error of the user's code.
 func (t *thread) fail(at step, err error) {

@@ -72,7 +72,7 @@ func (p *Pipeline) fail(at step, err error) {
 // A step is a call of one of this package's functions, and its place in the user's code.
 type step struct{ name, place string }
 
-// here returns the step that the user's code has called.
+// here returns the step that the user's code has called. A step of a ready job has no place, which would mean nothing to its user.
 func here() (s step) {
 	callers := make([]uintptr, 16)
 	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers)])
@@ -80,7 +80,7 @@ func here() (s step) {
 	for ours := strings.TrimSuffix(frame.Function, "here"); more && strings.HasPrefix(frame.Function, ours); frame, more = frames.Next() {
 		s.name = strings.TrimSuffix(frame.Function[len(ours):], "[...]")
 	}
-	if !strings.HasPrefix(frame.Function, "example.com/tuskless/jobs.") { // a ready job's source means nothing to its user
+	if !strings.HasPrefix(frame.Function, "example.com/tuskless/jobs.") && !strings.HasPrefix(frame.Function, "example.com/tuskless/internal/app/") {
 		s.place = fmt.Sprintf("%s:%d", path.Base(frame.File), frame.Line)
 	}
 	return s

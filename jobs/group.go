@@ -178,8 +178,7 @@ func (g *grouper) columns(results *flow.Dataset[row.Row]) (columns row.Schema, e
 	if !slices.ContainsFunc(columns, func(f row.Field) bool { return f.Kind == row.Null }) {
 		return columns, nil
 	}
-	again := flow.Filter(results, func(row.Row) bool { return true }) // so that results itself stays counted
-	inferred, err := g.in.infer(again.Uncounted())
+	inferred, err := g.in.inferAgain(results)
 	for i, column := range columns {
 		if column.Kind == row.Null {
 			columns[i].Type = typeIn(inferred, column.Name)

@@ -3,7 +3,6 @@ package jobs
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"example.com/tuskless/flow"
 	"example.com/tuskless/format/catalog"
@@ -13,7 +12,7 @@ import (
 
 // openTableOrLines is like [openTable], but takes plain text too. Each line is then a row of one field.
 func openTableOrLines(p *flow.Pipeline, params rowParams, fields []string) (*table, error) {
-	isText, err := flow.Inspect(p, params.isText)
+	isText, err := flow.Inspect(p, func(ctx context.Context, env input.Env) (bool, error) { return params.Rows.IsText(ctx, env, params.Inputs) })
 	switch {
 	case err != nil:
 		return nil, err
@@ -26,20 +25,6 @@ func openTableOrLines(p *flow.Pipeline, params rowParams, fields []string) (*tab
 	}
 	params.Rows.From = catalog.Text
 	return &table{p, params, survey{To: catalog.Text}}, nil
-}
-
-// isText reports whether no format claims any of the files.
-func (r rowParams) isText(ctx context.Context, env input.Env) (bool, error) {
-	if r.Rows.From != "" {
-		return r.Rows.From == catalog.Text, nil
-	}
-	env.Warn = nil
-	files, err := input.List(ctx, env, r.Inputs)
-	if err != nil {
-		return false, err
-	}
-	formats, err := catalog.Detect(ctx, env, files)
-	return len(files) > 0 && !slices.ContainsFunc(formats, func(format string) bool { return format != catalog.Text }), err
 }
 
 // lineRows reads each line as a row.

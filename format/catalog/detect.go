@@ -83,3 +83,17 @@ func first(claims func(Format) bool) string {
 	}
 	return Text
 }
+
+// IsText reports whether paths are plain lines: From says so, or is empty and no format claims any of the files.
+func (o Options) IsText(ctx context.Context, env input.Env, paths []string) (bool, error) {
+	if o.From != "" {
+		return o.From == Text, nil
+	}
+	env.Warn = nil // whoever reads the files will
+	files, err := input.List(ctx, env, paths)
+	if err != nil {
+		return false, err
+	}
+	formats, err := Detect(ctx, env, files)
+	return len(files) > 0 && !slices.ContainsFunc(formats, func(format string) bool { return format != Text }), err
+}

@@ -25,6 +25,8 @@ type Runner struct {
 	display   display
 	// AsHadoop makes the log Hadoop's, and lets [Kill] stop the job.
 	AsHadoop bool
+	// Embedded tells that another program runs the job: see [console.Embedded].
+	Embedded bool
 }
 
 // NewRunner adds the flags of a job to flags.

@@ -72,7 +72,9 @@ func (r *Runner) printer(log io.Writer) *printer {
 	default:
 		main = console.Plain(log, r.program)
 	}
-	if r.display.quiet {
+	if r.Embedded {
+		main = console.Embedded(main, r.display.quiet)
+	} else if r.display.quiet {
 		main = console.Quiet(main)
 	}
 	p := &printer{All: console.All{main}, json: checkedWriter{to: os.Stdout}}

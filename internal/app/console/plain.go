@@ -84,7 +84,9 @@ func (p *plain) failure(failure *progress.Failure) {
 }
 
 func (p *plain) Finish(result tuskless.Result, err error) {
-	if err != nil {
+	if errors.Is(err, errLeftToCaller) {
+		return
+	} else if err != nil {
 		// A driver may have added to the failure, or have gone on and met another.
 		if p.fatal == nil || !errors.Is(err, p.fatal) || err.Error() != p.fatal.Error() {
 			p.line("%s: %v", p.program, err)

@@ -1,0 +1,100 @@
+package python
+
+import (
+	"fmt"
+	"iter"
+
+	"example.com/tuskless"
+	"example.com/tuskless/flow"
+	"example.com/tuskless/internal/pickle"
+)
+
+var pipeline = flow.Define("python", func(p *flow.Pipeline, plan Plan) error {
+	b := &builder{Plan: plan, p: p, pool: &pool{Workers: plan.Workers}}
+	defer b.pool.close()
+	for _, n := range plan.Nodes {
+		records, err := b.node(n)
+		if err != nil {
+			return err
+		}
+		b.nodes = append(b.nodes, records)
+	}
+	return b.act()
+})
+
+type builder struct {
+	Plan
+	p     *flow.Pipeline
+	pool  *pool
+	nodes []*flow.Dataset[record]
+}
+
+func (b *builder) node(n Node) (*flow.Dataset[record], error) {
+	switch n.Op {
+	case "read":
+		return b.read(n)
+	case "sum":
+		return sumByKey(convert(b, n.Inputs[0], newAddends)), nil
+	case "group":
+		return groupByKey(b.keyed(n.Inputs[0], false)), nil
+	case "sort", "reverse":
+		return flow.Map(flow.SortByKey(b.keyed(n.Inputs[0], n.Op == "reverse")), func(p keyedPair) record { return pickled(p.Value.Value) }), nil
+	case "distinct":
+		return distinct(convert(b, n.Inputs[0], newWholeKeys)), nil
+	case "join":
+		return joined(flow.Join(b.keyed(n.Inputs[0], false), b.keyed(n.Inputs[1], false))), nil
+	case "left_join":
+		return joined(flow.LeftJoin(b.keyed(n.Inputs[0], false), b.keyed(n.Inputs[1], false))), nil
+	}
+	return nil, fmt.Errorf("the plan has a step %q: the Python package is of another release", n.Op)
+}
+
+func pickled(opcodes []byte) record { return record{pickleFrame, opcodes} }
+
+// A converter makes a T of a record, and may reuse its buffers for the next.
+type converter[T any] func(pickle.Value) (T, error)
+
+// convert returns a dataset's records, after the user's functions, as the engine needs them for its next step.
+func convert[T any](b *builder, dataset []Branch, newConverter func() converter[T]) *flow.Dataset[T] {
+	var all []*flow.Dataset[T]
+	for _, branch := range dataset {
+		pool := b.pool // and not b, which holds every shuffle
+		all = append(all, flow.Process(b.nodes[branch.Node], func(task *tuskless.Task, records iter.Seq[record], emit func(T)) (err error) {
+			convert := newConverter()
+			pass := func(v pickle.Value) error {
+				converted, err := convert(v)
+				if err == nil {
+					emit(converted)
+				}
+				return err
+			}
+			if branch.Steps == 0 {
+				err = parseEach(records, pass)
+			} else {
+				err = pool.run(task, branch.Steps, records, pass)
+			}
+			if err != nil {
+				return flow.Located(err)
+			}
+			return nil
+		}).Named(branch.Name))
+	}
+	if len(all) == 1 {
+		return all[0]
+	}
+	return flow.Union(all[0], all[1:]...)
+}
+
+func parseEach(records iter.Seq[record], use func(pickle.Value) error) error {
+	var parser pickle.Parser
+	for r := range records {
+		all, err := parser.Parse(r.data)
+		if err == nil {
+			err = use(all.First())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,203 @@
+package python
+
+import (
+	"bytes"
+	"fmt"
+	"iter"
+	"math"
+	"math/big"
+	"math/bits"
+	"strconv"
+
+	"example.com/tuskless"
+	"example.com/tuskless/exact"
+	"example.com/tuskless/flow"
+	"example.com/tuskless/flow/agg"
+	"example.com/tuskless/internal/pickle"
+)
+
+// An addend is a count of some unit, under the opcodes of a key and then of the unit. An integer of 64 bits
+// has no unit, a float's is a power of two, and any other number is its own. So every sum is exact, and
+// the values in the hash table are small.
+type addend = flow.Pair[[]byte, int128]
+
+type int128 struct {
+	High int64
+	Low  uint64
+}
+
+func widen(n int64) int128 { return int128{n >> 63, uint64(n)} }
+
+func (a int128) plus(b int128) int128 {
+	low, carry := bits.Add64(a.Low, b.Low, 0)
+	return int128{a.High + b.High + int64(carry), low}
+}
+
+func (a int128) rat() *big.Rat {
+	n := big.NewInt(a.High)
+	return new(big.Rat).SetInt(n.Add(n.Lsh(n, 64), new(big.Int).SetUint64(a.Low)))
+}
+
+func newAddends() converter[addend] {
+	var both []byte
+	return func(v pickle.Value) (a addend, err error) {
+		key, value, ok := v.Pair()
+		if !ok {
+			return a, notAPair(v)
+		} else if key.Kind() >= pickle.Tuple { // a key that is refused should end the job at once
+			if both, err = pickle.AppendKey(both[:0], key); err != nil {
+				return a, err
+			}
+		}
+		switch value.Kind() {
+		case pickle.Bool, pickle.Int:
+			if n, ok := value.Int(); ok {
+				return flow.KV(key.Opcodes(), widen(n)), nil
+			}
+		case pickle.Float:
+			count, unit := inUnits(value.Float())
+			both = pickle.AppendFloat(append(both[:0], key.Opcodes()...), unit)
+			return flow.KV(both, widen(count)), nil
+		case pickle.Decimal, pickle.Fraction:
+		default:
+			return a, fmt.Errorf("sum_by_key adds numbers, and got a %s: use reduce_by_key", value.TypeName())
+		}
+		both = append(append(both[:0], key.Opcodes()...), value.Opcodes()...)
+		return flow.KV(both, widen(1)), nil
+	}
+}
+
+// inUnits returns f as a multiple of a power of two. Units are 2^10 apart, so a key's floats have few.
+func inUnits(f float64) (count int64, unit float64) {
+	if math.IsInf(f, 0) || f != f {
+		return 1, f
+	}
+	const least, step = -1074, 10
+	_, exponent := math.Frexp(f)
+	unit = math.Ldexp(1, least+max(exponent-53-least, 0)/step*step)
+	return int64(f / unit), unit
+}
+
+// sumByKey first adds up the keys that are pickled alike. A second shuffle sorts those few, and there 1 meets 1.0.
+func sumByKey(addends *flow.Dataset[addend]) *flow.Dataset[record] {
+	counts := flow.Combine(addends, agg.Fold(int128.plus))
+	return flow.Process(flow.SortByKey(flow.Process(counts, orderAddends).Named("sum_by_key")), finishSums)
+}
+
+func orderAddends(_ *tuskless.Task, addends iter.Seq[addend], emit func(flow.Pair[[]byte, addend])) error {
+	var parser pickle.Parser
+	var order []byte
+	for a := range addends {
+		all, err := parser.Parse(a.Key)
+		if err == nil {
+			order, err = pickle.AppendKey(order[:0], all.First())
+		}
+		if err != nil {
+			return flow.Located(err)
+		}
+		emit(flow.KV(order, a))
+	}
+	return nil
+}
+
+func finishSums(_ *tuskless.Task, addends iter.Seq[flow.Pair[[]byte, addend]], emit func(record)) error {
+	var parser pickle.Parser
+	var order, opcodes []byte
+	var sum total
+	flush := func() {
+		if order != nil {
+			opcodes = append(sum.append(opcodes), pickle.Pair...)
+			emit(pickled(opcodes))
+		}
+	}
+	for a := range addends {
+		all, _ := parser.Parse(a.Value.Key) // as it was before
+		if !bytes.Equal(a.Key, order) {
+			flush()
+			order, opcodes, sum = a.Key, append(opcodes[:0], all.First().Opcodes()...), total{}
+		}
+		if err := sum.add(a.Value.Value, all.First().Next()); err != nil {
+			return flow.Located(err)
+		}
+	}
+	flush()
+	return nil
+}
+
+// A total is a float if any term is, or else a Fraction, a Decimal or an int, in that order.
+type total struct {
+	whole    int128
+	floats   exact.Sum
+	hasFloat bool
+	others   *big.Rat    // or nil
+	kind     pickle.Kind // the last of theirs
+	places   int         // the most that a Decimal has
+}
+
+func (t *total) add(count int128, unit pickle.Value) error {
+	var size *big.Rat
+	switch unit.Kind() {
+	case 0:
+		t.whole = t.whole.plus(count)
+		return nil
+	case pickle.Float:
+		if t.hasFloat = true; t.addFloats(count, unit.Float()) {
+			return nil
+		}
+		size = new(big.Rat).SetFloat64(unit.Float())
+	case pickle.Decimal:
+		digits, exponent, _ := bytes.Cut(unit.Data(), []byte("E"))
+		_, fraction, _ := bytes.Cut(digits, []byte("."))
+		shift, _ := strconv.Atoi(string(exponent))
+		t.places = max(t.places, len(fraction)-shift)
+		fallthrough
+	default:
+		if size = unit.Rat(); size == nil {
+			return fmt.Errorf("%.40s is too large to add", unit.Data())
+		}
+	}
+	if size.Mul(size, count.rat()); t.others != nil {
+		size.Add(size, t.others)
+	}
+	t.others, t.kind = size, max(t.kind, unit.Kind())
+	return nil
+}
+
+// addFloats adds count × unit in three parts that floats can hold, unless one of them might overflow.
+func (t *total) addFloats(count int128, unit float64) (ok bool) {
+	const mask = 1<<44 - 1
+	switch {
+	case math.IsInf(unit, 0) || unit != unit:
+		t.floats = t.floats.Plus(exact.Of(unit))
+	case unit > 0x1p800:
+		return false
+	default:
+		high, middle := float64(count.High>>24)*0x1p88, float64((uint64(count.High)<<20|count.Low>>44)&mask)*0x1p44
+		t.floats = t.floats.Plus(exact.Of(high * unit).Plus(exact.Of(middle * unit)).Plus(exact.Of(float64(count.Low&mask) * unit)))
+	}
+	return true
+}
+
+func (t *total) append(dst []byte) []byte {
+	if t.hasFloat {
+		if t.addFloats(t.whole, 1); t.others != nil {
+			nearest, _ := t.others.Float64()
+			t.floats = t.floats.Plus(exact.Of(nearest))
+		}
+		return pickle.AppendFloat(dst, t.floats.Float64())
+	} else if small := int64(t.whole.Low); t.others == nil && t.whole == widen(small) {
+		return pickle.AppendInt(dst, small)
+	}
+	sum := t.whole.rat()
+	if t.others != nil {
+		sum.Add(sum, t.others)
+	}
+	switch t.kind {
+	case pickle.Fraction:
+		return pickle.AppendObject(dst, "fraction", sum.String())
+	case pickle.Decimal:
+		return pickle.AppendObject(dst, "decimal", sum.FloatString(t.places))
+	default:
+		return pickle.AppendBigInt(dst, sum.Num())
+	}
+}

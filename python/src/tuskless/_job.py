@@ -1,0 +1,123 @@
+"""Runs a plan as a job of the engine."""
+
+from __future__ import annotations
+
+import base64
+import contextlib
+import contextvars
+import json
+import os
+import pickle
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, TypedDict
+
+from tuskless import _codec, _engine, _plan, _shipping
+
+Path = str | os.PathLike[str]
+
+Counters = dict[str, dict[str, int]]
+"""A job's counters, by group and name."""
+
+
+class Options(TypedDict, total=False):
+    """The keywords of every job. Most are the command line's flags."""
+
+    threads: int
+    memory: int | str
+    on: str
+    on_option: str | Iterable[str]
+    worker_program: Path
+    overwrite: bool
+    resume: bool
+    cache: Path
+    depends: Path | Iterable[Path]
+    sample: int
+    report: Path
+    quiet: bool
+    settings: Mapping[str, object]
+    """Hadoop's settings, as -D gives them."""
+    python: Path
+    """The workers' interpreter. The default is this one."""
+    work: Path
+    """A folder that a cluster's tasks share, for a job that writes none. The default is the current one."""
+
+
+class JobError(Exception):
+    """A job has failed. If a function raised an exception on this machine, that is the cause."""
+
+
+class Outcome(NamedTuple):
+    value: Any
+    counters: Counters
+
+
+def list_of(items: Path | Iterable[Path] | None) -> list[str]:
+    if isinstance(items, (str, os.PathLike)):
+        items = [items]
+    return [os.fspath(item) for item in items or ()]
+
+
+def flags_of(options: Mapping[str, Any]) -> list[str]:
+    flags = []
+    for name, value in {"quiet": not _engine.is_watched(), **options}.items():
+        flag = "--" + name.replace("_", "-")
+        if name not in Options.__annotations__:
+            raise TypeError(f"there is no option {name}=; there are {', '.join(Options.__annotations__)}")
+        elif name in ("python", "work") or value is None or value is False:
+            continue
+        elif name == "settings":
+            for setting, text in value.items():
+                flags += ["-D", f"{setting}={text}"]
+        elif value is True:
+            flags.append(flag)
+        else:
+            flags += [f"{flag}={text}" for text in ([value] if isinstance(value, (int, float)) else list_of(value))]
+    return flags
+
+
+def run(result: list[_plan.Branch], action: str, options: Options, more: Mapping[str, Any] = {}) -> Outcome:
+    plan, pipelines = _plan.describe(result, action)
+    plan.update(more, Work=os.fspath(options.get("work") or ""))
+    flags = flags_of(options)
+    functions, classes = _shipping.dump(pipelines)
+    setup: dict[str, Any] = {
+        "python": "{} {}.{}".format(sys.implementation.name, *sys.version_info),
+        "path": [path for path in sys.path if isinstance(path, str)],
+        "functions": functions,
+        "modules": None,
+        "versions": {},
+    }
+    if options.get("on") not in (None, "local") or options.get("python"):
+        setup["modules"] = _shipping.archive(_shipping.local_modules())
+        setup["versions"] = _shipping.installed_versions()
+    if options.get("cache") or options.get("resume"):
+        flags += [f"--depends={path}" for path in _shipping.local_modules()]
+        nodes = [{**node, "Paths": None} for node in plan["Nodes"]]
+        plan["Fingerprint"] = _shipping.fingerprint((pipelines, {**plan, "Nodes": nodes, "Output": None}))
+    plan["Inputs"] = [path for node in plan["Nodes"] for path in node["Paths"]]
+    with open(os.path.dirname(__file__) + "/_bootstrap.py") as bootstrap:
+        plan["Workers"] = {
+            "Python": os.fspath(options.get("python") or sys.executable),
+            "Bootstrap": bootstrap.read(),
+            "Setup": base64.b64encode(pickle.dumps(setup, protocol=3)).decode(),
+        }
+    context = contextvars.copy_context()
+    context.run(_codec.classes.set, classes)
+    return context.run(call, ["run-python-plan", *flags], json.dumps(plan).encode())
+
+
+def call(arguments: list[str], plan: bytes = b"") -> Outcome:
+    """Runs a command of the engine. Before the result as JSON, that may print a value or an exception."""
+    printed, last_words = _engine.run([arguments[0], "--json", *arguments[1:]], plan)
+    kind, size = printed[:1], int.from_bytes(printed[1:5], "little")
+    pickled, printed = (printed[5 : 5 + size], printed[5 + size :]) if kind in (b"R", b"X") else (b"", printed)
+    if not printed:
+        raise JobError(last_words)
+    outcome = json.loads(printed)
+    if outcome["succeeded"]:
+        return Outcome(pickle.loads(pickled) if pickled else None, outcome["counters"])
+    cause = None
+    with contextlib.suppress(Exception):  # its class may want other arguments than it kept
+        cause = pickle.loads(pickled) if kind == b"X" else None
+    raise JobError(outcome["error"]) from cause

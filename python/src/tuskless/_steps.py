@@ -1,0 +1,104 @@
+"""The steps that a worker fuses. Each takes an iterator, and is lazy, so that the record in hand is known."""
+
+from __future__ import annotations
+
+import bisect
+import functools
+import itertools
+import pickle
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from tuskless import _codec
+
+Records = Iterator[Any]
+Function = Callable[..., Any]
+# A key, some of its values, and whether more of them follow.
+Chunks = Iterator[tuple[Any, list[Any], bool]]
+
+
+# With the built-in map and filter, a stray StopIteration from f would silently end the records.
+def map_each(f: Function, records: Records) -> Records:
+    return (f(record) for record in records)
+
+
+def filter_by(keep: Function, records: Records) -> Records:
+    return (record for record in records if keep(record))
+
+
+def flat_map(f: Function, records: Records) -> Records:
+    return itertools.chain.from_iterable(map_each(f, records))
+
+
+def map_partitions(f: Function, records: Records) -> Records:
+    results: Iterable[Any] = f(records)
+    return iter(results)
+
+
+def map_values(f: Function, pairs: Records) -> Records:
+    return ((key, f(value)) for key, value in pairs)
+
+
+def key_by(key: Function, records: Records) -> Records:
+    return ((key(record), record) for record in records)
+
+
+def reduce_chunks(f: Function, chunks: Chunks) -> Records:
+    for key, values, more in chunks:
+        total = functools.reduce(f, values)
+        while more:
+            _, values, more = next(chunks)
+            total = functools.reduce(f, values, total)
+        yield key, total
+
+
+def join_chunks(chunks: Chunks) -> Records:
+    for key, values, more in chunks:
+        yield key, LargeGroup(values, chunks) if more else values
+
+
+class LargeGroup(Sequence[Any]):
+    """The values of one key, in a scratch file. It is pickled as a list."""
+
+    def __init__(self, first: list[Any], rest: Chunks) -> None:
+        self.file = tempfile.TemporaryFile()  # noqa: SIM115
+        # Each chunk's first index, and its offset in the file.
+        self.chunks: list[tuple[int, int]] = []
+        self.size = 0
+        self.loaded: tuple[object, list[Any]] = (None, [])
+        self.add(first)
+        for _, values, more in rest:
+            self.add(values)
+            if not more:
+                break
+
+    def add(self, values: list[Any]) -> None:
+        self.chunks.append((self.size, self.file.tell()))
+        self.size += len(values)
+        self.file.write(_codec.dump_object(values))
+
+    def __del__(self) -> None:
+        self.file.close()
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __iter__(self) -> Records:
+        return itertools.chain.from_iterable(map(self.load, self.chunks))
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[i] for i in range(self.size)[index]]
+        index = range(self.size)[index]
+        chunk = self.chunks[bisect.bisect(self.chunks, (index + 1,)) - 1]
+        return self.load(chunk)[index - chunk[0]]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)
+
+    def load(self, chunk: tuple[int, int]) -> list[Any]:
+        if chunk != self.loaded[0]:
+            self.file.seek(chunk[1])
+            self.loaded = chunk, pickle.load(self.file)
+        return self.loaded[1]

@@ -1,0 +1,121 @@
+"""A worker: it passes each task's records through the user's functions. internal/app/python/call.go is the other end."""
+
+from __future__ import annotations
+
+import base64
+import gc
+import itertools
+import json
+import linecache
+import operator
+import os
+import pickle
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, BinaryIO
+
+from tuskless import _codec, _shipping
+from tuskless._plan import Step
+
+END_OF_LOG = b"\0end of task\0\n"
+BATCH_SIZE = 1 << 16  # bytes of output
+
+
+class Worker:
+    def __init__(self, requests: BinaryIO, replies: BinaryIO) -> None:
+        self.requests, self.replies, self.log = requests, replies, os.dup(2)
+        self.size = 0  # of the batch in hand
+        self.rest: Iterator[Any] = iter(())  # of that batch
+
+    def serve(self, functions: bytes, versions: dict[str, str]) -> None:
+        try:
+            pipelines, classes, sources = _shipping.load(functions, versions)
+            linecache.cache.update({name: (0, None, lines, name) for name, lines in sources.items()})
+            _codec.classes.set(classes)
+            # A batch makes thousands of objects that soon go, so collecting more often finds nothing.
+            gc.freeze()
+            gc.set_threshold(100_000)
+            self.send(b"M")
+            while True:
+                self.run(*pipelines[int(self.receive()[1]) - 1])
+                self.end_log()
+                self.send(b"D")
+        except Finished:
+            return
+        except BaseException as error:  # noqa: BLE001
+            self.fail(error)
+
+    def run(self, steps: Iterable[Step], purpose: str) -> None:
+        self.size = 0
+        records: Iterator[Any] = itertools.chain.from_iterable(self.batches())
+        for step in steps:
+            records = step(records)
+        pickler, most = _codec.BatchPickler(purpose), 1
+        while batch := list(itertools.islice(records, most)):
+            size, self.size = (self.size, 0)  # a record that cannot be pickled is an earlier one
+            data = pickler.dump_batch(batch)
+            self.send(b"O", data)
+            self.size = size
+            most = max(1, min(2 * most, len(batch) * BATCH_SIZE // len(data)))
+
+    def batches(self) -> Iterator[Iterable[Any]]:
+        while True:
+            self.size = 0
+            self.send(b"M")
+            kind, data = self.receive()
+            if kind == b"E":
+                return
+            batch = DECODERS[kind](data)
+            self.size, self.rest = len(batch), iter(batch)
+            yield self.rest
+
+    def receive(self) -> tuple[bytes, bytes]:
+        if len(header := self.requests.read(5)) < 5:
+            raise Finished
+        return header[:1], self.requests.read(int.from_bytes(header[1:], "little"))
+
+    def send(self, kind: bytes, data: bytes = b"") -> None:
+        self.replies.write(kind + len(data).to_bytes(4, "little") + data)
+        self.replies.flush()
+
+    def end_log(self) -> None:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os.write(self.log, END_OF_LOG)
+
+    def fail(self, error: BaseException) -> None:
+        described = traceback.TracebackException.from_exception(error)
+        ours = os.path.dirname(__file__)
+        described.stack[:] = [f for f in described.stack if not f.filename.startswith(ours)]
+        try:
+            pickled = base64.b64encode(_codec.dump_object(error)).decode()
+        except Exception:  # noqa: BLE001
+            pickled = None
+        failure = {
+            "Traceback": "".join(described.format()).rstrip(),
+            "Pickled": pickled,
+            "Record": self.size - operator.length_hint(self.rest) - 1,
+        }
+        self.end_log()
+        self.send(b"X", json.dumps(failure).encode())
+
+
+class Finished(BaseException):
+    """The engine has no more work."""
+
+
+def decode_lines(data: bytes) -> list[str]:
+    return data.decode(errors="surrogateescape").split("\n")
+
+
+def decode_json(data: bytes) -> list[Any]:
+    import msgspec
+
+    try:
+        return msgspec.json.Decoder().decode_lines(data)
+    except msgspec.ValidationError:  # a number past the range of a float
+        return [json.loads(line) for line in data.split(b"\n")]
+
+
+DECODERS: dict[bytes, Callable[[bytes], list[Any]]] = {b"T": decode_lines, b"J": decode_json, b"P": pickle.loads}
