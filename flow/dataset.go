@@ -109,6 +109,9 @@ type located struct{ error }
 
 func (l located) Unwrap() error { return l.error }
 
+// InputBlameless spares the user the advice to search for the record.
+func (located) InputBlameless() {}
+
 // fail ends the attempt with an error of the user's code.
 func (t *thread) fail(at step, err error) {
 	if err = t.locate()(at.wrap(err)); t.Position != nil {

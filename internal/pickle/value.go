@@ -84,13 +84,15 @@ func (v Value) TypeName() string {
 // Int returns a bool or an integer, unless it is too large.
 func (v Value) Int() (n int64, ok bool) {
 	data, op := v.Data(), v.node().op
-	if op == opNewTrue {
+	if op == opBinInt1 {
+		return int64(data[0]), true
+	} else if op == opNewTrue {
 		return 1, true
 	}
 	for _, b := range slices.Backward(data) {
 		n = n<<8 | int64(b)
 	}
-	if op == opBinInt1 || op == opBinInt2 || len(data) > 8 {
+	if op == opBinInt2 || len(data) > 8 {
 		return n, len(data) <= 8
 	}
 	unused := 64 - 8*len(data)

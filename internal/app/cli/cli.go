@@ -30,8 +30,8 @@ func Main() {
 	if slices.Contains(hadoopNames(), string(as)) {
 		os.Exit(as.hadoopMain(os.Args[1:]))
 	}
-	if python := pythonCommand(); len(os.Args) > 1 && os.Args[1] == python.Name {
-		os.Exit(command.Main(python, os.Args[2:]))
+	if len(os.Args) > 1 && os.Args[1] == "run-python-plan" {
+		os.Exit(command.Main(pythonCommand(), os.Args[2:]))
 	}
 	as = asTuskless
 	commands := []command.Command{

@@ -16,7 +16,7 @@ import (
 func pythonCommand() command.Command {
 	flags, runner := jobFlags()
 	runner.Embedded = true
-	return command.Command{Name: "run-python-plan", Flags: flags, Run: func(ctx context.Context, _ []string) error {
+	return command.Command{Name: programName, Flags: flags, Run: func(ctx context.Context, _ []string) error {
 		var plan python.Plan
 		if err := json.NewDecoder(os.Stdin).Decode(&plan); err != nil {
 			return err

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
+	"math"
 	"os"
 	"sync/atomic"
 
@@ -23,26 +24,24 @@ func (b *builder) act() error {
 	case "collect":
 		return b.collect()
 	case "text":
-		return flow.Write(result(b, newLines), b.Output, output.Lines[[]byte, struct{}](appendLine))
+		return flow.Write(result(b, toLines), b.Output, output.Lines[[]byte, struct{}](appendLine))
 	}
 	return b.writeRows()
 }
 
 // result is the plan's dataset. The builder then lets go of the nodes, so that each shuffle is freed once it has been read.
-func result[T any](b *builder, newConverter func() converter[T]) *flow.Dataset[T] {
+func result[T any](b *builder, c converter[T]) *flow.Dataset[T] {
 	defer clear(b.nodes)
-	return convert(b, b.Result, newConverter)
+	return convert(b, b.Result, c)
 }
 
-func newOpcodes() converter[[]byte] {
-	return func(v pickle.Value) ([]byte, error) { return v.Opcodes(), nil }
-}
-
-func newLines() converter[[]byte] {
+func toLines(emit func([]byte)) func(pickle.Value) error {
 	var line []byte
-	return func(v pickle.Value) (_ []byte, err error) {
-		line, err = pickle.AppendText(line[:0], v)
-		return line, err
+	return func(v pickle.Value) (err error) {
+		if line, err = pickle.AppendText(line[:0], v); err == nil {
+			emit(line)
+		}
+		return err
 	}
 }
 
@@ -53,8 +52,11 @@ func (b *builder) count() error {
 	for _, branch := range b.Result {
 		counted := flow.Map(b.nodes[branch.Node], func(record) struct{} { return struct{}{} })
 		if branch.Steps > 0 {
-			counted = convert(b, []Branch{branch}, func() converter[struct{}] {
-				return func(pickle.Value) (struct{}, error) { return struct{}{}, nil }
+			counted = convert(b, []Branch{branch}, func(emit func(struct{})) func(pickle.Value) error {
+				return func(pickle.Value) error {
+					emit(struct{}{})
+					return nil
+				}
 			})
 		}
 		count, err := flow.Count(counted)
@@ -68,20 +70,27 @@ func (b *builder) count() error {
 // mostCollected is the size of the pickled records that may come back. As objects they take several times as much.
 const mostCollected = 512 << 20
 
-func (b *builder) collect() error {
-	records := result(b, newOpcodes)
-	if b.Take > 0 {
-		records = flow.First(records, b.Take)
-	}
+// toOpcodes refuses more than most bytes in all, so that a huge result is refused before it is all made.
+func toOpcodes(most int64) converter[[]byte] {
 	var size atomic.Int64
-	all, err := flow.Collect(flow.Process(records, func(task *tuskless.Task, records iter.Seq[[]byte], emit func([]byte)) error {
-		for r := range records { // so a huge result is refused before all of it is made
-			if emit(r); size.Add(int64(len(r))) > mostCollected {
-				return flow.Located(fmt.Errorf("the records take more than %d MiB, which is too much to collect: use write", mostCollected>>20))
+	return func(emit func([]byte)) func(pickle.Value) error {
+		return func(v pickle.Value) error {
+			if emit(v.Opcodes()); size.Add(int64(len(v.Opcodes()))) > most {
+				return fmt.Errorf("the records take more than %d MiB, which is too much to collect: use write", most>>20)
 			}
+			return nil
 		}
-		return nil
-	}))
+	}
+}
+
+func (b *builder) collect() error {
+	var records *flow.Dataset[[]byte]
+	if b.Take > 0 {
+		records = flow.First(result(b, toOpcodes(math.MaxInt64)), b.Take)
+	} else {
+		records = result(b, toOpcodes(mostCollected))
+	}
+	all, err := flow.Collect(records)
 	if err != nil {
 		return err
 	}
@@ -89,7 +98,7 @@ func (b *builder) collect() error {
 }
 
 func (b *builder) writeRows() error {
-	records := result(b, newOpcodes)
+	records := result(b, toOpcodes(math.MaxInt64))
 	if b.Rows.LacksSchema() {
 		records = flow.Keep(records) // so that the user's functions run once
 	}

@@ -21,17 +21,19 @@ func notAPair(v pickle.Value) error {
 }
 
 func (b *builder) keyed(dataset []Branch, reversed bool) *flow.Dataset[keyedPair] {
-	return convert(b, dataset, func() converter[keyedPair] {
+	return convert(b, dataset, func(emit func(keyedPair)) func(pickle.Value) error {
 		var order []byte
-		return func(v pickle.Value) (_ keyedPair, err error) {
+		return func(v pickle.Value) (err error) {
 			key, value, ok := v.Pair()
 			if !ok {
-				return keyedPair{}, notAPair(v)
-			}
-			if order, err = pickle.AppendKey(order[:0], key); reversed {
+				return notAPair(v)
+			} else if order, err = pickle.AppendKey(order[:0], key); err != nil {
+				return err
+			} else if reversed {
 				ordered.Invert(order)
 			}
-			return flow.KV(order, flow.KV(key.Opcodes(), value.Opcodes())), err
+			emit(flow.KV(order, flow.KV(key.Opcodes(), value.Opcodes())))
+			return nil
 		}
 	})
 }
@@ -68,11 +70,13 @@ func groupByKey(pairs *flow.Dataset[keyedPair]) *flow.Dataset[record] {
 	})
 }
 
-func newWholeKeys() converter[pair] {
+func toWholeKeys(emit func(pair)) func(pickle.Value) error {
 	var order []byte
-	return func(v pickle.Value) (_ pair, err error) {
-		order, err = pickle.AppendKey(order[:0], v)
-		return flow.KV(order, v.Opcodes()), err
+	return func(v pickle.Value) (err error) {
+		if order, err = pickle.AppendKey(order[:0], v); err == nil {
+			emit(flow.KV(order, v.Opcodes()))
+		}
+		return err
 	}
 }
 

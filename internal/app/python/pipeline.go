@@ -34,13 +34,13 @@ func (b *builder) node(n Node) (*flow.Dataset[record], error) {
 	case "read":
 		return b.read(n)
 	case "sum":
-		return sumByKey(convert(b, n.Inputs[0], newAddends)), nil
+		return sumByKey(convert(b, n.Inputs[0], toAddends)), nil
 	case "group":
 		return groupByKey(b.keyed(n.Inputs[0], false)), nil
 	case "sort", "reverse":
 		return flow.Map(flow.SortByKey(b.keyed(n.Inputs[0], n.Op == "reverse")), func(p keyedPair) record { return pickled(p.Value.Value) }), nil
 	case "distinct":
-		return distinct(convert(b, n.Inputs[0], newWholeKeys)), nil
+		return distinct(convert(b, n.Inputs[0], toWholeKeys)), nil
 	case "join":
 		return joined(flow.Join(b.keyed(n.Inputs[0], false), b.keyed(n.Inputs[1], false))), nil
 	case "left_join":
@@ -51,27 +51,19 @@ func (b *builder) node(n Node) (*flow.Dataset[record], error) {
 
 func pickled(opcodes []byte) record { return record{pickleFrame, opcodes} }
 
-// A converter makes a T of a record, and may reuse its buffers for the next.
-type converter[T any] func(pickle.Value) (T, error)
+// A converter returns a function that emits a T for a record, and may reuse its buffers for the next.
+type converter[T any] func(emit func(T)) func(pickle.Value) error
 
 // convert returns a dataset's records, after the user's functions, as the engine needs them for its next step.
-func convert[T any](b *builder, dataset []Branch, newConverter func() converter[T]) *flow.Dataset[T] {
+func convert[T any](b *builder, dataset []Branch, c converter[T]) *flow.Dataset[T] {
 	var all []*flow.Dataset[T]
 	for _, branch := range dataset {
 		pool := b.pool // and not b, which holds every shuffle
 		all = append(all, flow.Process(b.nodes[branch.Node], func(task *tuskless.Task, records iter.Seq[record], emit func(T)) (err error) {
-			convert := newConverter()
-			pass := func(v pickle.Value) error {
-				converted, err := convert(v)
-				if err == nil {
-					emit(converted)
-				}
-				return err
-			}
 			if branch.Steps == 0 {
-				err = parseEach(records, pass)
+				err = parseEach(records, c(emit))
 			} else {
-				err = pool.run(task, branch.Steps, records, pass)
+				err = pool.run(task, branch.Steps, records, c(emit))
 			}
 			if err != nil {
 				return flow.Located(err)

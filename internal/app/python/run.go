@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"runtime"
 	"strings"
 
 	"example.com/tuskless"
@@ -14,6 +15,7 @@ import (
 // Run runs the plan, and writes what it brings back to standard output.
 func (p Plan) Run(ctx context.Context, options tuskless.Options) (tuskless.Result, error) {
 	options.Input.Recursive, p.Cached = true, options.Cache != ""
+	chooseSplits(&options)
 	if watch := options.Watch; p.Take > 0 && watch != nil {
 		options.Watch = func(event progress.Event) { // a sample is how take reads only a little
 			if warning, ok := event.(progress.Warning); !ok || !strings.HasPrefix(warning.Text, "this is a sample") {
@@ -37,4 +39,16 @@ func (p Plan) Run(ctx context.Context, options tuskless.Options) (tuskless.Resul
 		result.Output = ""
 	}
 	return result, err
+}
+
+// chooseSplits cuts even a small file, unless the user has chosen, since a function may take long over a few
+// records. The cache needs cuts that do not move when a file is added.
+func chooseSplits(options *tuskless.Options) {
+	switch in := &options.Input; {
+	case options.Cache != "" || in.MinSplit != 0 || in.MaxSplit != 0 || in.BlockSize != 0 || in.Maps != 0:
+	case options.Launcher != nil || options.Resume: // which must not depend on the threads
+		in.MinSplit, in.Maps = 1<<20, 64
+	default:
+		in.MinSplit, in.Maps = 1<<10, 8*cmp.Or(options.Threads, runtime.GOMAXPROCS(0))
+	}
 }

@@ -38,32 +38,36 @@ func (a int128) rat() *big.Rat {
 	return new(big.Rat).SetInt(n.Add(n.Lsh(n, 64), new(big.Int).SetUint64(a.Low)))
 }
 
-func newAddends() converter[addend] {
+func toAddends(emit func(addend)) func(pickle.Value) error {
 	var both []byte
-	return func(v pickle.Value) (a addend, err error) {
+	return func(v pickle.Value) (err error) {
 		key, value, ok := v.Pair()
 		if !ok {
-			return a, notAPair(v)
+			return notAPair(v)
 		} else if key.Kind() >= pickle.Tuple { // a key that is refused should end the job at once
 			if both, err = pickle.AppendKey(both[:0], key); err != nil {
-				return a, err
+				return err
 			}
 		}
+		count := int64(1)
 		switch value.Kind() {
 		case pickle.Bool, pickle.Int:
 			if n, ok := value.Int(); ok {
-				return flow.KV(key.Opcodes(), widen(n)), nil
+				emit(addend{Key: key.Opcodes(), Value: widen(n)})
+				return nil
 			}
-		case pickle.Float:
-			count, unit := inUnits(value.Float())
-			both = pickle.AppendFloat(append(both[:0], key.Opcodes()...), unit)
-			return flow.KV(both, widen(count)), nil
+			fallthrough
 		case pickle.Decimal, pickle.Fraction:
+			both = append(append(both[:0], key.Opcodes()...), value.Opcodes()...)
+		case pickle.Float:
+			var unit float64
+			count, unit = inUnits(value.Float())
+			both = pickle.AppendFloat(append(both[:0], key.Opcodes()...), unit)
 		default:
-			return a, fmt.Errorf("sum_by_key adds numbers, and got a %s: use reduce_by_key", value.TypeName())
+			return fmt.Errorf("sum_by_key adds numbers, and got a %s: use reduce_by_key", value.TypeName())
 		}
-		both = append(append(both[:0], key.Opcodes()...), value.Opcodes()...)
-		return flow.KV(both, widen(1)), nil
+		emit(addend{Key: both, Value: widen(count)})
+		return nil
 	}
 }
 
@@ -180,9 +184,12 @@ func (t *total) addFloats(count int128, unit float64) (ok bool) {
 
 func (t *total) append(dst []byte) []byte {
 	if t.hasFloat {
-		if t.addFloats(t.whole, 1); t.others != nil {
+		for t.addFloats(t.whole, 1); t.others != nil; { // as the nearest float, the nearest to the rest, and so on
 			nearest, _ := t.others.Float64()
-			t.floats = t.floats.Plus(exact.Of(nearest))
+			if t.floats = t.floats.Plus(exact.Of(nearest)); nearest == 0 || math.IsInf(nearest, 0) {
+				break
+			}
+			t.others.Sub(t.others, new(big.Rat).SetFloat64(nearest))
 		}
 		return pickle.AppendFloat(dst, t.floats.Float64())
 	} else if small := int64(t.whole.Low); t.others == nil && t.whole == widen(small) {

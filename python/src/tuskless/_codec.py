@@ -113,7 +113,7 @@ def written_form(obj: Any, as_text: bool) -> tuple[str, Any]:
 
 
 class Cyclic:
-    """Holds a list or dict that contains itself."""
+    """Holds an object with a list or dict that contains itself."""
 
     def __init__(self, held: object) -> None:
         self.held = held
@@ -133,7 +133,8 @@ class BatchPickler(pickle.Pickler):
         if self.purpose in ("text", "rows"):
             return revive, (None, *written_form(obj, self.purpose == "text"))
         if isinstance(obj, Cyclic):
-            return revive, (dump_object(obj.held), "other", type(obj.held).__name__)
+            kind, plain = stand_in(obj.held)
+            return revive, (dump_object(obj.held), kind, hide_cycles(plain))
         return revive, (dump_object(obj), *stand_in(obj))
 
     def dump_batch(self, records: list[Any]) -> bytes:

@@ -158,7 +158,7 @@ class Dataset(Generic[T]):
         output = {"Output": os.fspath(folder), "Rows": {"To": format, "Schema": schema}}
         return _job.run(self._branches, action, options, output).counters
 
-    def _then(self, name: str, step: Callable[..., Iterable[Any]], *functions: object) -> Dataset[Any]:
+    def _then(self, name: str, step: Callable[..., Iterator[Any]], *functions: object) -> Dataset[Any]:
         if not all(map(callable, functions)):
             raise TypeError(f"{name} takes a function, and got {functions[0]!r:.40}")
         bound = functools.partial(step, *functions)

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-Step = Callable[[Iterator[Any]], Iterable[Any]]
+Step = Callable[[Iterator[Any]], Iterator[Any]]
 
 
 class Node:

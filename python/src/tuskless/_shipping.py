@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import linecache
+import marshal
 import os
 import pickle
 import re
@@ -31,6 +32,7 @@ class FunctionPickler(cloudpickle.Pickler):
             self.classes.append(obj)
         elif isinstance(obj, types.CodeType):
             self.sources[obj.co_filename] = linecache.getlines(obj.co_filename)
+            return marshal.loads, (marshal.dumps(obj),)  # cloudpickle would drop the file's name
         return reduced
 
 

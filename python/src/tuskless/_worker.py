@@ -19,7 +19,7 @@ from tuskless import _codec, _shipping
 from tuskless._plan import Step
 
 END_OF_LOG = b"\0end of task\0\n"
-BATCH_SIZE = 1 << 16  # bytes of output
+BATCH_SIZE = 24 << 10  # bytes of output
 
 
 class Worker:
