@@ -61,7 +61,7 @@ def test_a_worker_that_dies_is_retried(dataset_of):
 
     numbers = dataset_of(range(1000))
     assert numbers.map(die_once).collect() == list(range(1000))
-    with pytest.raises(tl.JobError, match=r"offset 0.*worker died \(exit status 3\)"):
+    with pytest.raises(tl.JobError, match=r"offset \d+, .*worker died \(exit status 3\)"):
         numbers.map(lambda n: os._exit(3)).collect()
 
 

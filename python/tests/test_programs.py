@@ -81,7 +81,7 @@ def test_a_notebook_shows_progress_and_can_interrupt(tmp_path, monkeypatch):
     for variable in ("IPYTHONDIR", "JUPYTER_RUNTIME_DIR"):
         monkeypatch.setenv(variable, str(tmp_path))
     pathlib.Path("in").write_text("1\n" * 3000)
-    kernel, client = start_new_kernel()
+    kernel, client = start_new_kernel(extra_arguments=["--log-level=ERROR"])
     views = []
 
     def run(cell, interrupt_at=None):
@@ -103,3 +103,16 @@ def test_a_notebook_shows_progress_and_can_interrupt(tmp_path, monkeypatch):
     finally:
         client.stop_channels()
         kernel.shutdown_kernel(now=True)
+
+
+def test_a_large_group_by_stays_within_the_budget(run_script):
+    pathlib.Path("in").write_text("".join(f"{i}\n" for i in range(2000)))
+    source = """
+        import resource, sys
+        # 30 times the budget, and half of it under one key.
+        pairs = tl.read("in").flat_map(lambda n: [(int(n) % 2 * i, b"x" * 10_000) for i in range(100)])
+        sizes = pairs.group_by_key().map_values(lambda values: sum(map(len, values))).collect(memory="64MiB")
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss  # of the engine or a worker
+        print(json.dumps([sum(size for _, size in sizes), peak * (1 if sys.platform == "darwin" else 1024)]))"""
+    size, peak = run_script(source)
+    assert size == 2 * 10**9 and peak <= 80 << 20
