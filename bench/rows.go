@@ -54,7 +54,7 @@ const (
 )
 
 func allRows() []row {
-	return slices.Concat(jobRows(), pipelineRows(), streamingRows(), readingRows(), memoryRows(), hardRows(), yarnRows())
+	return slices.Concat(jobRows(), pipelineRows(), pythonRows(), streamingRows(), readingRows(), memoryRows(), hardRows(), yarnRows())
 }
 
 func jobRows() []row {
@@ -105,6 +105,22 @@ func pipelineRows() []row {
 		name: "near", input: filtered("docs", 50, ".jsonl", "cat"), ours: `tuskless dedup "$IN" "$OUT" --by text --near 0.8`,
 		peers: []peer{rensa(5), datatrove(5)}, check: nearlySameIDs(0.001),
 	}}
+}
+
+// pythonRows count the interpreter's start, for us and for the pool.
+func pythonRows() []row {
+	const venv = `"${XDG_CACHE_HOME:-$HOME/.cache}/tuskless/bench/ours"`
+	functions := func(job string, input dataset) row {
+		command := func(tool string) string {
+			return fmt.Sprintf(`%s/bin/python bench/functions.py %s %s %d "$IN" "$OUT"`, venv, tool, job, runtime.GOMAXPROCS(0))
+		}
+		return row{
+			name: "python-" + job, input: input, ours: command("tuskless"), check: sameBytes,
+			before: fmt.Sprintf(`python3 -m venv %[1]s && %[1]s/bin/pip install --quiet --force-reinstall ./python`, venv),
+			peers:  []peer{{name: "a pool, by hand", command: command("pool"), target: 2}},
+		}
+	}
+	return []row{functions("wordcount", generated("text", 100)), functions("events", generated("events", 100))}
 }
 
 func streamingRows() []row {

@@ -113,9 +113,10 @@ def decode_json(data: bytes) -> list[Any]:
     import msgspec
 
     try:
-        return msgspec.json.Decoder().decode_lines(data)
+        rows: list[Any] = msgspec.json.Decoder().decode_lines(data)
     except msgspec.ValidationError:  # a number past the range of a float
         return [json.loads(line) for line in data.split(b"\n")]
+    return rows
 
 
 DECODERS: dict[bytes, Callable[[bytes], list[Any]]] = {b"T": decode_lines, b"J": decode_json, b"P": pickle.loads}
