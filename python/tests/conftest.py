@@ -34,10 +34,10 @@ def dataset_of(tmp_path):
 def run_script():
     """Runs a program of its own, and returns the JSON that it prints."""
 
-    def run(source=None):
+    def run(source=None, *arguments):
         if source:
             with open("job.py", "w") as script:
                 script.write("import json, tuskless as tl\n" + textwrap.dedent(source))
-        return json.loads(subprocess.check_output([sys.executable, "job.py"], timeout=60))
+        return json.loads(subprocess.check_output([sys.executable, "job.py", *arguments], timeout=60))
 
     return run

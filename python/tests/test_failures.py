@@ -50,6 +50,19 @@ def test_wrong_options_are_named(dataset_of):
         dataset_of([1]).count(thread=2)
     with pytest.raises(tl.JobError, match="want a size"):
         dataset_of([1]).count(memory="lots")
+    with pytest.raises(ValueError, match="needs write"):
+        dataset_of([1]).take(1, resume=True)
+    with pytest.raises(ValueError, match="standard input"):
+        tl.read("-")
+    with pytest.raises(TypeError, match="float"):
+        dataset_of([1]).take(1e3)
+    assert dataset_of([1]).take(sys.maxsize) == [1]
+
+
+def test_a_failed_worker_leaves_no_shipped_modules(dataset_of):
+    with pytest.raises(tl.JobError, match="ZeroDivisionError"):
+        dataset_of([0]).map(lambda n: 1 / n).collect(python=sys.executable)
+    assert not list(pathlib.Path(os.environ["TMPDIR"]).glob("*/tuskless"))
 
 
 def test_a_worker_that_dies_is_retried(dataset_of):

@@ -50,6 +50,75 @@ def test_the_cache_notices_changes(run_script, tmp_path):
     assert run_script() == ["30", 1]
 
 
+def test_workers_have_the_arguments_and_the_cache_notices_them(run_script):
+    for name in "ab":
+        pathlib.Path(name).write_text(name)
+    source = """
+        import sys
+        counters = tl.read(sys.argv[2:]).map(lambda w: w + sys.argv[1]).write("out", cache="cache", overwrite=True)
+        print(json.dumps([tl.read("out").collect(), counters.get("Tuskless", {}).get("Tasks reused", 0)]))"""
+    assert run_script(source, "!", "a") == [["a!"], 0]
+    assert run_script(None, "!", "a", "b") == [["a!", "b!"], 1]
+    assert run_script(None, "?", "a", "b") == [["a?", "b?"], 0]
+
+
+def test_the_cache_keeps_classes_apart_whatever_the_order_of_a_set(run_script, tmp_path):
+    pathlib.Path("in").write_text("A\n")
+    source = f"""
+        class Hashed(type):
+            def __hash__(cls):
+                return open("{tmp_path}/order").read().index(cls.__name__)
+        kinds = {{Hashed(name, (), {{}}) for name in "AB"}}
+        made = tl.read("in").map(lambda name: next(kind() for kind in kinds if kind.__name__ == name))
+        print(json.dumps(type(made.collect(cache="cache")[0]).__name__))"""
+    (tmp_path / "order").write_text("AB")
+    assert run_script(source) == "A"
+    (tmp_path / "order").write_text("BA")
+    assert run_script() == "A"
+
+
+def test_a_script_may_cache_a_function(run_script):
+    pathlib.Path("in").write_text("80\n")
+    source = """
+        import functools
+        @functools.cache
+        def fibonacci(n):
+            return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+        print(tl.read("in").map(int).map(fibonacci).collect(cache="cache"))"""
+    assert run_script(source) == [23416728348467685]
+
+
+def test_a_thread_may_read_records_of_a_script_class(run_script):
+    pathlib.Path("in").write_text("b\na\n")
+    source = """
+        import collections, concurrent.futures
+        Word = collections.namedtuple("Word", "text")
+        def in_thread(words):
+            return concurrent.futures.ThreadPoolExecutor().submit(list, words).result()
+        print(json.dumps(tl.read("in").map(Word).distinct().map_partitions(in_thread).collect()))"""
+    assert run_script(source) == [["a"], ["b"]]
+
+
+def test_a_module_that_runs_a_job_does_not_start_workers_without_end(monkeypatch):
+    pathlib.Path("in").write_text("1\n")
+    pathlib.Path("eager.py").write_text(
+        "import os, tuskless as tl\n"
+        "os.environ['DEPTH'] += 'x'\n"
+        "assert len(os.environ['DEPTH']) < 3\n"
+        "def same(line): return line\n"
+        "tl.read('in').map(same).count()"
+    )
+    monkeypatch.setenv("DEPTH", "")
+    monkeypatch.syspath_prepend(os.getcwd())
+    with pytest.raises(tl.JobError, match="a worker cannot start a job"):
+        __import__("eager")
+
+
+def test_the_current_directory_hides_no_standard_module(dataset_of):
+    pathlib.Path("json.py").write_text("raise SystemExit(1)")
+    assert dataset_of([1]).collect() == [1]
+
+
 def test_a_worker_of_another_version_says_so(dataset_of):
     fake = pathlib.Path("python").absolute()
     fake.write_text(

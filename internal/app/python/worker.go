@@ -3,11 +3,13 @@ package python
 import (
 	"bufio"
 	"bytes"
+	"crypto/rand"
 	"encoding/binary"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -15,6 +17,7 @@ import (
 	"time"
 
 	"example.com/tuskless"
+	"example.com/tuskless/storage"
 )
 
 // A frame is a kind, a length of four bytes, and that many more. python/src/tuskless/_worker.py is the other end.
@@ -101,6 +104,9 @@ func (p *pool) start(task *tuskless.Task) (*worker, error) {
 	process := exec.Command(p.Python, "-c", p.Bootstrap) //nolint:noctx // it outlives the task
 	process.Stdout, process.Stderr, process.ExtraFiles = theirs[2], theirs[2], theirs[:2]
 	process.Env = append([]string{"PYTHONHASHSEED=0"}, os.Environ()...) // so that sets have one order in all workers
+	// A worker unpacks shipped modules here, and cannot remove them if it is killed.
+	modules := filepath.Join(storage.TempFolder(), "tuskless-modules-"+rand.Text())
+	process.Env = append(process.Env, "TUSKLESS_MODULES="+modules)
 	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := process.Start(); err != nil {
 		return nil, err
@@ -112,6 +118,7 @@ func (p *pool) start(task *tuskless.Task) (*worker, error) {
 	go func() {
 		_ = process.Wait()
 		_ = syscall.Kill(-process.Process.Pid, syscall.SIGKILL) // what it started may hold the pipes
+		_ = os.RemoveAll(modules)
 		close(w.exited)
 	}()
 	return w, nil

@@ -1,12 +1,16 @@
 """What a worker runs first. It is sent as text, and must work in any Python 3, to say what is wrong."""
 
+import sys
+
+# A json.py in the current directory must not take the place of the standard one.
+sys.path[:] = filter(None, sys.path)
+
 import io
 import json
 import os
 import pickle
 import select
 import signal
-import sys
 import threading
 import time
 
@@ -36,13 +40,16 @@ def main() -> None:
         replies.close()
         return
 
+    sys.argv, folder = setup["argv"], os.path.abspath(os.environ.pop("TUSKLESS_MODULES"))
     if setup["modules"]:
-        import tempfile
+        import atexit
+        import shutil
         import zipfile
 
-        folder = tempfile.TemporaryDirectory()
-        zipfile.ZipFile(io.BytesIO(setup["modules"])).extractall(folder.name)
-        sys.path[0] = folder.name
+        os.makedirs(folder, 0o700)
+        atexit.register(shutil.rmtree, folder, True)  # for when the engine has been killed
+        zipfile.ZipFile(io.BytesIO(setup["modules"])).extractall(folder)
+        sys.path.insert(0, folder)
     else:
         sys.path[:] = setup["path"]
     if isinstance(sys.stdout, io.TextIOWrapper):

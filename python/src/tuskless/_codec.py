@@ -19,6 +19,7 @@ import cloudpickle
 
 # The classes that travel with the job's functions, such as those of a script. A record names one by its place.
 classes: contextvars.ContextVar[list[type]] = contextvars.ContextVar("classes")
+worker_classes: list[type] = []  # the same, for the threads that a function starts
 
 EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.timezone.utc)
 
@@ -45,12 +46,12 @@ def revive(pickled: bytes | None, kind: str, stand_in: Any) -> Any:
 
 
 def known_class(place: int) -> type:
-    return classes.get()[place]
+    return classes.get(worker_classes)[place]
 
 
 class ObjectPickler(cloudpickle.Pickler):
     def reducer_override(self, obj: object) -> Any:
-        if isinstance(obj, type) and obj in (known := classes.get()):
+        if isinstance(obj, type) and obj in (known := classes.get(worker_classes)):
             return known_class, (known.index(obj),)
         return super().reducer_override(obj)
 
@@ -63,6 +64,8 @@ def dump_object(obj: object) -> bytes:
 
 def stand_in(obj: Any) -> tuple[str, Any]:
     """Returns what obj equals as a key or a number."""
+    if (name := type(obj).__name__) in ("NaTType", "timedelta64"):  # they pose as a datetime and an integer
+        return "other", name
     match obj:
         case str():
             return "plain", str.__str__(obj)
@@ -88,7 +91,7 @@ def stand_in(obj: Any) -> tuple[str, Any]:
             return "plain", float(obj)
     if (numpy := sys.modules.get("numpy")) and isinstance(obj, numpy.bool_):
         return "plain", bool(obj)
-    return "other", type(obj).__name__
+    return "other", name
 
 
 def written_form(obj: Any, as_text: bool) -> tuple[str, Any]:
@@ -103,8 +106,18 @@ def written_form(obj: Any, as_text: bool) -> tuple[str, Any]:
         return "plain", {f.name: getattr(obj, f.name) for f in dataclasses.fields(obj)}
     if isinstance(obj, Mapping):
         return "plain", dict(obj)
-    if hasattr(obj, "tolist"):  # NumPy's arrays and numbers
-        return "plain", obj.tolist()
+    if (name := type(obj).__name__) in ("DataFrame", "Series"):  # str would leave out rows, and tolist labels
+        raise TypeError(f"a {name} cannot be written: make dicts or lists of it")
+    if name in ("NAType", "NaTType"):
+        return "plain", None
+    if hasattr(obj, "tolist") and name != "longdouble":  # NumPy's arrays and numbers
+        is_time, plain = getattr(getattr(obj, "dtype", None), "kind", "") in ("m", "M"), obj.tolist()
+        if not is_time or not isinstance(plain, (int, list)):
+            return "plain", plain
+        if isinstance(plain, list):
+            return "plain", list(obj)
+        if obj.dtype == "datetime64[ns]":  # tolist gives a bare number for what datetime cannot hold
+            return "datetime", divmod(plain, 10**9)
     if isinstance(obj, Sequence) and not isinstance(obj, (str, bytes, tuple)):
         return "plain", list(obj)
     kind, plain = stand_in(obj)

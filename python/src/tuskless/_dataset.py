@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import functools
 import itertools
+import operator
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -39,6 +41,8 @@ def read(
     """
     if not (listed := _job.list_of(paths)):
         raise ValueError("there is no path to read")
+    if {"-", "/dev/stdin", "/dev/fd/0"}.intersection(listed):  # the engine's own carries the plan
+        raise ValueError("standard input cannot be read: save it in a file")
     rows = {
         "From": format,
         "Fields": _job.list_of(fields) or None,
@@ -134,7 +138,7 @@ class Dataset(Generic[T]):
 
     def take(self, n: int, **options: Unpack[Options]) -> list[T]:
         """Returns the first n records. Unless a step by key comes first, it reads little more than they need."""
-        if n < 0:
+        if not 0 <= (n := operator.index(n)) <= sys.maxsize:
             raise ValueError(f"cannot take {n} records")
         found: list[T] = []
         for branch in self._branches:
@@ -176,7 +180,7 @@ def _take(branch: Branch, n: int, options: Options) -> list[Any]:
         return list(_job.run(first, "collect", options, {"Take": n}).value)
     sample = 10_000 + 4 * n
     while True:
-        found = _job.run(first, "collect", {**options, "sample": sample}, {"Take": n})
+        found = _job.run(first, "collect", {**options, "sample": min(sample, sys.maxsize)}, {"Take": n})
         read = found.counters["Map-Reduce Framework"].get("Map input records", 0)
         if len(found.value) == n or read < sample:
             return list(found.value)

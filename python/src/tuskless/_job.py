@@ -77,13 +77,17 @@ def flags_of(options: Mapping[str, Any]) -> list[str]:
 
 
 def run(result: list[_plan.Branch], action: str, options: Options, more: Mapping[str, Any] = {}) -> Outcome:
+    if options.get("resume") and action in ("collect", "count"):
+        raise ValueError("resume= keeps its work beside an output, so it needs write: here, use cache=")
     plan, pipelines = _plan.describe(result, action)
+    inputs = [path for node in plan["Nodes"] for path in node["Paths"]]
     plan.update(more, Work=os.fspath(options.get("work") or ""))
     flags = flags_of(options)
     functions, classes = _shipping.dump(pipelines)
     setup: dict[str, Any] = {
         "python": "{} {}.{}".format(sys.implementation.name, *sys.version_info),
         "path": [path for path in sys.path if isinstance(path, str)],
+        "argv": sys.argv,
         "functions": functions,
         "modules": None,
         "versions": {},
@@ -94,8 +98,12 @@ def run(result: list[_plan.Branch], action: str, options: Options, more: Mapping
     if options.get("cache") or options.get("resume"):
         flags += [f"--depends={path}" for path in _shipping.local_modules()]
         nodes = [{**node, "Paths": None} for node in plan["Nodes"]]
-        plan["Fingerprint"] = _shipping.fingerprint((pipelines, {**plan, "Nodes": nodes, "Output": None}))
-    plan["Inputs"] = [path for node in plan["Nodes"] for path in node["Paths"]]
+        paths = {*inputs, plan.get("Output")}
+        arguments = [word for word in sys.argv[1:] if word not in paths]
+        # Kept records name classes by their place, which the order of a set can change.
+        seen = pipelines, arguments, [kind.__qualname__ for kind in classes]
+        plan["Fingerprint"] = _shipping.fingerprint((seen, {**plan, "Nodes": nodes, "Output": None}))
+    plan["Inputs"] = inputs
     with open(os.path.dirname(__file__) + "/_bootstrap.py") as bootstrap:
         plan["Workers"] = {
             "Python": os.fspath(options.get("python") or sys.executable),
@@ -109,6 +117,10 @@ def run(result: list[_plan.Branch], action: str, options: Options, more: Mapping
 
 def call(arguments: list[str], plan: bytes = b"") -> Outcome:
     """Runs a command of the engine. Before the result as JSON, that may print a value or an exception."""
+    if _shipping.in_worker:  # each new worker would start it again, without end
+        raise RuntimeError(
+            "a worker cannot start a job: keep jobs out of functions, and of the modules that they import"
+        )
     printed, last_words = _engine.run([arguments[0], "--json", *arguments[1:]], plan)
     kind, size = printed[:1], int.from_bytes(printed[1:5], "little")
     pickled, printed = (printed[5 : 5 + size], printed[5 + size :]) if kind in (b"R", b"X") else (b"", printed)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import io
 import linecache
 import marshal
@@ -15,10 +16,29 @@ from typing import Any
 
 import cloudpickle
 
+from tuskless import _codec
+
 MOST_SHIPPED = 1 << 30  # bytes of functions with their values, and again of modules
 
+in_worker = False
 
-class FunctionPickler(cloudpickle.Pickler):
+
+class Pickler(cloudpickle.Pickler):
+    """Also pickles a script's functools.cache, which cloudpickle would only name. It arrives empty."""
+
+    def reducer_override(self, obj: object) -> Any:
+        if isinstance(obj, functools._lru_cache_wrapper) and (
+            obj.__module__ == "__main__" or "<locals>" in getattr(obj, "__qualname__", "")
+        ):
+            return cached, (obj.__wrapped__, obj.cache_parameters())
+        return super().reducer_override(obj)
+
+
+def cached(function: Any, parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)
+
+
+class FunctionPickler(Pickler):
     """Notes the classes that it pickles whole, and the functions' source for tracebacks."""
 
     def __init__(self, file: io.BytesIO) -> None:
@@ -47,9 +67,11 @@ def dump(pipelines: object) -> tuple[bytes, list[type]]:
 
 def load(functions: bytes, versions: dict[str, str]) -> Any:
     """Unpickles functions, and checks the versions of the packages that they have imported."""
-    where = f"{sys.executable} on {os.uname().nodename}"
+    global in_worker
+    in_worker, where = True, f"{sys.executable} on {os.uname().nodename}"
     try:
-        return pickle.loads(functions)
+        _, _codec.worker_classes, _ = loaded = pickle.loads(functions)
+        return loaded
     except ModuleNotFoundError as error:
         raise ImportError(f"{where} has no module {error.name}: install it there") from None
     finally:
@@ -69,7 +91,7 @@ def installed_versions() -> dict[str, str]:
     return {name: metadata.version(name) for name in names}
 
 
-class Fingerprinter(cloudpickle.Pickler):
+class Fingerprinter(Pickler):
     """Pickles without what differs from one process to the next: the order of sets, and the ids of classes."""
 
     def persistent_id(self, obj: Any) -> object:
