@@ -67,32 +67,12 @@ func (p *Parser) Parse(data []byte) (Value, error) {
 		return Value{}, errMalformed
 	}
 	p.data, p.nodes, p.stack, p.marks = data, append(p.nodes[:0], node{}), p.stack[:0], p.marks[:0]
-	for at := 0; at < len(data); {
-		op, from := data[at], at+1
-		operand := operands[op]
-		if top := len(p.stack) - 1; op == opTuple2 && top > p.floor() { // the commonest, quickly
-			p.makePair(top, from)
-			at = from
-			continue
-		} else if operand.kind == 0 {
-			if at = p.combine(op, at); at < 0 {
-				return Value{}, errMalformed
-			}
-			continue
-		}
-		to := from + int(operand.size)
-		if operand.counted && to <= len(data) {
-			size := int(data[from])
-			if operand.size == 4 {
-				size = int(binary.LittleEndian.Uint32(data[from:]))
-			}
-			from, to = to, to+size
-		}
-		if to > len(data) {
+	for at := p.pushAll(0); at != len(data); at = p.pushAll(at) {
+		if at > len(data) {
+			return Value{}, errMalformed
+		} else if at = p.combine(data[at], at); at < 0 {
 			return Value{}, errMalformed
 		}
-		p.push(operand.kind, op, at, from, to)
-		at = to
 	}
 	if len(p.marks) > 0 {
 		return Value{}, errMalformed
@@ -101,11 +81,43 @@ func (p *Parser) Parse(data []byte) (Value, error) {
 	return Value{p, p.stack[0]}, nil
 }
 
-func (p *Parser) push(kind Kind, op byte, start, from, to int) *node {
+// pushAll runs the commonest opcodes: those that push a value, and that make a pair. It returns the
+// place of the first other one, which is past the end if the data is cut short.
+func (p *Parser) pushAll(at int) int {
+	data, nodes, stack, floor := p.data, p.nodes, p.stack, p.floor()
+	for at < len(data) {
+		op, from, made := data[at], at+1, int32(len(nodes))
+		operand := &operands[op]
+		to := from + int(operand.size)
+		if top := len(stack) - 1; op == opTuple2 && top > floor {
+			key := &nodes[stack[top-1]]
+			key.next = stack[top]
+			nodes = append(nodes, node{})
+			n := &nodes[made]
+			n.kind, n.start, n.end, n.first, n.last = Tuple, key.start, int32(to), stack[top-1], stack[top]
+			stack[top-1], stack, at = made, stack[:top], to
+			continue
+		} else if operand.kind == 0 {
+			break
+		} else if operand.counted && to <= len(data) {
+			size := int(data[from])
+			if operand.size == 4 {
+				size = int(binary.LittleEndian.Uint32(data[from:]))
+			}
+			from, to = to, to+size
+		}
+		nodes, stack = append(nodes, node{}), append(stack, made)
+		n := &nodes[made]
+		n.kind, n.op, n.start, n.end, n.from, n.to, at = operand.kind, op, int32(at), int32(to), int32(from), int32(to), to
+	}
+	p.nodes, p.stack = nodes, stack
+	return at
+}
+
+func (p *Parser) push(kind Kind, op byte, start, from, to int) {
 	p.stack, p.nodes = append(p.stack, int32(len(p.nodes))), append(p.nodes, node{})
 	n := &p.nodes[len(p.nodes)-1]
 	n.kind, n.op, n.start, n.end, n.from, n.to = kind, op, int32(start), int32(to), int32(from), int32(to)
-	return n
 }
 
 // combine runs an opcode that works on the stack. It returns the place of the next, or -1.
@@ -168,13 +180,6 @@ func (p *Parser) floor() int {
 		return 0
 	}
 	return int(p.marks[len(p.marks)-1].depth)
-}
-
-func (p *Parser) makePair(top, end int) {
-	key, value := p.stack[top-1], p.stack[top]
-	p.nodes[key].next, p.stack = value, p.stack[:top-1]
-	n := p.push(Tuple, opTuple, int(p.nodes[key].start), end, end)
-	n.first, n.last = key, value
 }
 
 func (p *Parser) isContainer(at int32, op byte, items int) bool {

@@ -56,9 +56,8 @@ func (v Value) Next() Value { return Value{v.parser, v.node().next} }
 
 // Pair returns the items of a tuple or list that has two.
 func (v Value) Pair() (key, value Value, ok bool) {
-	key = v.First()
-	value = key.Next()
-	return key, value, (v.Kind() == Tuple || v.Kind() == List) && value.at != 0 && value.node().next == 0
+	n := v.node()
+	return Value{v.parser, n.first}, Value{v.parser, n.last}, n.kind-Tuple <= List-Tuple && n.first != 0 && v.parser.nodes[n.first].next == n.last
 }
 
 // Opcodes returns the bytes that make v again.

@@ -25,7 +25,7 @@ const (
 )
 
 // A batch stays in the processor's cache, also as Python's objects.
-const batchSize = 32 << 10
+const batchSize = 64 << 10
 
 // A record is on its way to Python, in the form of one kind of batch.
 type record struct {

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import base64
+import contextlib
+import fcntl
 import gc
 import itertools
 import json
@@ -20,11 +22,16 @@ from tuskless._plan import Step
 
 END_OF_LOG = b"\0end of task\0\n"
 BATCH_SIZE = 24 << 10  # bytes of output
+PIPE_SIZE = 256 << 10
 
 
 class Worker:
     def __init__(self, requests: BinaryIO, replies: BinaryIO) -> None:
         self.requests, self.replies, self.log = requests, replies, os.dup(2)
+        self.unsent = bytearray()
+        for pipe in (requests, replies):
+            with contextlib.suppress(AttributeError, OSError):  # only Linux can, and only so far
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_SIZE)
         self.size = 0  # of the batch in hand
         self.rest: Iterator[Any] = iter(())  # of that batch
 
@@ -76,8 +83,11 @@ class Worker:
         return header[:1], self.requests.read(int.from_bytes(header[1:], "little"))
 
     def send(self, kind: bytes, data: bytes = b"") -> None:
-        self.replies.write(kind + len(data).to_bytes(4, "little") + data)
-        self.replies.flush()
+        self.unsent += kind + len(data).to_bytes(4, "little") + data
+        if kind != b"O" or len(self.unsent) > PIPE_SIZE - 2 * BATCH_SIZE:  # each write wakes the engine
+            self.replies.write(self.unsent)
+            self.replies.flush()
+            self.unsent.clear()
 
     def end_log(self) -> None:
         sys.stdout.flush()
