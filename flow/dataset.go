@@ -65,6 +65,7 @@ type origin struct {
 	inputs    [][]*engine.Stage
 	reading   engine.Reading
 	limit     *int64
+	keyPrefix func([]byte) []byte
 	uncounted bool
 	name      string
 }
@@ -131,7 +132,7 @@ func newStage[T, K, V any](p *Pipeline, at step, from segment[T], out sink[K, V]
 	if s.Name = progress.Stage(fmt.Sprintf("stage %d (%v)", p.stages, at)); from.name != "" {
 		s.Name = progress.Stage(fmt.Sprintf("stage %d (%s, %v)", p.stages, from.name, at))
 	}
-	s.Stateless = from.sources == nil
+	s.Stateless, s.KeyPrefix = from.sources == nil, from.keyPrefix
 	s.Run = func(a *task.Attempt, inputs iter.Seq[task.Input], to task.Target) error {
 		return out(a, to, func(emit func(K, V)) error {
 			t := &thread{Attempt: a}

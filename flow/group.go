@@ -155,6 +155,15 @@ func SortBy[T, K any](d *Dataset[T], key func(T) K) *Dataset[T] {
 // SortByKey returns the pairs in order of key. Those that tie keep their order.
 func SortByKey[K, V any](d *Dataset[Pair[K, V]]) *Dataset[Pair[K, V]] { return byKey(d) }
 
+// KeepTogether is [SortByKey] for a secondary sort: a [Process] that follows gets all the keys that
+// have one prefix in one call. prefix returns the start of a key, and no prefix may be the start of another.
+func KeepTogether[V any](d *Dataset[Pair[[]byte, V]], prefix func(key []byte) []byte) *Dataset[Pair[[]byte, V]] {
+	d = byKey(d)
+	from := d.segments[0].origin
+	from.keyPrefix = prefix
+	return pulled(d.p, from, d.sorted)
+}
+
 // Desc is a key, or a field of one, that sorts in reverse.
 type Desc[T any] struct {
 	Value T `tuskless:"desc"`

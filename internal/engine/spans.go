@@ -46,7 +46,7 @@ func (j *job) spans(ctx context.Context, s *Stage) (spans [][]task.Span, err err
 			return err
 		}
 		ranges, err := j.Ranges(ctx, outputs, size)
-		for _, keys := range ranges {
+		for _, keys := range shuffle.Align(ranges, s.KeyPrefix) {
 			spans = append(spans, []task.Span{{Keys: keys, Output: task.AllOutputs}})
 		}
 		return err

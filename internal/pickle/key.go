@@ -23,12 +23,13 @@ func AppendKey(dst []byte, v Value) (_ []byte, err error) {
 		return appendNumberKey(append(dst, byte(Int)), v)
 	case Str, Bytes:
 		dst = append(dst, byte(kind))
-		for part := range bytes.SplitAfterSeq(v.Data(), []byte{0}) {
-			if dst = append(dst, part...); len(part) > 0 && part[len(part)-1] == 0 {
-				dst = append(dst, 1)
+		for data := v.Data(); ; {
+			zero := bytes.IndexByte(data, 0)
+			if zero < 0 {
+				return append(append(dst, data...), 0, 0), nil
 			}
+			dst, data = append(append(dst, data[:zero]...), 0, 1), data[zero+1:]
 		}
-		return append(dst, 0, 0), nil
 	case Date:
 		return appendNumberKey(append(dst, byte(Date)), v)
 	case Tuple, DateTime, Instant:
@@ -41,6 +42,15 @@ func AppendKey(dst []byte, v Value) (_ []byte, err error) {
 		return dst, fmt.Errorf("a key cannot be of the type %s: keys are None, bool, numbers, str, bytes, dates and tuples of these", v.TypeName())
 	}
 }
+
+// IsKeyEnough reports whether [AppendFromKey] makes v of its key. That is so for most of the type str.
+func IsKeyEnough(key []byte, v Value) bool {
+	n := v.node()
+	return n.kind == Str && n.end == n.to && len(key) == int(n.to-n.from)+3
+}
+
+// AppendFromKey appends the value of a key that [IsKeyEnough].
+func AppendFromKey(dst, key []byte) []byte { return AppendStr(dst, key[1:len(key)-2]) }
 
 // appendNumberKey appends the nearest float, and on which side of that the number is. Unless they are
 // equal, the number's continued fraction follows, which orders any two ratios.

@@ -122,6 +122,21 @@ func (r Range) Within(other Range) (_ Range, overlaps bool) {
 	return r, r.To == nil || bytes.Compare(r.From, r.To) < 0
 }
 
+// Align moves the cuts between ranges so that the keys that share a prefix stay together. prefix may be nil.
+func Align(ranges []Range, prefix func(key []byte) []byte) []Range {
+	if prefix == nil || len(ranges) == 0 {
+		return ranges
+	}
+	aligned := []Range{{}}
+	for _, r := range ranges[1:] {
+		if cut, last := prefix(r.From), &aligned[len(aligned)-1]; !bytes.Equal(cut, last.From) {
+			last.To = cut
+			aligned = append(aligned, Range{From: cut})
+		}
+	}
+	return aligned
+}
+
 // Ranges cuts a partition of runs into consecutive ranges that cover
 // all keys, so that several lanes can merge it at once. Each has roughly size
 // bytes. If the runs are so many that seeking would cost, it has up to most; if

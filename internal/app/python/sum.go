@@ -2,6 +2,7 @@ package python
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"iter"
 	"math"
@@ -16,9 +17,11 @@ import (
 	"example.com/tuskless/internal/pickle"
 )
 
-// An addend is a count of some unit, under the opcodes of a key and then of the unit. An integer of 64 bits
-// has no unit, a float's is a power of two, and any other number is its own. So every sum is exact, and
-// the values in the hash table are small.
+// An addend is a count of some unit. An integer of 64 bits has no unit, a float's is a power of two, and any
+// other number is its own. So every sum is exact, and the values in the hash table are small.
+//
+// Its key is the bytes by which the user's key sorts, then the opcodes of that key and of the unit, and then the
+// size of the first part, in 4 bytes, and a 1. A plain str with no unit has only the first part, which ends with a 0.
 type addend = flow.Pair[[]byte, int128]
 
 type int128 struct {
@@ -39,36 +42,48 @@ func (a int128) rat() *big.Rat {
 }
 
 func toAddends(emit func(addend)) func(pickle.Value) error {
-	var both []byte
+	var bin []byte
 	return func(v pickle.Value) (err error) {
 		key, value, ok := v.Pair()
 		if !ok {
 			return notAPair(v)
-		} else if key.Kind() >= pickle.Tuple { // a key that is refused should end the job at once
-			if both, err = pickle.AppendKey(both[:0], key); err != nil {
-				return err
-			}
+		} else if bin, err = pickle.AppendKey(bin[:0], key); err != nil {
+			return err
 		}
-		count := int64(1)
-		switch value.Kind() {
-		case pickle.Bool, pickle.Int:
-			if n, ok := value.Int(); ok {
-				emit(addend{Key: key.Opcodes(), Value: widen(n)})
-				return nil
-			}
-			fallthrough
-		case pickle.Decimal, pickle.Fraction:
-			both = append(append(both[:0], key.Opcodes()...), value.Opcodes()...)
-		case pickle.Float:
+		size, kind := len(bin), value.Kind()
+		count, isSmall := int64(0), false
+		if kind == pickle.Int || kind == pickle.Bool {
+			count, isSmall = value.Int()
+		}
+		if isSmall && pickle.IsKeyEnough(bin, key) {
+			emit(addend{Key: bin, Value: widen(count)})
+			return nil
+		}
+		switch bin = append(bin, key.Opcodes()...); {
+		case isSmall:
+		case kind == pickle.Float:
 			var unit float64
 			count, unit = inUnits(value.Float())
-			both = pickle.AppendFloat(append(both[:0], key.Opcodes()...), unit)
+			bin = pickle.AppendFloat(bin, unit)
+		case kind == pickle.Int || kind == pickle.Decimal || kind == pickle.Fraction:
+			count, bin = 1, append(bin, value.Opcodes()...)
 		default:
 			return fmt.Errorf("sum_by_key adds numbers, and got a %s: use reduce_by_key", value.TypeName())
 		}
-		emit(addend{Key: both, Value: widen(count)})
+		bin = append(binary.BigEndian.AppendUint32(bin, uint32(size)), 1)
+		emit(addend{Key: bin, Value: widen(count)})
 		return nil
 	}
+}
+
+// cutAddend returns the first two parts of an addend's key.
+func cutAddend(bin []byte) (order, opcodes []byte) {
+	if bin[len(bin)-1] == 0 {
+		return bin, nil
+	}
+	end := len(bin) - 5
+	size := binary.BigEndian.Uint32(bin[end:])
+	return bin[:size], bin[size:end]
 }
 
 // inUnits returns f as a multiple of a power of two. Units are 2^10 apart, so a key's floats have few.
@@ -82,45 +97,33 @@ func inUnits(f float64) (count int64, unit float64) {
 	return int64(f / unit), unit
 }
 
-// sumByKey first adds up the keys that are pickled alike. A second shuffle sorts those few, and there 1 meets 1.0.
 func sumByKey(addends *flow.Dataset[addend]) *flow.Dataset[record] {
-	counts := flow.Combine(addends, agg.Fold(int128.plus))
-	return flow.Process(flow.SortByKey(flow.Process(counts, orderAddends).Named("sum_by_key")), finishSums)
+	return flow.Process(flow.KeepTogether(flow.Combine(addends, agg.Fold(int128.plus)), func(bin []byte) []byte {
+		order, _ := cutAddend(bin)
+		return order
+	}), finishSums)
 }
 
-func orderAddends(_ *tuskless.Task, addends iter.Seq[addend], emit func(flow.Pair[[]byte, addend])) error {
+func finishSums(_ *tuskless.Task, addends iter.Seq[addend], emit func(record)) error {
 	var parser pickle.Parser
-	var order []byte
-	for a := range addends {
-		all, err := parser.Parse(a.Key)
-		if err == nil {
-			order, err = pickle.AppendKey(order[:0], all.First())
-		}
-		if err != nil {
-			return flow.Located(err)
-		}
-		emit(flow.KV(order, a))
-	}
-	return nil
-}
-
-func finishSums(_ *tuskless.Task, addends iter.Seq[flow.Pair[[]byte, addend]], emit func(record)) error {
-	var parser pickle.Parser
-	var order, opcodes []byte
+	var last, pair []byte
 	var sum total
 	flush := func() {
-		if order != nil {
-			opcodes = append(sum.append(opcodes), pickle.Pair...)
-			emit(pickled(opcodes))
+		if last != nil {
+			pair = append(sum.append(pair), pickle.Pair...)
+			emit(pickled(pair))
 		}
 	}
 	for a := range addends {
-		all, _ := parser.Parse(a.Value.Key) // as it was before
-		if !bytes.Equal(a.Key, order) {
+		order, opcodes := cutAddend(a.Key)
+		all, _ := parser.Parse(opcodes) // as they were before
+		if !bytes.Equal(order, last) {
 			flush()
-			order, opcodes, sum = a.Key, append(opcodes[:0], all.First().Opcodes()...), total{}
+			if last, pair, sum = order, append(pair[:0], all.First().Opcodes()...), (total{}); opcodes == nil {
+				pair = pickle.AppendFromKey(pair, order)
+			}
 		}
-		if err := sum.add(a.Value.Value, all.First().Next()); err != nil {
+		if err := sum.add(a.Value, all.First().Next()); err != nil {
 			return flow.Located(err)
 		}
 	}

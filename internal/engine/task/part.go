@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"example.com/tuskless/internal/inorder"
+	"example.com/tuskless/internal/shuffle"
 	"example.com/tuskless/output"
 )
 
@@ -105,7 +106,7 @@ func (a *Attempt) cut(whole piece, room int64) (pieces []piece, typical int64, e
 	if typical = bytes / int64(len(ranges)); typical > 2*room {
 		return []piece{whole}, typical, nil
 	}
-	for _, keys := range ranges {
+	for _, keys := range shuffle.Align(ranges, a.stage.KeyPrefix) {
 		if keys, overlaps := keys.Within(whole.keys); overlaps {
 			pieces = append(pieces, piece{whole.inputs, whole.partition, keys, true})
 		}

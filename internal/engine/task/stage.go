@@ -61,6 +61,8 @@ type Code struct {
 	CreateStream func(context.Context, output.Part) (io.WriteCloser, error)
 	// Stateless lets Run be called for ranges of a task's keys, side by side.
 	Stateless bool
+	// KeyPrefix, unless nil, returns the start of a key. No range parts the keys that share one.
+	KeyPrefix func(key []byte) []byte
 }
 
 // A Split also says which of the stage's formats cut it.

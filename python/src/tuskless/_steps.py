@@ -6,7 +6,6 @@ import bisect
 import functools
 import itertools
 import pickle
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -62,6 +61,8 @@ class LargeGroup(Sequence[Any]):
     """The values of one key, in a scratch file. It is pickled as a list."""
 
     def __init__(self, first: list[Any], rest: Chunks) -> None:
+        import tempfile  # which few jobs need
+
         self.file = tempfile.TemporaryFile()  # noqa: SIM115
         # Each chunk's first index, and its offset in the file.
         self.chunks: list[tuple[int, int]] = []
