@@ -7,6 +7,10 @@ const (
 	window = 512
 	// MostCandidates is how many of those, the nearest, are worth measuring.
 	MostCandidates = 6
+	// crowd is how many texts a bucket must have had before a new one may settle for a stand-in.
+	crowd = 64
+	// standIn is the Distance of a text that is almost the same. It has met the others, so no more candidates are needed.
+	standIn = -1
 )
 
 // A Candidate is a text that may be similar to another. A lesser Distance makes that likelier.
@@ -18,8 +22,13 @@ type Candidate[ID any] struct {
 // Nearest holds up to [MostCandidates] candidates, the nearest first.
 type Nearest[ID comparable] []Candidate[ID]
 
-// Add inserts c, unless it is there already or enough others are as near.
+// Add inserts c, unless it is there already or enough others are as near. The first stand-in replaces all.
 func (n Nearest[ID]) Add(c Candidate[ID]) Nearest[ID] {
+	if len(n) > 0 && n[0].Distance == standIn {
+		return n
+	} else if c.Distance == standIn {
+		return append(n[:0], c)
+	}
 	at := len(n)
 	for at > 0 && n[at-1].Distance > c.Distance {
 		at--
@@ -35,23 +44,27 @@ func (n Nearest[ID]) Add(c Candidate[ID]) Nearest[ID] {
 // It remembers the latest texts, but only one of those that are almost the same. It also
 // remembers the shortest: of pages that share only boilerplate, that is the nearest to all.
 type Bucket[ID comparable] struct {
-	scheme       Scheme
-	fingerprints []Fingerprint // the first is the shortest
-	ids          []ID
-	oldest       int
-	nearest      Nearest[ID]
+	scheme        Scheme
+	fingerprints  []Fingerprint // the first is the shortest
+	ids           []ID
+	added, oldest int
+	nearest       Nearest[ID]
 }
 
 // Reset empties the bucket. It must come before the first Add.
 func (b *Bucket[ID]) Reset(s Scheme) {
-	b.scheme, b.fingerprints, b.ids, b.oldest = s, b.fingerprints[:0], b.ids[:0], 0
+	b.scheme, b.fingerprints, b.ids, b.added, b.oldest = s, b.fingerprints[:0], b.ids[:0], 0, 0
 }
 
 // Add adds a text, and returns its candidates among the earlier ones. They are valid until the next call.
 func (b *Bucket[ID]) Add(id ID, f Fingerprint) Nearest[ID] {
 	nearest, limit := b.nearest[:0], b.scheme.farthest
+	b.added++
 	for i := range b.fingerprints {
-		if distance := f.distance(&b.fingerprints[i]); distance <= limit {
+		if distance := f.distance(&b.fingerprints[i]); distance < b.scheme.sure && b.added > crowd {
+			b.nearest = nearest.Add(Candidate[ID]{b.ids[i], standIn})
+			return b.nearest
+		} else if distance <= limit {
 			if nearest = nearest.Add(Candidate[ID]{b.ids[i], distance}); len(nearest) == MostCandidates {
 				limit = nearest[MostCandidates-1].Distance - 1
 			}

@@ -14,8 +14,9 @@ const bins = 256
 type Scheme struct {
 	bands, rows int // a band key is a hash of rows bins
 	// Fingerprints further apart than farthest are no candidates. Those less than
-	// alike apart are so close that one can stand for the other.
-	farthest, alike int
+	// alike apart are so close that one can stand for the other. Those less than sure apart
+	// are also very unlikely to fail the check.
+	farthest, alike, sure int
 }
 
 // NewScheme returns the scheme for a threshold that is above 0 and at most 1.
@@ -38,8 +39,10 @@ func NewScheme(threshold float64) Scheme {
 		}
 	}
 	differing := (1 - threshold) / 2 // the share of bits, at the threshold
-	s.farthest = int(bins*differing + 3*math.Sqrt(bins*differing*(1-differing)))
+	margin := 3 * math.Sqrt(bins*differing*(1-differing))
+	s.farthest = int(bins*differing + margin)
 	s.alike = int(math.Ceil(bins * min(differing, 0.1) / 4))
+	s.sure = min(s.alike, int(math.Ceil(bins*differing-margin)))
 	return s
 }
 
