@@ -116,7 +116,7 @@ func (d driver) Fits(stages []*Stage, _ string, overhead int64) (bool, error) {
 }
 
 func (d driver) Inspect(_ string, look func(context.Context, input.Env) ([]byte, error)) (*Value, error) {
-	defer d.TightenHeap()() // look may list a great many files
+	defer d.LimitHeap()() // look may list a great many files
 	env := d.InputEnv()
 	env.Warn = d.Monitor.Warn
 	record, err := look(d.ctx, env)

@@ -31,7 +31,7 @@ func (j *job) planSplits(ctx context.Context, s *Stage) (err error) {
 		p.Splits, p.ReadsFiles, p.Tasks = cut, true, len(cut)
 		return nil
 	}
-	defer j.TightenHeap()()
+	defer j.LimitHeap()()
 	j.checkStepInput(s)
 	if p.Splits, err = j.splits(ctx, s, j.splitSettings(s)); err != nil {
 		return err
@@ -42,9 +42,7 @@ func (j *job) planSplits(ctx context.Context, s *Stage) (err error) {
 	if p.Splits, err = j.sample(ctx, s, p.Splits); err != nil {
 		return err
 	}
-	if p.ReadsFiles, p.Tasks = true, len(p.Splits); p.Tasks >= manySplits {
-		debug.FreeOSMemory() // the lanes, which are outside Go's heap, need what the unpacked splits took
-	}
+	p.ReadsFiles, p.Tasks = true, len(p.Splits)
 	return nil
 }
 
@@ -105,6 +103,14 @@ func (j *job) splits(ctx context.Context, s *Stage, settings input.Settings) (al
 	for i, source := range s.Sources {
 		err = errors.Join(err, task.Guard(func() error {
 			splits, err := source.Splits(ctx, env)
+			pieces := len(splits)
+			for _, split := range splits {
+				pieces += len(split.Rest)
+			}
+			if pieces >= manySplits {
+				debug.FreeOSMemory()       // for a moment they are there both packed and unpacked
+				defer debug.FreeOSMemory() // the lanes, which are outside Go's heap, need what the unpacked ones took
+			}
 			all = all.Append(i, splits...)
 			return err
 		}))

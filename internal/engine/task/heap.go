@@ -3,6 +3,7 @@ package task
 import (
 	"cmp"
 	"runtime/debug"
+	"runtime/metrics"
 	"slices"
 	"sync"
 )
@@ -41,6 +42,27 @@ func (r *Runner) TightenHeap() (relax func()) {
 			debug.SetGCPercent(tightHeap.usualPercent)
 		}
 	})
+}
+
+// heapIsLimited is held by the one caller of LimitHeap whose limit is in force.
+var heapIsLimited sync.Mutex
+
+// LimitHeap is TightenHeap for planning, whose list of files may fill most of a small budget. Near
+// that point Go also collects at once, and gives pages back. Call relax once.
+func (r *Runner) LimitHeap() (relax func()) {
+	loosen, limit := r.TightenHeap(), max(r.memory(), 64<<20)*3/4
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	// A program that holds that much of its own would do nothing but collect.
+	if metrics.Read(live); live[0].Value.Uint64() > uint64(limit) || !heapIsLimited.TryLock() {
+		return loosen
+	}
+	usual := debug.SetMemoryLimit(-1)
+	debug.SetMemoryLimit(min(limit, usual))
+	return func() {
+		debug.SetMemoryLimit(usual)
+		heapIsLimited.Unlock()
+		loosen()
+	}
 }
 
 // IsCrowded reports whether a list of so many files takes a large part of the budget.

@@ -32,17 +32,21 @@ type packedSplit struct {
 // Append returns the list with the splits of one of the stage's formats at its end.
 func (l SplitList) Append(source int, splits ...input.Split) SplitList {
 	l = slices.Grow(l, len(splits))
+	model := new(Split)
 	for _, split := range splits {
-		l = l.With(Split{Split: split, Source: source})
+		l = l.with(Split{Split: split, Source: source}, model)
 	}
 	return l
 }
 
 // With returns the list with one more split.
-func (l SplitList) With(split Split) SplitList {
+func (l SplitList) With(split Split) SplitList { return l.with(split, new(Split)) }
+
+// with overwrites model, which spares a long list that much garbage for each split.
+func (l SplitList) with(split Split, model *Split) SplitList {
 	var room [128]byte
-	model := split
-	packed := packedSplit{model: l.share(&model)}
+	*model = split
+	packed := packedSplit{model: l.share(model)}
 	if packed.own = slices.Clone(appendOwn(room[:0], split, packed.model.File.Path)); len(split.Rest) > 0 {
 		packed.rest = new(SplitList(nil).Append(split.Source, split.Rest...))
 	}
