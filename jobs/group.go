@@ -48,6 +48,7 @@ func Group(rows catalog.Options, g Grouping) tuskless.Driver {
 			return tuskless.Result{}, err
 		}
 		params := groupParams{newRowParams(paths, rows, &options), g}
+		params.TypesMayClash = true
 		return group.Run(ctx, params, options)
 	}
 }

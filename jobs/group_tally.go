@@ -66,14 +66,24 @@ func (g *grouper) tallyRows(_ *tuskless.Task, rows iter.Seq[row.Row], emit func(
 	packer, comparisons := row.Packer{Usual: g.By}, g.comparisons()
 	var group, form, key []byte
 	for r := range rows {
+		for i := range g.By {
+			if r.Values[i].Kind != row.Number {
+				continue
+			} else if key, err = row.AppendKey(key[:0], r.Values[i], comparisons[i], false); err != nil { // only here is its place known
+				return fmt.Errorf("field %q: %w", g.By[i], err)
+			}
+		}
 		group = packer.Append(group[:0], row.Row{Names: g.By, Values: r.Values[:len(g.By)]})
 		for i, s := range g.series {
 			one := tally{Count: 1}
 			if s.field < 0 || isMissing(&r.Values[s.field]) {
 				form = append(form[:0], nullForm)
 			} else if s.distinct {
-				form, _ = row.AppendKey(append(form[:0], distinctForm), r.Values[s.field], comparisons[s.field], false) // only ByNumber can fail
-			} else if form, err = one.setNumber(form[:0], &r.Values[s.field]); err != nil {
+				form, err = row.AppendKey(append(form[:0], distinctForm), r.Values[s.field], comparisons[s.field], false)
+			} else {
+				form, err = one.setNumber(form[:0], &r.Values[s.field])
+			}
+			if err != nil {
 				return fmt.Errorf("field %q: %w", g.fields[s.field], err)
 			}
 			key = appendBinKey(key[:0], i, form, group)

@@ -19,8 +19,8 @@ import (
 func (g *grouper) finish(_ *tuskless.Task, bins iter.Seq[flow.Pair[[]byte, bin]], emit func(row.Row)) error {
 	to, _ := catalog.Lookup(g.in.To)
 	packer, totals := row.Packer{Usual: g.By}, make([]total, len(g.series))
-	result := row.Row{Names: g.names}
-	var key []byte
+	result, comparisons := row.Row{Names: g.names}, g.comparisons()
+	key, texts := []byte(nil), make([][]byte, len(g.By))
 	flush := func() {
 		for i, figure := range g.Figures {
 			result.Values = append(result.Values, totals[g.seriesOf[i]].figure(figure.Measure))
@@ -36,7 +36,12 @@ func (g *grouper) finish(_ *tuskless.Task, bins iter.Seq[flow.Pair[[]byte, bin]]
 			}
 			begun, key, result.Values = true, b.Key, append(result.Values[:0], packer.Unpack(group).Values...)
 			for i := range result.Values {
-				result.Values[i].Kind = max(result.Values[i].Kind, row.Null) // never Absent
+				if v := &result.Values[i]; isMissing(v) {
+					*v = row.Value{Kind: row.Null}
+				} else if comparisons[i] == row.ByText && v.Kind != row.Cell && v.Kind != row.Text { // it is text in another file
+					texts[i] = row.AppendText(texts[i][:0], *v)
+					*v = row.Value{Kind: row.Text, Data: texts[i]}
+				}
 			}
 			for i := range totals {
 				totals[i].reset(g.series[i].extremes, to.Table != nil)

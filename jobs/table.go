@@ -22,6 +22,8 @@ type rowParams struct {
 	Rows catalog.Options
 	// Packed lets small files share a task.
 	Packed bool
+	// TypesMayClash lets the files' schemas disagree, for a job that does not write their rows.
+	TypesMayClash bool
 }
 
 // newRowParams also sets the options that all jobs on rows need.
@@ -31,7 +33,7 @@ func newRowParams(paths tuskless.Paths, rows catalog.Options, options *tuskless.
 		options.Reducers = 0
 	}
 	// The cache keeps the work on each split, so a new file must not move the others' bounds.
-	return rowParams{paths, rows, options.Cache == ""}
+	return rowParams{Paths: paths, Rows: rows, Packed: options.Cache == ""}
 }
 
 // partPerSplit sets the options of a job that writes its rows in input order. It asks for

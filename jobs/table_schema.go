@@ -56,7 +56,9 @@ func (r rowParams) survey(ctx context.Context, env input.Env, fields []string) (
 		}
 		if schema == nil {
 			s.Complete = false
-		} else if declared, err = r.widen(declared, schema); err != nil {
+		} else if declared, err = r.widen(declared, schema); err != nil && r.TypesMayClash {
+			s.Complete = false
+		} else if err != nil {
 			return s, fmt.Errorf("%s does not agree with the files before it: %w", split.File.Path, err)
 		}
 	}
