@@ -2,12 +2,15 @@ package jobs
 
 import (
 	"context"
+	"iter"
 	"regexp"
+	"sync"
 
 	"example.com/tuskless"
 	"example.com/tuskless/flow"
 	"example.com/tuskless/flow/agg"
 	"example.com/tuskless/input"
+	"example.com/tuskless/internal/regex"
 )
 
 // Grep returns a driver that writes one file with a line for each text that
@@ -31,15 +34,17 @@ type search struct {
 }
 
 var grep = flow.Define("grep", func(p *flow.Pipeline, s search) error {
-	pattern, err := regexp.Compile(s.Pattern)
-	if err != nil {
-		return err
-	}
-	matches := flow.FlatMap(flow.ReadBorrowed(p, s.Inputs, input.Text{}), func(line []byte, emit func(flow.Pair[[]byte, struct{}])) error {
-		for _, match := range pattern.FindAll(line, -1) {
-			if len(match) > 0 {
-				emit(flow.Pair[[]byte, struct{}]{Key: match})
-			}
+	matchers := sync.Pool{New: func() any { // each gets faster with use
+		m, _ := regex.Compile(s.Pattern) // which Grep has checked
+		return m
+	}}
+	lines := flow.ReadBorrowed(p, s.Inputs, input.Text{})
+	matches := flow.Process(lines, func(_ *tuskless.Task, lines iter.Seq[[]byte], emit func(flow.Pair[[]byte, struct{}])) error {
+		matcher, _ := matchers.Get().(*regex.Matcher)
+		defer matchers.Put(matcher)
+		found := func(text []byte) { emit(flow.Pair[[]byte, struct{}]{Key: text}) }
+		for line := range lines {
+			matcher.Each(line, found)
 		}
 		return nil
 	})
