@@ -24,15 +24,20 @@ def test_lines_keep_their_bytes():
 
 def test_text_spells_each_kind(dataset_of):
     day = datetime.datetime(2024, 5, 31, 1, 2)
-    records = [("a", (1, None, 2.0)), (True, b"b", decimal.Decimal("1.10")), {"k": [1, "é"]}, (day, day.date()), 1j]
+    records = [("a", (1, None, 2.0)), (True, b"b", decimal.Decimal("1.10")), {None: [1, "é"]}, (day, day.date()), 1j]
     dataset_of(records).write("out")
     assert parts_of("out").decode().splitlines() == [
         "a\t1\t\t2.0",
         "True\tb\t1.10",
-        '{"k":[1,"é"]}',
+        '{"null":[1,"é"]}',
         "2024-05-31T01:02:00\t2024-05-31",
         "1j",
     ]
+
+
+def test_a_row_that_does_not_fit_is_shown(dataset_of):
+    with pytest.raises(tl.JobError, match='record {"a":1}: field "a": the types bool and int64'):
+        dataset_of([{"a": True}, {"a": 1}]).write("out", "parquet")
 
 
 def test_rows_of_text_formats():

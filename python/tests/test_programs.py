@@ -25,14 +25,15 @@ def test_the_cache_notices_changes(run_script, tmp_path):
     (tmp_path / "lib").mkdir()
     module, captured, code = tmp_path / "lib/local.py", tmp_path / "captured", tmp_path / "code"
     source = f"""
-        import dataclasses, sys
+        import dataclasses, sys, typing
         sys.dont_write_bytecode = True
         sys.path.append("{module.parent}")
         import local
-        @dataclasses.dataclass
-        class Weights:
+        @dataclasses.dataclass(eq=False)
+        class Weights(typing.Generic[typing.TypeVar("T")]):
             words: set
         weights = Weights(set(open("{captured}").read()))
+        weights.cycle = {{weights}}
         f = eval(open("{code}").read())
         counters = tl.read("in").map(f).sum_by_key().write("out", cache="cache", overwrite=True)
         print(json.dumps([open("out/part-00000").read().split()[1], counters.get("Tuskless", {{}}).get("Tasks reused", 0)]))"""

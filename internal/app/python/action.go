@@ -97,12 +97,21 @@ func (b *builder) collect() error {
 	return reply(resultFrame, append(append([][]byte{[]byte(pickle.BeginList)}, all...), []byte(pickle.EndList+pickle.Stop))...)
 }
 
+// A pickledRow is the opcodes of a row, which an error shows as text.
+type pickledRow []byte
+
+func (r pickledRow) String() string {
+	all, _ := new(pickle.Parser).Parse(r) // as it was before
+	text, _ := pickle.AppendText(nil, all.First())
+	return string(text)
+}
+
 func (b *builder) writeRows() error {
-	records := result(b, toOpcodes(math.MaxInt64))
+	records := flow.Map(result(b, toOpcodes(math.MaxInt64)), func(opcodes []byte) pickledRow { return opcodes })
 	if b.Rows.LacksSchema() {
 		records = flow.Keep(records) // so that the user's functions run once
 	}
-	rows := flow.Process(records, func(_ *tuskless.Task, records iter.Seq[[]byte], emit func(row.Row)) error {
+	rows := flow.Process(records, func(_ *tuskless.Task, records iter.Seq[pickledRow], emit func(row.Row)) error {
 		var parser pickle.Parser
 		var maker pickle.RowMaker
 		for opcodes := range records {

@@ -12,7 +12,7 @@ import re
 import sys
 import types
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 import cloudpickle
 
@@ -95,7 +95,10 @@ class Fingerprinter(Pickler):
     """Pickles without what differs from one process to the next: the order of sets, and the ids of classes."""
 
     def persistent_id(self, obj: Any) -> object:
-        if type(obj) in (set, frozenset):
+        if type(obj) is TypeVar:
+            return obj.__name__
+        # Objects that are hashed by identity may form a cycle. Their order can only cause work to be done again.
+        if type(obj) in (set, frozenset) and all(x is None or hash(x) != object.__hash__(x) for x in obj):
             return type(obj).__name__, sorted(
                 ascii(item) if type(item) in (str, int) else fingerprint(item) for item in obj
             )
