@@ -39,44 +39,50 @@ func (j job) line(flags []string, in, out string) []string {
 }
 
 // SameResults runs three jobs, each of about three maps and two reduces, and a pipeline. It
-// wants the bytes and data counters of local runs. In the Streaming job a map is
-// killed, and a map and a reduce run beside twins. The others ship the real binary.
+// wants the bytes and data counters of local runs. A launcher cannot tell one job from
+// another, so where a launch is slow, SameStreaming and SamePipeline will do.
 func (c *Cluster) SameResults(t *testing.T) {
-	t.Run("streaming", func(t *testing.T) {
-		dir := t.TempDir()
-		script, err := scripts.ReadFile("scripts/worker.sh")
-		check(t, err)
-		wrapper := filepath.Join(dir, "worker")
-		script = []byte(strings.NewReplacer("@MARKS@", dir, "@BIN@", c.bin).Replace(string(script)))
-		check(t, os.WriteFile(wrapper, script, 0o777))
-
-		got := c.compare(t, "streaming", streamingJob("sh step.sh map.awk", "sh step.sh reduce.awk"), "--worker-program", wrapper)
-		if n := got.Counters["Orders"]["Seen"]; n != orders {
-			t.Errorf("the script's counter is %d, want %d", n, orders)
-		}
-		if len(marks(t, dir, "killed/done")) == 0 {
-			t.Error("no task was killed")
-		}
-		for _, step := range []string{"map.awk", "reduce.awk"} {
-			if met := marks(t, dir, "met."+step+".*"); len(met) < 2 {
-				t.Errorf("%s did not run twice at once: %q", step, met)
-			}
-		}
-	})
+	t.Run("streaming", c.SameStreaming)
 	t.Run("sort", func(t *testing.T) {
 		c.compare(t, "sort", job{command: "tuskless sort", args: func(in, out string) []string { return []string{in + "/orders", out} }})
 	})
 	t.Run("join", func(t *testing.T) {
 		c.compare(t, "join", job{command: "join", args: func(in, out string) []string { return []string{in + "/customers", in + "/orders", out} }})
 	})
-	t.Run("pipeline", func(t *testing.T) {
-		got := c.compare(t, "pipeline", job{command: "regulars", isPipeline: true, args: func(in, out string) []string {
-			return []string{"-most", "300", in + "/customers", in + "/orders", out}
-		}})
-		if !strings.Contains(got.said, "Stage 5 (WriteText") {
-			t.Errorf("the loop did not end in its second round:\n%s", got.said)
+	t.Run("pipeline", c.SamePipeline)
+}
+
+// SameStreaming wants the local result though a map is killed, and a map and a reduce run beside twins.
+func (c *Cluster) SameStreaming(t *testing.T) {
+	dir := t.TempDir()
+	script, err := scripts.ReadFile("scripts/worker.sh")
+	check(t, err)
+	wrapper := filepath.Join(dir, "worker")
+	script = []byte(strings.NewReplacer("@MARKS@", dir, "@BIN@", c.bin).Replace(string(script)))
+	check(t, os.WriteFile(wrapper, script, 0o777))
+
+	got := c.compare(t, "streaming", streamingJob("sh step.sh map.awk", "sh step.sh reduce.awk"), "--worker-program", wrapper)
+	if n := got.Counters["Orders"]["Seen"]; n != orders {
+		t.Errorf("the script's counter is %d, want %d", n, orders)
+	}
+	if len(marks(t, dir, "killed/done")) == 0 {
+		t.Error("no task was killed")
+	}
+	for _, step := range []string{"map.awk", "reduce.awk"} {
+		if met := marks(t, dir, "met."+step+".*"); len(met) < 2 {
+			t.Errorf("%s did not run twice at once: %q", step, met)
 		}
-	})
+	}
+}
+
+// SamePipeline wants the local result from a user's own binary.
+func (c *Cluster) SamePipeline(t *testing.T) {
+	got := c.compare(t, "pipeline", job{command: "regulars", isPipeline: true, args: func(in, out string) []string {
+		return []string{"-most", "300", in + "/customers", in + "/orders", out}
+	}})
+	if !strings.Contains(got.said, "Stage 5 (WriteText") {
+		t.Errorf("the loop did not end in its second round:\n%s", got.said)
+	}
 }
 
 type result struct {

@@ -22,7 +22,10 @@ func TestSpark(t *testing.T) {
 	}
 	c := clustertest.Cluster{Flags: []string{"--on", "spark", "--on-option", "--total-executor-cores=2"}, Root: "s3a://test/spark"}
 	c.Prepare(t)
-	t.Run("results", c.SameResults)
+	t.Run("streaming", c.SameStreaming)
+	// From here on, one JVM has both cores.
+	c.Flags = append(c.Flags, "--on-option", "--executor-cores=2")
+	t.Run("pipeline", c.SamePipeline)
 	t.Run("interrupt", func(t *testing.T) {
 		id := c.Interrupt(t)
 		if len(savedWith(t, "Removing app "+id)) == 0 {

@@ -19,7 +19,8 @@ func TestYARN(t *testing.T) {
 	t.Setenv("HADOOP_USER_NAME", "alice")
 	c := clustertest.Cluster{Flags: []string{"--on", "hadoop"}, Root: "hdfs:///it's $HOME, 100%"}
 	c.Prepare(t)
-	t.Run("results", c.SameResults)
+	t.Run("streaming", c.SameStreaming)
+	t.Run("pipeline", c.SamePipeline)
 	t.Run("csv", c.SameCSV)
 	t.Run("bad program", func(t *testing.T) {
 		brief := c
