@@ -52,17 +52,22 @@ launch() {
 	(
 		set +m
 		SECONDS=0
-		trap 'echo $SECONDS >"$logs/$BASHPID.seconds"' EXIT
+		trap '{ echo $SECONDS; times; } >"$logs/$BASHPID.times"' EXIT
 		"${@:2}"
 	) </dev/null &
 	running[$1]=$!
 	set +m
 }
 
+# spent reads a step's seconds, and then lines of user and system time such as "1m2.5s 0m3.0s".
+spent() {
+	awk -F '[ms ]+' 'NR == 1 { wall = $1; next } { cpu += 60 * ($1 + $3) + $2 + $4 } END { printf "%4d s, CPU %4d s", wall, cpu }' "$1"
+}
+
 reap() {
 	local pid=${running[$1]} verdict=ok
 	wait "$pid" || verdict=FAILED failures=$((failures + 1))
 	unset 'running[$1]'
-	summary+=("$(printf '%-6s %4s s  %s' $verdict "$(cat "$logs/$pid.seconds")" "$1")")
+	summary+=("$(printf '%-6s %s  %s' $verdict "$(spent "$logs/$pid.times")" "$1")")
 	echo "${summary[-1]}"
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"example.com/tuskless/codec"
+	"example.com/tuskless/internal/testkit/short"
 )
 
 // bgzfFile stores text as it is, as bgzip does with what it cannot shrink.
@@ -56,6 +57,7 @@ func TestBGZFFromBgzip(t *testing.T) {
 }
 
 func TestBGZFInsideItself(t *testing.T) {
+	short.Skip(t)
 	large, small := bgzfFile(t, dullText(), 20_000), bgzfFile(t, dullText()[:100], 10)
 	for _, test := range []struct{ file, text []byte }{
 		{bgzfFile(t, large, 0xff00), large},
@@ -71,6 +73,7 @@ func TestBGZFInsideItself(t *testing.T) {
 }
 
 func TestBGZFDamage(t *testing.T) {
+	short.Skip(t)
 	text := bgzfFile(t, []byte("one\n"), 4)
 	first := bgzfFile(t, text, 60)
 	checkDamage(t, codec.Gzip{}, slices.Concat(first, storedMember(t, []byte("two"), nil)), append(text, "two"...), len(first))

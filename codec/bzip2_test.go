@@ -15,6 +15,7 @@ import (
 	"testing/iotest"
 
 	"example.com/tuskless/codec"
+	"example.com/tuskless/internal/testkit/short"
 )
 
 const (
@@ -91,6 +92,7 @@ func trickyTexts() [][]byte {
 }
 
 func TestBzip2ReadsOtherWriters(t *testing.T) {
+	short.Skip(t)
 	dull := dullText()
 	for _, name := range []string{"bzip2.bz2", "lbzip2.bz2", "pbzip2.bz2"} {
 		if blocks := checkCuts(t, codec.Bzip2{}, fixture(t, "split/"+name), dull); len(blocks) != 3 {
@@ -109,6 +111,7 @@ func TestBzip2ReadsOtherWriters(t *testing.T) {
 }
 
 func TestBzip2RoundTrip(t *testing.T) {
+	short.Skip(t)
 	random := rand.New(rand.NewPCG(3, 4))
 	texts := [][]byte{nil, {0}, []byte("aaaa"), bytes.Repeat([]byte("ab"), 20_000), make([]byte, 1<<20)}
 	for range 30 {
@@ -131,6 +134,7 @@ func TestBzip2RoundTrip(t *testing.T) {
 }
 
 func TestBzip2FalseMarkers(t *testing.T) {
+	short.Skip(t)
 	texts := slices.Concat(trickyTexts(), trickyTexts(), trickyTexts())
 	stream, empty := bzip2Stream(t, texts), compress(codec.Bzip2{}, nil)
 	if got := len(markerOffsets(stream, bzip2BlockMarker)) + len(markerOffsets(stream, bzip2EndMarker)); got != 12+1+9 {
@@ -145,12 +149,14 @@ func TestBzip2FalseMarkers(t *testing.T) {
 }
 
 func TestBzip2Damage(t *testing.T) {
+	short.Skip(t)
 	texts := trickyTexts()
 	first := bzip2Stream(t, texts[:3])
 	checkDamage(t, codec.Bzip2{}, slices.Concat(first, bzip2Stream(t, texts[3:])), slices.Concat(texts...), len(first))
 }
 
 func TestBzip2WholeBlocksAstray(t *testing.T) {
+	short.Skip(t)
 	for name, file := range map[string][]byte{
 		"missing":  bzip2Stream(t, trickyTexts(), 0, 2, 3),
 		"swapped":  bzip2Stream(t, trickyTexts(), 1, 0, 2, 3),

@@ -18,6 +18,7 @@ import (
 	"github.com/klauspost/compress/snappy"
 
 	"example.com/tuskless/codec"
+	"example.com/tuskless/internal/testkit/short"
 )
 
 var streamCodecs = []codec.Codec{codec.Gzip{}, codec.Deflate{}, codec.Zstd{}, codec.Snappy{}, codec.LZ4{}}
@@ -134,6 +135,7 @@ func TestJoinedStreams(t *testing.T) {
 }
 
 func TestDamagedStreams(t *testing.T) {
+	short.Skip(t)
 	streams, text := toolStreams(t)
 	for name, one := range streams {
 		c, two := detectCodec(t, name, one), bytes.Repeat(one, 2)

@@ -12,6 +12,7 @@ import (
 	"example.com/tuskless/flow"
 	"example.com/tuskless/flow/agg"
 	"example.com/tuskless/input"
+	"example.com/tuskless/internal/testkit/short"
 	"example.com/tuskless/output"
 	"example.com/tuskless/progress"
 )
@@ -202,6 +203,7 @@ func TestADatasetOfAnotherRunIsRefused(t *testing.T) {
 }
 
 func TestNothingIsAllocatedForEachRecord(t *testing.T) {
+	short.Skip(t)
 	allocations := func(records int) float64 {
 		text := strings.Repeat("a line\nanother\n", records/2)
 		return testing.AllocsPerRun(1, func() {

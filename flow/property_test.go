@@ -16,6 +16,7 @@ import (
 	"example.com/tuskless/flow"
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/testkit/faultyfs"
+	"example.com/tuskless/internal/testkit/short"
 	"example.com/tuskless/output"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
@@ -79,7 +80,7 @@ type trial struct {
 
 func TestRandomPipelinesMatchTheReference(t *testing.T) {
 	seen, ran := map[string]bool{}, 0
-	for seed := range *seeds {
+	for seed := range short.Count(*seeds) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			ran++
 			c := &trial{T: t, random: rand.New(rand.NewPCG(uint64(seed), 14)), seen: seen}

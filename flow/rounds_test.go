@@ -16,6 +16,7 @@ import (
 	"example.com/tuskless/cluster"
 	"example.com/tuskless/flow"
 	"example.com/tuskless/flow/agg"
+	"example.com/tuskless/internal/testkit/short"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
 )
@@ -64,6 +65,7 @@ var loops = map[string]func(d *state) *state{
 
 // Scratch files and the work folder are in memory here, and most output goes to them, so the heap measures them too.
 func TestMemoryAndSpaceDoNotGrowWithTheRounds(t *testing.T) {
+	short.Skip(t)
 	const rounds = 18
 	for name, round := range loops {
 		for _, resume := range []bool{false, true} {
@@ -172,6 +174,7 @@ func TestResumeRedoesDamagedWorkThatThePipelineCallsItsOwnError(t *testing.T) {
 
 // The work folder does not keep a table that only finished tasks have used.
 func TestResumeHasTheTablesOfEarlierRoundsIfItNeedsThem(t *testing.T) {
+	short.Skip(t)
 	type resumption struct{ programLooks, inputChanges, workers bool }
 	for _, c := range []resumption{{}, {programLooks: true, workers: true}, {inputChanges: true}, {inputChanges: true, workers: true}} {
 		fsys, folder := storage.FS(memoryWith(t)), ""

@@ -13,6 +13,7 @@ import (
 
 	"example.com/tuskless/codec"
 	"example.com/tuskless/input"
+	"example.com/tuskless/internal/testkit/short"
 	"example.com/tuskless/storage"
 )
 
@@ -98,7 +99,7 @@ func TestBlocksAreDecodedAFewTimesAtMost(t *testing.T) {
 
 func TestDamagedBlocksFailAtAnyCut(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 5))
-	for range 1500 {
+	for range short.Count(1500) {
 		// The text is longer than the head, which the first split reads in any case.
 		text := strings.Repeat("-", codec.HeadSize) + strings.Repeat(randomText(random, "xx\n", random.IntN(6))+"<x>", 8)
 		sizes := []int{codec.HeadSize}
@@ -258,6 +259,7 @@ func TestCompressedFilesAreCutFiner(t *testing.T) {
 
 // Inside one stream, bzip2's markers start at any bit.
 func TestCutsInsideOneBzip2Stream(t *testing.T) {
+	short.Skip(t)
 	text := strings.Repeat(randomText(rand.New(rand.NewPCG(7, 7)), "abcdefghijklmnopqrstuvwxyz\r\n", 2001), 110)
 	stored := encodedBy(t, codec.Bzip2{Level: 1}, text)
 	env := envWith(t, map[string]string{"/f": stored})
@@ -281,6 +283,7 @@ func TestCutsInsideOneBzip2Stream(t *testing.T) {
 }
 
 func TestDamageInBzip2AndBlockGzipIsNeverSilent(t *testing.T) {
+	short.Skip(t)
 	random := rand.New(rand.NewPCG(8, 8))
 	var bzip2, bgzf string
 	for _, stream := range []string{strings.Repeat("-", codec.HeadSize), "one\ntw", "o\n", "", "three\nfour"} {

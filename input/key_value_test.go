@@ -5,9 +5,11 @@ import (
 
 	"example.com/tuskless/input"
 	"example.com/tuskless/input/inputtest"
+	"example.com/tuskless/internal/testkit/short"
 )
 
 func TestKeyValueVectors(t *testing.T) {
+	short.Skip(t)
 	type vector struct {
 		Name            string
 		Data, Separator []byte

@@ -12,6 +12,7 @@ import (
 
 	"example.com/tuskless/input"
 	"example.com/tuskless/input/inputtest"
+	"example.com/tuskless/internal/testkit/short"
 	"example.com/tuskless/storage"
 )
 
@@ -49,6 +50,7 @@ func sequenceText(t *testing.T, env input.Env, paths ...string) (string, error) 
 }
 
 func TestSequenceFilesFromHadoop(t *testing.T) {
+	short.Skip(t)
 	type vector struct{ File, Plain, KeyClass, ValueClass, Compression, Codec string }
 	for _, v := range vectors[vector](t, "sequence/manifest.jsonl") {
 		t.Run(v.File, func(t *testing.T) {

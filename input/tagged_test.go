@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"example.com/tuskless/input"
+	"example.com/tuskless/internal/testkit/short"
 )
 
 type tagReading struct {
@@ -54,7 +55,7 @@ func compareTags(t *testing.T, data string, format input.Tagged, seed uint64) {
 
 func TestEveryTaggedRecordExactlyOnce(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
-	for seed := range uint64(4000) {
+	for seed := range short.Count(uint64(4000)) {
 		alphabet := []string{"ab", "aaab", "abc", "<>/p"}[random.IntN(4)]
 		format := input.Tagged{Begin: randomText(random, alphabet, 1+random.IntN(4)), End: randomText(random, alphabet, 1+random.IntN(4))}
 		var data strings.Builder

@@ -12,11 +12,13 @@ import (
 	"testing"
 
 	"example.com/tuskless/input"
+	"example.com/tuskless/internal/testkit/short"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
 )
 
 func TestHadoopsRecordsAtEverySplitSize(t *testing.T) {
+	short.Skip(t)
 	type vector struct {
 		Name            string
 		Data, Delimiter []byte
@@ -90,7 +92,7 @@ func compareText(t *testing.T, data string, settings input.Settings, seed uint64
 
 func TestEveryRecordExactlyOnce(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
-	for seed := range uint64(6000) {
+	for seed := range short.Count(uint64(6000)) {
 		alphabet := []string{"ab", "aaaab", "ab\r\n", "\r\n", "xxxxxxa\n"}[random.IntN(5)]
 		data := []string{"", "", "\ufeff"}[random.IntN(3)] + randomText(random, alphabet, random.IntN(60))
 		compareText(t, data, input.Settings{
@@ -119,6 +121,7 @@ func TestALineAtTheCutBelongsToTheEarlierSplit(t *testing.T) {
 }
 
 func TestSplitsReadLittleTwice(t *testing.T) {
+	short.Skip(t)
 	const size = 1 << 20
 	for _, c := range []struct {
 		unit, delimiter string

@@ -9,6 +9,7 @@ import (
 
 	"example.com/tuskless/internal/testkit/committertest"
 	"example.com/tuskless/internal/testkit/faultyfs"
+	"example.com/tuskless/internal/testkit/short"
 	"example.com/tuskless/output"
 	"example.com/tuskless/storage"
 )
@@ -126,6 +127,7 @@ func (f failingPublish) Rename(ctx context.Context, from, to string) error {
 }
 
 func TestEveryFaultWithResume(t *testing.T) {
+	short.Skip(t)
 	for name, brokenBefore := range map[string]bool{"first commit": false, "after a broken commit": true} {
 		t.Run(name, func(t *testing.T) {
 			finishTasks := func(to output.Destination) {

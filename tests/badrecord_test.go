@@ -12,6 +12,7 @@ import (
 
 	"example.com/tuskless"
 	"example.com/tuskless/input"
+	"example.com/tuskless/internal/testkit/short"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
 )
@@ -112,7 +113,7 @@ func TestOnlyTheGuiltyRecordIsBlamed(t *testing.T) {
 }
 
 func TestSkipsExactlyTheBadRecords(t *testing.T) {
-	for seed := range uint64(30) {
+	for seed := range short.Count(uint64(30)) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		rarity := 1 + random.IntN(1<<random.IntN(9))
 		text, good, bad := numbered(1+random.IntN(300), func(int) bool { return random.IntN(rarity) == 0 })
@@ -172,6 +173,7 @@ func TestRecordsThatFailOnlyInATrialAreNotSkipped(t *testing.T) {
 }
 
 func TestTheLimitOnBadRecords(t *testing.T) {
+	short.Skip(t)
 	for count, want := range map[int]string{1000: "", 1001: "more than the limit of 1000 bad records"} {
 		options := tuskless.Options{Storage: memoryWith(t, "/in", strings.Repeat("bad\n", count)), SkipBadRecords: true}
 		if _, err := run(t, batchJob(new(int), refuseBad), options); want == "" {

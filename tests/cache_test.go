@@ -20,6 +20,7 @@ import (
 	"example.com/tuskless/flow"
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/testkit/faultyfs"
+	"example.com/tuskless/internal/testkit/short"
 	"example.com/tuskless/output"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
@@ -307,6 +308,7 @@ func TestCacheWithABroadcastTable(t *testing.T) {
 }
 
 func TestCacheRedoesWhatIsDamaged(t *testing.T) {
+	short.Skip(t)
 	flip := func(at func(size int) int) func(*cached, string) {
 		return func(c *cached, name string) {
 			if data := []byte(read(t, c.fsys, name)); len(data) > 0 {
@@ -357,7 +359,7 @@ func TestCacheOutlastsStorageFaults(t *testing.T) {
 			c.fsys = copyOfBefore()
 			c.want(1, 2)
 			want := snapshot(t, c.fsys, "/out")
-			for n, fired := 1, true; fired; n += sweep.stride {
+			for n, fired := 1, true; fired; n += sweep.stride * short.Stride() {
 				faulty := faultyfs.New(copyOfBefore(), fault, n)
 				_, _ = c.try(faulty)
 				fired, c.fsys = faulty.Fired(), faulty.Recover()

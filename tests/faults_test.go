@@ -10,6 +10,7 @@ import (
 	"example.com/tuskless"
 	"example.com/tuskless/input"
 	"example.com/tuskless/internal/testkit/faultyfs"
+	"example.com/tuskless/internal/testkit/short"
 	"example.com/tuskless/output"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
@@ -113,7 +114,7 @@ func (c faultCase) sweep(t *testing.T, fault faultyfs.Fault) {
 		t.Fatal("the job does not spill")
 	}
 
-	for n, fired := 1, true; fired; n++ {
+	for n, fired := 1, true; fired; n += short.Stride() {
 		faulty := faultyfs.New(memoryWith(t, files...), fault, n)
 		_, err := c.run(t, faulty)
 		if fired = faulty.Fired(); !fired && n == 1 {

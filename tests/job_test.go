@@ -13,6 +13,7 @@ import (
 
 	"example.com/tuskless"
 	"example.com/tuskless/input"
+	"example.com/tuskless/internal/testkit/short"
 	"example.com/tuskless/output"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
@@ -198,6 +199,7 @@ func TestConcurrentlyOverlapsCallsAndKeepsOrder(t *testing.T) {
 }
 
 func TestNothingIsAllocatedPerRecord(t *testing.T) {
+	short.Skip(t)
 	type visit struct {
 		User []byte
 		Time int64

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"example.com/tuskless/input"
+	"example.com/tuskless/internal/testkit/short"
 )
 
 // nastyFile returns a file with two columns, and its rows. Cells look like rows, have
@@ -62,6 +63,7 @@ func guessing(env input.Env) input.Env {
 }
 
 func TestEveryCutGivesEachRowOnce(t *testing.T) {
+	short.Skip(t)
 	random, wrong, right := rand.New(rand.NewPCG(1, 2)), 0, 0
 	for range 60 {
 		text, want := nastyFile(random)

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"example.com/tuskless/internal/testkit/short"
 )
 
 // scanAll returns the rows that a scanner finds, of any width.
@@ -96,6 +98,7 @@ func nearEdge(text string, distance int, far bool) string {
 }
 
 func TestScannerAtTheEdgesOfBlocks(t *testing.T) {
+	short.Skip(t)
 	random := rand.New(rand.NewPCG(7, 8))
 	for range 1000 {
 		compareScanner(t, mostlyValid(random, 1+random.IntN(60)))

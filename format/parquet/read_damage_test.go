@@ -12,6 +12,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"example.com/tuskless/format/row"
+	"example.com/tuskless/internal/testkit/short"
 )
 
 func TestRefusesByName(t *testing.T) {
@@ -99,6 +100,7 @@ func readDamaged(t *testing.T, file []byte) (refused bool) {
 }
 
 func TestSurvivesSeededDamage(t *testing.T) {
+	short.Skip(t)
 	const tries = 120
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, name := range pyarrowFiles {

@@ -17,6 +17,7 @@ import (
 	"example.com/tuskless"
 	"example.com/tuskless/format/row"
 	"example.com/tuskless/input"
+	"example.com/tuskless/internal/testkit/short"
 	"example.com/tuskless/output"
 	"example.com/tuskless/storage"
 )
@@ -52,7 +53,7 @@ func jsonLines(t testing.TB, rows []row.Row) string {
 }
 
 func TestRandomTablesAreReadBack(t *testing.T) {
-	for seed := range uint64(80) {
+	for seed := range short.Count(uint64(80)) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			count := []int{0, 1, 2, 9, 65, 258, 600}[seed%7]
 			if seed < 3 {

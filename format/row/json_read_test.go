@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"example.com/tuskless/format/row"
+	"example.com/tuskless/internal/testkit/short"
 )
 
 var jsonSamples = []string{
@@ -132,6 +133,7 @@ func FuzzJSONReader(f *testing.F) {
 }
 
 func TestJSONReaderOnDamagedRows(t *testing.T) {
+	short.Skip(t)
 	const alphabet = "\"\\{}[],:.-+eE0019udD8 \t\x00\x1f\x7f\x80\xc3\xff"
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, fields := range []row.Selection{nil, {}, {"a", "b.c"}} {

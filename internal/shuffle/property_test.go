@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"golang.org/x/sync/errgroup"
+
+	"example.com/tuskless/internal/testkit/short"
 )
 
 var seeds = flag.Int("seeds", 50, "number of random jobs")
@@ -172,7 +174,7 @@ func (j *randomJob) mapTask(t *testing.T, l *Lane, records []record) []*Run {
 }
 
 func TestRandomJobsMatchAStableSort(t *testing.T) {
-	for seed := range *seeds {
+	for seed := range short.Count(*seeds) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			j, d := newRandomJob(t, seed), &disk{}
 			lanes := []*Lane{d.lane(t, j.memory), d.lane(t, j.memory)}
