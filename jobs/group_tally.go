@@ -76,11 +76,12 @@ func (g *grouper) tallyRows(_ *tuskless.Task, rows iter.Seq[row.Row], emit func(
 		group = packer.Append(group[:0], row.Row{Names: g.By, Values: r.Values[:len(g.By)]})
 		for i, s := range g.series {
 			one := tally{Count: 1}
-			if s.field < 0 || isMissing(&r.Values[s.field]) {
+			switch {
+			case s.field < 0 || isMissing(&r.Values[s.field]):
 				form = append(form[:0], nullForm)
-			} else if s.distinct {
+			case s.distinct:
 				form, err = row.AppendKey(append(form[:0], distinctForm), r.Values[s.field], comparisons[s.field], false)
-			} else {
+			default:
 				form, err = one.setNumber(form[:0], &r.Values[s.field])
 			}
 			if err != nil {

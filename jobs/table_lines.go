@@ -12,7 +12,9 @@ import (
 
 // openTableOrLines is like [openTable], but takes plain text too. Each line is then a row of one field.
 func openTableOrLines(p *flow.Pipeline, params rowParams, fields []string) (*table, error) {
-	isText, err := flow.Inspect(p, func(ctx context.Context, env input.Env) (bool, error) { return params.Rows.IsText(ctx, env, params.Inputs) })
+	isText, err := flow.Inspect(p, func(ctx context.Context, env input.Env) (bool, error) {
+		return params.Rows.IsText(ctx, env, params.Inputs)
+	})
 	switch {
 	case err != nil:
 		return nil, err
