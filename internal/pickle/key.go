@@ -24,7 +24,7 @@ func AppendKey(dst []byte, v Value) (_ []byte, err error) {
 	case Str, Bytes:
 		dst = append(dst, byte(kind))
 		for data := v.Data(); ; {
-			zero := bytes.IndexByte(data, 0)
+			zero := bytes.IndexByte(data, 0) //nolint:modernize // Cut does more, for every key
 			if zero < 0 {
 				return append(append(dst, data...), 0, 0), nil
 			}

@@ -173,7 +173,8 @@ func appendName(dst []byte, key Value) ([]byte, error) {
 	name, err := scalar(key)
 	if err != nil {
 		return dst, fmt.Errorf("in a dict's key: %w", err)
-	} else if name.Kind == row.Null {
+	}
+	if name.Kind == row.Null {
 		name = row.TextValue("null")
 	} else if name.Kind != row.Text {
 		name = row.TextValue(name.String())

@@ -39,7 +39,8 @@ func appendUnescaped(dst, text []byte) []byte {
 		at := bytes.IndexByte(text, 0xED)
 		if at < 0 || at+2 >= len(text) {
 			return append(dst, text...)
-		} else if text[at+1]|1 == 0xB3 {
+		}
+		if text[at+1]|1 == 0xB3 {
 			dst = append(append(dst, text[:at]...), text[at+1]<<6|text[at+2]&0x3F)
 		} else {
 			dst = append(dst, text[:at+3]...)

@@ -16,11 +16,12 @@ import (
 // read returns a node's lines, or its rows.
 func (b *builder) read(n Node) (*flow.Dataset[record], error) {
 	isText, err := flow.Inspect(b.p, func(ctx context.Context, env input.Env) (bool, error) { return n.Rows.IsText(ctx, env, n.Paths) })
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	} else if !isText {
+	case !isText:
 		return flow.ReadBorrowed(b.p, n.Paths, pack(b, rows{n.Rows})), nil
-	} else if len(n.Rows.Fields) > 0 || n.Rows.DescribesCSV() {
+	case len(n.Rows.Fields) > 0 || n.Rows.DescribesCSV():
 		return nil, fmt.Errorf("%s is plain text, which has no fields: name its format with format=", n.Paths[0])
 	}
 	return flow.Map(flow.ReadBorrowed(b.p, n.Paths, pack(b, input.Text{})), func(line []byte) record {
