@@ -148,6 +148,7 @@ func (p *Parser) combine(op byte, at int) (next int) {
 		name, _, found := bytes.Cut(rest, []byte("\n"))
 		if from := at + len(module) + 2; found {
 			p.push(Other, op, at, from, from+len(name))
+			p.nodes[len(p.nodes)-1].end++ // past the line end
 			return from + len(name) + 1
 		}
 		return -1

@@ -90,6 +90,7 @@ func TestRowsComeBack(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(fromPython))
+	f.Add([]byte("cbuiltins\nset\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		all, err := new(Parser).Parse(data)
 		if err != nil || len(data) > 1000 {

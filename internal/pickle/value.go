@@ -83,9 +83,10 @@ func (v Value) TypeName() string {
 // Int returns a bool or an integer, unless it is too large.
 func (v Value) Int() (n int64, ok bool) {
 	data, op := v.Data(), v.node().op
-	if op == opBinInt1 {
+	switch op {
+	case opBinInt1:
 		return int64(data[0]), true
-	} else if op == opNewTrue {
+	case opNewTrue:
 		return 1, true
 	}
 	for _, b := range slices.Backward(data) {

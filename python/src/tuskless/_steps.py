@@ -85,6 +85,9 @@ class LargeGroup(Sequence[Any]):
     def __len__(self) -> int:
         return self.size
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, (list, LargeGroup)) and list(self) == list(other)
+
     def __iter__(self) -> Records:
         return itertools.chain.from_iterable(map(self.load, self.chunks))
 

@@ -13,6 +13,7 @@ import operator
 import os
 import pickle
 import sys
+import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, BinaryIO
@@ -29,6 +30,8 @@ class Worker:
     def __init__(self, requests: BinaryIO, replies: BinaryIO) -> None:
         self.requests, self.replies, self.log = requests, replies, os.dup(2)
         self.unsent = bytearray()
+        # A function may read its records in a thread of its own, which may outlast the task.
+        self.sending, self.receiving = threading.Lock(), threading.Lock()
         for pipe in (requests, replies):
             with contextlib.suppress(AttributeError, OSError):  # only Linux can, and only so far
                 fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_SIZE)
@@ -54,8 +57,8 @@ class Worker:
             self.fail(error)
 
     def run(self, steps: Iterable[Step], purpose: str) -> None:
-        self.size = 0
-        records: Iterator[Any] = itertools.chain.from_iterable(self.batches())
+        self.size, ended = 0, threading.Event()
+        records: Iterator[Any] = itertools.chain.from_iterable(self.batches(ended))
         for step in steps:
             records = step(records)
         pickler, most = _codec.BatchPickler(purpose), 1
@@ -65,12 +68,17 @@ class Worker:
             self.send(b"O", data)
             self.size = size
             most = max(1, min(2 * most, len(batch) * BATCH_SIZE // len(data)))
+        with self.receiving:
+            ended.set()
 
-    def batches(self) -> Iterator[Iterable[Any]]:
+    def batches(self, ended: threading.Event) -> Iterator[Iterable[Any]]:
         while True:
-            self.size = 0
-            self.send(b"M")
-            kind, data = self.receive()
+            with self.receiving:
+                if ended.is_set():
+                    return
+                self.size = 0
+                self.send(b"M")
+                kind, data = self.receive()
             if kind == b"E":
                 return
             batch = DECODERS[kind](data)
@@ -83,15 +91,17 @@ class Worker:
         return header[:1], self.requests.read(int.from_bytes(header[1:], "little"))
 
     def send(self, kind: bytes, data: bytes = b"") -> None:
-        self.unsent += kind + len(data).to_bytes(4, "little") + data
-        if kind != b"O" or len(self.unsent) > PIPE_SIZE - 2 * BATCH_SIZE:  # each write wakes the engine
-            self.replies.write(self.unsent)
-            self.replies.flush()
-            self.unsent.clear()
+        with self.sending:
+            self.unsent += kind + len(data).to_bytes(4, "little") + data
+            if kind != b"O" or len(self.unsent) > PIPE_SIZE - 2 * BATCH_SIZE:  # each write wakes the engine
+                self.replies.write(self.unsent)
+                self.replies.flush()
+                self.unsent.clear()
 
     def end_log(self) -> None:
-        sys.stdout.flush()
-        sys.stderr.flush()
+        for stream in (sys.stdout, sys.stderr):
+            with contextlib.suppress(ValueError):  # a function has closed it
+                stream.flush()
         os.write(self.log, END_OF_LOG)
 
     def fail(self, error: BaseException) -> None:
