@@ -14,6 +14,7 @@ import (
 	"example.com/tuskless"
 	"example.com/tuskless/format/catalog"
 	"example.com/tuskless/input"
+	"example.com/tuskless/internal/testkit/short"
 )
 
 var plantedPairs = flag.Int("pairs", 100, "the pairs of each kind and similarity that TestNearOnPlantedPairs plants")
@@ -113,6 +114,7 @@ func jaccard(a, b map[[5]int32]bool) float64 {
 
 // Run with -v -pairs N, this prints the figures that the manual gives.
 func TestNearOnPlantedPairs(t *testing.T) {
+	short.Skip(t)
 	r := rand.New(rand.NewPCG(1, 1))
 	for _, threshold := range []float64{0.5, 0.7, 0.8, 0.9} {
 		for _, kind := range []struct {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"example.com/tuskless"
+	"example.com/tuskless/internal/testkit/short"
 	"example.com/tuskless/progress"
 )
 
@@ -78,6 +79,7 @@ func (t trial) runJoin(plan string, job tuskless.Driver, options tuskless.Option
 }
 
 func TestEachPlanOfJoinAgreesWithNestedLoops(t *testing.T) {
+	short.Skip(t)
 	onTrials(t, func(t trial) {
 		left, right := t.newTable("left", 100, "id", "k", "n", "s"), t.newTable("right", 60, "id", "j", "s")
 		on := oneOf(t, Matching{Left: []string{"k"}, Right: []string{"j"}}, Matching{Left: []string{"s", "k"}, Right: []string{"s", "j"}},

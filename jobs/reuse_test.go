@@ -11,6 +11,7 @@ import (
 	"example.com/tuskless"
 	"example.com/tuskless/cluster"
 	"example.com/tuskless/format/catalog"
+	"example.com/tuskless/internal/testkit/short"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
 )
@@ -142,6 +143,7 @@ func (j rowJob) stopAt(stage int) bool {
 }
 
 func TestAResumedJobGoesOnFromAnyStage(t *testing.T) {
+	short.Skip(t)
 	onEachJob(t, false, func(j rowJob) {
 		for stage := 2; j.stopAt(stage); stage += 1 + stage/5 {
 			options := tuskless.Options{Resume: true, Threads: 1 + stage%3}

@@ -2,11 +2,11 @@
 
 import pathlib
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import tuskless as tl
-
-np, pd = pytest.importorskip("numpy"), pytest.importorskip("pandas")
 
 
 def test_missing_times_and_durations_are_values_but_no_keys(dataset_of):
