@@ -100,6 +100,9 @@ func (p *pool) start(task *tuskless.Task) (*worker, error) {
 			ours[i], theirs[i] = w, r
 		}
 		defer theirs[i].Close()
+		if i < 2 {
+			ours[i].Fd() // makes it block, so that the kernel hands the core straight from one side to the other
+		}
 	}
 	process := exec.Command(p.Python, "-c", p.Bootstrap) //nolint:noctx // it outlives the task
 	process.Stdout, process.Stderr, process.ExtraFiles = theirs[2], theirs[2], theirs[:2]
