@@ -91,7 +91,8 @@ func (t *Table[V]) Add(key []byte, value V) error {
 		return t.addSlowly(key, value)
 	}
 	hi, lo := maskedWords(window, len(key))
-	t.batch[uint(t.waiting)%maxBatch] = slot[V]{hi, lo | uint64(len(key)+1), value}
+	s := &t.batch[uint(t.waiting)%maxBatch] // a literal would be built on the stack, and its copy would stall
+	s.hi, s.lo, s.value = hi, lo|uint64(len(key)+1), value
 	if t.waiting++; t.waiting == t.batchSize {
 		return t.drain()
 	}

@@ -112,6 +112,7 @@ func (s *Shuffle[K, V]) sortingEmitter(a *task.Attempt, add func(key, value []by
 func (s *Shuffle[K, V]) setEmit(e *emitter[K, V], add func([]byte, V)) {
 	encode := s.encoder()
 	direct, keyIsBytes := any(add).(func(K, V))
+	viewing, keyIsString := any(func(key string, value V) { add(ordered.View(key), value) }).(func(K, V))
 	switch {
 	case s.SortKey != nil:
 		e.emit = func(key K, value V) {
@@ -121,6 +122,8 @@ func (s *Shuffle[K, V]) setEmit(e *emitter[K, V], add func([]byte, V)) {
 		}
 	case keyIsBytes:
 		e.emit = direct
+	case keyIsString:
+		e.emit = viewing
 	default:
 		e.emit = func(key K, value V) { add(encode(key), value) }
 	}

@@ -63,13 +63,13 @@ func Encoder[T any]() func(T) []byte { return encoder(Appender[T]()) }
 // KeyEncoder is to [KeyAppender] as [Encoder] is to [Appender]. Its results must
 // not be changed: that for a string is the string's own memory.
 func KeyEncoder[T any]() func(T) []byte {
-	if direct, ok := pick[func(T) []byte](view); ok {
+	if direct, ok := pick[func(T) []byte](View); ok {
 		return direct
 	}
 	if t := reflect.TypeFor[T](); t.Kind() == reflect.String && !marshals(t) {
 		variable := new(T)
 		text := pointer[string](reflect.ValueOf(variable).Elem())
-		return func(key T) []byte { *variable = key; return view(*text) }
+		return func(key T) []byte { *variable = key; return View(*text) }
 	}
 	return encoder(KeyAppender[T]())
 }

@@ -7,8 +7,8 @@ import (
 	"unsafe"
 )
 
-// view returns the bytes of text, which must not be changed.
-func view(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+// View returns the bytes of text, which must not be changed.
+func View(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
 
 // slicePointer returns the address of a slice whose elements have the underlying
 // type T, as that of a []T. It returns nil if it cannot.

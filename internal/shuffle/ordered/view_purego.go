@@ -8,7 +8,8 @@ import (
 	"reflect"
 )
 
-func view(text string) []byte { return []byte(text) }
+// View returns the bytes of text.
+func View(text string) []byte { return []byte(text) }
 
 func slicePointer[T number](v reflect.Value) *[]T {
 	if v.Type().Elem() != reflect.TypeFor[T]() {
