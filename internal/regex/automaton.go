@@ -212,15 +212,15 @@ func (a *automaton) intern(threads []byte, kind int, searching, matched bool) *s
 	if matched {
 		kind += 8
 	}
-	key := append(threads, byte(kind))
-	if s := a.states[string(key)]; s != nil {
+	key := string(append(threads, byte(kind)))
+	if s := a.states[key]; s != nil {
 		return s
 	}
 	if a.size += 8*(utf8.RuneSelf+len(a.classes)) + len(key); a.size > mostBytes {
 		a.states, a.starts, a.size = map[string]*state{}, [4]*state{}, 0
 	}
-	name, ended := string(key), len(threads) == 0 && !searching
+	ended := len(threads) == 0 && !searching
 	s := &state{matched: matched, ended: ended, stops: matched || ended, searching: searching, before: kinds[kind%4]}
-	s.threads, s.others, a.states[name] = name[:len(threads)], make([]*state, len(a.classes)+1), s
+	s.threads, s.others, a.states[key] = key[:len(threads)], make([]*state, len(a.classes)+1), s
 	return s
 }
