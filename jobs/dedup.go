@@ -75,7 +75,7 @@ var dedup = flow.Define("dedup", func(p *flow.Pipeline, params dedupParams) erro
 func identifyRows(in *table, splits *flow.Splits, by []string) *flow.Dataset[flow.Pair[[]byte, flow.Place]] {
 	rows := flow.ReadPlaced(splits, in.byParts(by...)).Uncounted().Named("read")
 	return flow.Process(rows, func(_ *tuskless.Task, rows iter.Seq[flow.Pair[flow.Place, row.Row]], emit func(flow.Pair[[]byte, flow.Place])) error {
-		identify := identifier{survey: in.survey}
+		identify := newIdentifier(in.survey)
 		for r := range rows {
 			if key := identify.keyOf(r.Value); len(key) > 0 || len(by) == 0 {
 				emit(flow.KV(key, r.Key))
@@ -102,9 +102,7 @@ func laterCopies(places *flow.Dataset[flow.Pair[[]byte, flow.Place]]) *flow.Data
 
 // An identifier gives equal rows the same key, whatever the order of their fields.
 type identifier struct {
-	survey
-	names  []string // of the last row
-	fields []identifiedField
+	fields row.PerShape[[]identifiedField] // in order of name
 	key    []byte
 }
 
@@ -116,11 +114,8 @@ type identifiedField struct {
 
 // keyOf returns the fields that are not null, if they are short, and else their SHA-256.
 func (id *identifier) keyOf(r row.Row) []byte {
-	if !row.SameNames(r.Names, id.names) {
-		id.learn(r.Names)
-	}
 	id.key = id.key[:0]
-	for _, field := range id.fields {
+	for _, field := range id.fields.Of(r.Names) {
 		start := len(id.key)
 		var err error
 		if id.key, err = row.AppendKey(append(id.key, field.label...), r.Values[field.place], field.by, false); err != nil {
@@ -137,13 +132,16 @@ func (id *identifier) keyOf(r row.Row) []byte {
 	return id.key
 }
 
-func (id *identifier) learn(names []string) {
-	id.names, id.fields = names, slices.Grow(id.fields[:0], len(names))[:len(names)]
-	for i, name := range names {
-		label, _ := row.AppendKey(id.fields[i].label[:0], row.Value{Kind: row.Text, Data: []byte(name)}, row.ByType, false)
-		id.fields[i] = identifiedField{i, label, id.comparison(name)}
+func newIdentifier(s survey) (id identifier) {
+	id.fields.Make = func(names []string) (fields []identifiedField) {
+		for i, name := range names {
+			label, _ := row.AppendKey(nil, row.TextValue(name), row.ByType, false)
+			fields = append(fields, identifiedField{i, label, s.comparison(name)})
+		}
+		slices.SortFunc(fields, func(a, b identifiedField) int { return strings.Compare(names[a.place], names[b.place]) })
+		return fields
 	}
-	slices.SortFunc(id.fields, func(a, b identifiedField) int { return strings.Compare(names[a.place], names[b.place]) })
+	return id
 }
 
 func keepFirst(task *tuskless.Task, rows iter.Seq[flow.Pair[flow.Place, flow.Joined[row.Row, flow.Place]]], emit func(row.Row)) error {

@@ -205,8 +205,8 @@ func joinKeys(fields []string) func(row.Row) []byte {
 
 func (j *joiner) merge(_ *tuskless.Task, matches iter.Seq[match], emit func(row.Row)) error {
 	packer, nulls := row.Packer{Usual: j.added}, slices.Repeat([]row.Value{{Kind: row.Null}}, len(j.added))
-	merged := row.Row{Names: j.renamed}
-	var leftNames []string
+	names := row.PerShape[[]string]{Make: func(left []string) []string { return slices.Concat(left, j.renamed) }}
+	var merged row.Row
 	for m := range matches {
 		right := nulls
 		if m.HasRight {
@@ -214,9 +214,7 @@ func (j *joiner) merge(_ *tuskless.Task, matches iter.Seq[match], emit func(row.
 		} else if !j.on.KeepLeft {
 			continue
 		}
-		if !row.SameNames(m.Left.Names, leftNames) {
-			leftNames, merged.Names = m.Left.Names, slices.Concat(m.Left.Names, j.renamed)
-		}
+		merged.Names = names.Of(m.Left.Names)
 		merged.Values = append(append(merged.Values[:0], m.Left.Values...), right...)
 		emit(merged)
 	}

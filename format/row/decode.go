@@ -10,7 +10,7 @@ import (
 type decoder struct {
 	fields []fieldDecoder
 	wanted []string
-	places placeCache // of the wanted names in a row, or -1
+	places PerShape[[]int] // of the wanted names in a row, or -1
 	text   textChunks
 	finder finder
 }
@@ -28,7 +28,7 @@ type fieldDecoder struct {
 
 func newDecoder(v reflect.Value, l *layout) *decoder {
 	d := &decoder{wanted: l.Fields.Names(), finder: finder{anyCase: true}}
-	d.places.find = func(names []string) []int {
+	d.places.Make = func(names []string) []int {
 		return placesOf(d.wanted, func(name string) int { return placeOf(name, names, d.wanted) })
 	}
 	for i := range l.inner {
@@ -54,7 +54,7 @@ func newDecoder(v reflect.Value, l *layout) *decoder {
 }
 
 func (d *decoder) decode(names []string, values []Value) error {
-	for i, place := range d.places.of(names) {
+	for i, place := range d.places.Of(names) {
 		if f := &d.fields[i]; uint(place) < uint(len(values)) {
 			switch v := &values[place]; {
 			case f.text != nil:

@@ -22,12 +22,12 @@ func (r Row) Get(path string) Value {
 func Picker(paths []string) func(Row) Row {
 	var f finder
 	picked := Row{paths, make([]Value, len(paths))}
-	places := placeCache{find: func(names []string) []int {
+	places := PerShape[[]int]{Make: func(names []string) []int {
 		return placesOf(paths, func(path string) int { return slices.Index(names, path) })
 	}}
 	return func(r Row) Row {
 		f.reset()
-		for i, place := range places.of(r.Names) {
+		for i, place := range places.Of(r.Names) {
 			if place >= 0 && r.Values[place].Kind != Absent {
 				picked.Values[i] = r.Values[place]
 			} else {
