@@ -24,7 +24,8 @@ func Combine[K, V, A, R any](d *Dataset[Pair[K, V]], a agg.Aggregate[V, A, R]) *
 		fallthrough
 	default:
 		partial = shuffle(d, fold, func(emit func(K, A)) func(Pair[K, V]) {
-			return func(p Pair[K, V]) { emit(p.Key, a.Of(p.Value)) }
+			of := a.Of
+			return func(p Pair[K, V]) { emit(p.Key, of(p.Value)) }
 		})
 	}
 	return mapGroups(partial, func(g *grouper[K, A]) func() R {

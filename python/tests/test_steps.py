@@ -190,3 +190,14 @@ def test_take_reads_only_what_it_needs():
     assert numbers.take(3) == [0, 1, 2]
     assert numbers.filter(lambda n: n % 30_000 == 1).take(2) == [1, 30_001]
     assert numbers.flat_map(lambda n: iter(int, 1)).take(2) == [0, 0]
+
+
+def test_a_generator_may_yield_one_object_again(dataset_of):
+    def explode(row):
+        for row["tag"] in range(100):
+            yield row
+
+    want = [(n, {"id": n, "tag": tag}) for n in range(30) for tag in range(100)]
+    rows = dataset_of([{"id": n} for n in range(30)])
+    assert rows.flat_map(explode).key_by(lambda row: row["id"]).collect() == want
+    assert rows.flat_map(lambda row: explode(row)).key_by(lambda row: row["id"]).collect() == want

@@ -27,12 +27,22 @@ def filter_by(keep: Function, records: Records) -> Records:
 
 
 def flat_map(f: Function, records: Records) -> Records:
-    return itertools.chain.from_iterable(map_each(f, records))
+    results = (items if type(items := f(record)) is list else watch(items) for record in records)
+    return itertools.chain.from_iterable(results)
 
 
 def map_partitions(f: Function, records: Records) -> Records:
-    results: Iterable[Any] = f(records)
-    return iter(results)
+    return iter(watch(f(records)))
+
+
+# Whether a function of this task has returned a generator, which may change what it has yielded.
+is_lazy = False
+
+
+def watch(items: Iterable[Any]) -> Iterable[Any]:
+    global is_lazy
+    is_lazy = is_lazy or hasattr(items, "__next__")
+    return items
 
 
 def map_values(f: Function, pairs: Records) -> Records:

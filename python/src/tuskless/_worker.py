@@ -18,12 +18,13 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, BinaryIO
 
-from tuskless import _codec, _shipping
+from tuskless import _codec, _shipping, _steps
 from tuskless._plan import Step
 
 END_OF_LOG = b"\0end of task\0\n"
 BATCH_SIZE = 24 << 10  # bytes of output
 PIPE_SIZE = 256 << 10
+IMMUTABLE = frozenset((str, int, float, bytes, bool, type(None)))
 
 
 class Worker:
@@ -57,13 +58,13 @@ class Worker:
             self.fail(error)
 
     def run(self, steps: Iterable[Step], purpose: str) -> None:
-        self.size, ended = 0, threading.Event()
+        self.size, ended, _steps.is_lazy = 0, threading.Event(), False
         records: Iterator[Any] = itertools.chain.from_iterable(self.batches(ended))
         for step in steps:
             records = step(records)
         pickler, most = _codec.BatchPickler(purpose), 1
-        while batch := list(itertools.islice(records, most)):
-            size, self.size = (self.size, 0)  # a record that cannot be pickled is an earlier one
+        while batch := (until_mutable if _steps.is_lazy else list)(itertools.islice(records, most)):
+            size, self.size = self.size, 0  # a record that cannot be pickled is an earlier one
             data = pickler.dump_batch(batch)
             self.send(b"O", data)
             self.size = size
@@ -123,6 +124,19 @@ class Worker:
 
 class Finished(BaseException):
     """The engine has no more work."""
+
+
+def until_mutable(records: Iterator[Any]) -> list[Any]:
+    """Returns records up to the first that could be changed, which must be pickled before its generator goes on."""
+    batch = []
+    for record in records:
+        batch.append(record)
+        if type(record) is tuple and len(record) == 2:
+            if type(record[0]) not in IMMUTABLE or type(record[1]) not in IMMUTABLE:
+                break
+        elif type(record) not in IMMUTABLE:
+            break
+    return batch
 
 
 def decode_lines(data: bytes) -> list[str]:
