@@ -27,11 +27,12 @@ func (c *PerShape[T]) Of(names []string) T {
 
 func (c *PerShape[T]) change(names []string) {
 	const mostShapes = 64
-	key, found := namesKey{length: len(names)}, false
+	key := namesKey{length: len(names)}
 	if c.names = names; len(names) > 0 {
 		key.first = &names[0]
 	}
-	if c.last, found = c.shapes[key]; found {
+	if known, found := c.shapes[key]; found {
+		c.last = known
 		return
 	}
 	if c.shapes == nil {
