@@ -111,10 +111,7 @@ type series struct {
 }
 
 func newGrouper(grouping Grouping) *grouper {
-	g := &grouper{Grouping: grouping}
-	for _, field := range grouping.By {
-		placeIn(&g.fields, field)
-	}
+	g := &grouper{Grouping: grouping, fields: onceEach(grouping.By)}
 	g.By, g.names = slices.Clone(g.fields), slices.Clone(g.fields)
 	for _, figure := range g.Figures {
 		name, place := string(figure.Measure), 0

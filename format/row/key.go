@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+
+	"example.com/tuskless/internal/shuffle/ordered"
 )
 
 // A Comparison is a way to order values, and to tell which are equal.
@@ -59,7 +61,7 @@ func AppendKey(dst []byte, v Value, by Comparison, reversed bool) ([]byte, error
 		dst = appendTypedKey(dst, v)
 	}
 	if reversed {
-		invert(dst[start:])
+		ordered.Invert(dst[start:])
 	}
 	return dst, nil
 }
@@ -153,7 +155,7 @@ func appendNumberKey(dst []byte, v Value) (_ []byte, ok bool) {
 	}
 	if d.negative {
 		dst[start-1] = negativeKey
-		invert(dst[start:])
+		ordered.Invert(dst[start:])
 	}
 	return dst, true
 }
@@ -166,10 +168,4 @@ func unboundedKey(f float64) byte {
 		return infinityKey
 	}
 	return nanKey
-}
-
-func invert(key []byte) {
-	for i := range key {
-		key[i] = ^key[i]
-	}
 }

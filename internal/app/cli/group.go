@@ -3,9 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"slices"
 	"strconv"
-	"strings"
 
 	"example.com/tuskless"
 	"example.com/tuskless/format/catalog"
@@ -31,15 +29,8 @@ func groupCommand() command.Command {
 		jobs.Mean:     "find the mean of the numbers in `FIELD`",
 		jobs.Distinct: "count the different values of `FIELD`",
 	} {
-		c.flags.Func(string(measure), usage, func(text string) error {
-			fields := strings.Split(text, ",")
-			if slices.Contains(fields, "") {
-				return errors.New("a name is empty")
-			}
-			for _, field := range fields {
-				g.Figures = append(g.Figures, jobs.Figure{Measure: measure, Field: field})
-			}
-			return nil
+		c.eachName(string(measure), usage, func(field string) {
+			g.Figures = append(g.Figures, jobs.Figure{Measure: measure, Field: field})
 		})
 	}
 	c.flags.Func("top", "keep the `N` groups with the largest first figure, largest first", func(text string) (err error) {

@@ -32,13 +32,21 @@ func newRowCommand(without ...string) *rowCommand {
 // list adds a flag that takes names between commas, and may be repeated.
 func (c *rowCommand) list(name, usage string) *[]string {
 	names := new([]string)
+	c.eachName(name, usage, func(one string) { *names = append(*names, one) })
+	return names
+}
+
+// eachName is like list, but passes each name to take.
+func (c *rowCommand) eachName(name, usage string, take func(string)) {
 	c.flags.Func(name, usage, func(text string) error {
-		if *names = append(*names, strings.Split(text, ",")...); slices.Contains(*names, "") {
-			return errors.New("a name is empty")
+		for one := range strings.SplitSeq(text, ",") {
+			if one == "" {
+				return errors.New("a name is empty")
+			}
+			take(one)
 		}
 		return nil
 	})
-	return names
 }
 
 func (c *rowCommand) run(ctx context.Context, operands []string, job func(catalog.Options) tuskless.Driver) error {

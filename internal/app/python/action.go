@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
-	"math"
 	"os"
 	"sync/atomic"
 
@@ -70,13 +69,20 @@ func (b *builder) count() error {
 // mostCollected is the size of the pickled records that may come back. As objects they take several times as much.
 const mostCollected = 512 << 20
 
-// toOpcodes refuses more than most bytes in all, so that a huge result is refused before it is all made.
-func toOpcodes(most int64) converter[[]byte] {
+func toOpcodes[T ~[]byte](emit func(T)) func(pickle.Value) error {
+	return func(v pickle.Value) error {
+		emit(v.Opcodes())
+		return nil
+	}
+}
+
+// toFewOpcodes refuses more than mostCollected bytes in all, so that a huge result is refused before it is all made.
+func toFewOpcodes() converter[[]byte] {
 	var size atomic.Int64
 	return func(emit func([]byte)) func(pickle.Value) error {
 		return func(v pickle.Value) error {
-			if emit(v.Opcodes()); size.Add(int64(len(v.Opcodes()))) > most {
-				return fmt.Errorf("the records take more than %d MiB, which is too much to collect: use write", most>>20)
+			if emit(v.Opcodes()); size.Add(int64(len(v.Opcodes()))) > mostCollected {
+				return fmt.Errorf("the records take more than %d MiB, which is too much to collect: use write", mostCollected>>20)
 			}
 			return nil
 		}
@@ -86,9 +92,9 @@ func toOpcodes(most int64) converter[[]byte] {
 func (b *builder) collect() error {
 	var records *flow.Dataset[[]byte]
 	if b.Take > 0 {
-		records = flow.First(result(b, toOpcodes(math.MaxInt64)), b.Take)
+		records = flow.First(result(b, toOpcodes[[]byte]), b.Take)
 	} else {
-		records = result(b, toOpcodes(mostCollected))
+		records = result(b, toFewOpcodes())
 	}
 	all, err := flow.Collect(records)
 	if err != nil {
@@ -107,7 +113,7 @@ func (r pickledRow) String() string {
 }
 
 func (b *builder) writeRows() error {
-	records := flow.Map(result(b, toOpcodes(math.MaxInt64)), func(opcodes []byte) pickledRow { return opcodes })
+	records := result(b, toOpcodes[pickledRow])
 	if b.Rows.LacksSchema() {
 		records = flow.Keep(records) // so that the user's functions run once
 	}

@@ -71,9 +71,6 @@ func convert[T any](b *builder, dataset []Branch, c converter[T]) *flow.Dataset[
 			return nil
 		}).Named(branch.Name))
 	}
-	if len(all) == 1 {
-		return all[0]
-	}
 	return flow.Union(all[0], all[1:]...)
 }
 
