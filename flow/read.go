@@ -15,57 +15,53 @@ import (
 
 // ReadText returns the lines of the files that paths name.
 func ReadText(p *Pipeline, paths []string) *Dataset[string] {
-	return read(p, paths, input.Text{}, func() func(int64, []byte) string {
-		text := ordered.OwningDecoder[string]()
-		return func(_ int64, line []byte) string { return text(line) }
-	})
+	return mapPerThread(ReadBorrowed(p, paths, input.Text{}), ordered.OwningDecoder[string])
 }
 
 // Read returns the values that format reads from paths, without their keys.
 func Read[K, V any](p *Pipeline, paths []string, format input.Format[K, V]) *Dataset[V] {
-	newOwner := owner[V](p)
-	return read(p, paths, format, func() func(K, V) V {
-		own := newOwner()
-		return func(_ K, value V) V { return own(value) }
-	})
+	return owned(ReadBorrowed(p, paths, format))
 }
 
 // ReadPairs returns the keys and values that format reads from paths.
 func ReadPairs[K, V any](p *Pipeline, paths []string, format input.Format[K, V]) *Dataset[Pair[K, V]] {
-	newOwner := owner[Pair[K, V]](p)
-	return read(p, paths, format, func() func(K, V) Pair[K, V] {
-		own := newOwner()
-		return func(key K, value V) Pair[K, V] { return own(Pair[K, V]{key, value}) }
-	})
+	return owned(read(p, paths, format, func(t *thread, emit func(Pair[K, V])) func(K, V) bool {
+		return func(key K, value V) bool {
+			emit(Pair[K, V]{key, value})
+			return !t.stopped
+		}
+	}))
 }
 
 // ReadBorrowed is like [Read], but spares a copy: the byte slices of a record are
 // valid only until the steps up to the next shuffle have returned.
 func ReadBorrowed[K, V any](p *Pipeline, paths []string, format input.Format[K, V]) *Dataset[V] {
-	return read(p, paths, format, func() func(K, V) V { return func(_ K, value V) V { return value } })
+	return read(p, paths, format, func(t *thread, emit func(V)) func(K, V) bool {
+		return func(_ K, value V) bool {
+			emit(value)
+			return !t.stopped
+		}
+	})
 }
 
-// owner returns a function that makes copiers of what a reader lends.
-func owner[T any](p *Pipeline) func() func(T) T {
+// owned returns copies of what a reader lends.
+func owned[T any](d *Dataset[T]) *Dataset[T] {
 	if !ordered.HoldsSlice[T]() {
-		return func() func(T) T { return func(value T) T { return value } }
+		return d
 	}
 	if err := ordered.Check[T](); err != nil {
-		p.fail(here(), fmt.Errorf("the records cannot be copied, so use ReadBorrowed: %w", err))
+		d.p.fail(here(), fmt.Errorf("the records cannot be copied, so use ReadBorrowed: %w", err))
 	}
-	return ordered.Cloner[T]
+	return mapPerThread(d, ordered.Cloner[T])
 }
 
-func read[K, V, T any](p *Pipeline, paths []string, format input.Format[K, V], newConverter func() func(K, V) T) *Dataset[T] {
+// read passes each record to the function that adapt returns, until that gives false.
+func read[K, V, T any](p *Pipeline, paths []string, format input.Format[K, V], adapt func(*thread, func(T)) func(K, V) bool) *Dataset[T] {
 	open := func(t *thread, emit func(T)) func(task.Input) error {
-		convert := newConverter()
+		yield := adapt(t, emit)
 		return func(in task.Input) error {
 			return typed.Read(t.Attempt, format, in.Split, func(records iter.Seq2[K, V]) error {
-				for key, value := range records {
-					if emit(convert(key, value)); t.stopped {
-						break
-					}
-				}
+				records(yield)
 				return nil
 			})
 		}

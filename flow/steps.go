@@ -10,7 +10,13 @@ import (
 
 // Map returns what f makes of each record.
 func Map[T, U any](d *Dataset[T], f func(T) U) *Dataset[U] {
+	return mapPerThread(d, func() func(T) U { return f })
+}
+
+// mapPerThread is [Map] for a function that serves one goroutine.
+func mapPerThread[T, U any](d *Dataset[T], newFunc func() func(T) U) *Dataset[U] {
 	return then(d, func(_ *thread, emit func(U)) func(T) {
+		f := newFunc()
 		return func(record T) { emit(f(record)) }
 	})
 }

@@ -77,8 +77,8 @@ func (c Combine[K, V]) Open(ctx context.Context, env Env, split Split) (Reader[K
 	rest := split.Rest
 	split.Rest = nil
 	first, err := c.Format.Open(ctx, env, split)
-	if err != nil {
-		return nil, err
+	if err != nil || len(rest) == 0 {
+		return first, err
 	}
 	open := func(piece Split) (Reader[K, V], error) { return c.Format.Open(ctx, env, piece) }
 	return &combinedReader[K, V]{current: first, rest: rest, open: open}, nil

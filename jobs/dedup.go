@@ -74,7 +74,7 @@ var dedup = flow.Define("dedup", func(p *flow.Pipeline, params dedupParams) erro
 // identifyRows gives the places of equal rows the same key.
 func identifyRows(in *table, splits *flow.Splits, by []string) *flow.Dataset[flow.Pair[[]byte, flow.Place]] {
 	rows := flow.ReadPlaced(splits, in.byParts(by...)).Uncounted().Named("read")
-	return flow.Process(rows, func(_ *tuskless.Task, rows iter.Seq[flow.Pair[flow.Place, row.Row]], emit func(flow.Pair[[]byte, flow.Place])) error {
+	return flow.Process(rows, func(_ *tuskless.Task, rows iter.Seq[flow.Pair[flow.Place, *row.Row]], emit func(flow.Pair[[]byte, flow.Place])) error {
 		identify := newIdentifier(in.survey)
 		for r := range rows {
 			if key := identify.keyOf(r.Value); len(key) > 0 || len(by) == 0 {
@@ -113,7 +113,7 @@ type identifiedField struct {
 }
 
 // keyOf returns the fields that are not null, if they are short, and else their SHA-256.
-func (id *identifier) keyOf(r row.Row) []byte {
+func (id *identifier) keyOf(r *row.Row) []byte {
 	id.key = id.key[:0]
 	for _, field := range id.fields.Of(r.Names) {
 		start := len(id.key)
@@ -144,7 +144,7 @@ func newIdentifier(s survey) (id identifier) {
 	return id
 }
 
-func keepFirst(task *tuskless.Task, rows iter.Seq[flow.Pair[flow.Place, flow.Joined[row.Row, flow.Place]]], emit func(row.Row)) error {
+func keepFirst(task *tuskless.Task, rows iter.Seq[flow.Pair[flow.Place, flow.Joined[*row.Row, flow.Place]]], emit func(*row.Row)) error {
 	var removed int64
 	for r := range rows {
 		if r.Value.HasRight {

@@ -45,7 +45,7 @@ type rowText struct {
 	spelled []byte
 }
 
-func (t *rowText) set(r row.Row) {
+func (t *rowText) set(r *row.Row) {
 	t.Reset()
 	for _, field := range t.fields.Of(r.Names) {
 		t.spelled = row.AppendText(t.spelled[:0], r.Values[field.place])
@@ -59,8 +59,8 @@ type signedRow struct {
 }
 
 // signRows gives rows the keys that [identifyRows] does.
-func signRows(rows *flow.Dataset[flow.Pair[flow.Place, row.Row]], s survey, same Sameness, scheme minhash.Scheme) *flow.Dataset[flow.Pair[[]byte, signedRow]] {
-	return flow.Process(rows, func(_ *tuskless.Task, rows iter.Seq[flow.Pair[flow.Place, row.Row]], emit func(flow.Pair[[]byte, signedRow])) error {
+func signRows(rows *flow.Dataset[flow.Pair[flow.Place, *row.Row]], s survey, same Sameness, scheme minhash.Scheme) *flow.Dataset[flow.Pair[[]byte, signedRow]] {
+	return flow.Process(rows, func(_ *tuskless.Task, rows iter.Seq[flow.Pair[flow.Place, *row.Row]], emit func(flow.Pair[[]byte, signedRow])) error {
 		text := rowText{identifier: newIdentifier(s)}
 		for r := range rows {
 			if key := text.keyOf(r.Value); len(key) > 0 || len(same.By) == 0 {
@@ -140,7 +140,7 @@ func requestSketches(candidates *flow.Dataset[flow.Pair[flow.Place, candidate]])
 }
 
 // A request is a row, and the place to which its sketch must go, if there is one.
-type request = flow.Pair[flow.Place, flow.Joined[row.Row, flow.Place]]
+type request = flow.Pair[flow.Place, flow.Joined[*row.Row, flow.Place]]
 
 type sketchedRow struct {
 	Place  flow.Place

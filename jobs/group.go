@@ -144,7 +144,7 @@ func placeIn[T comparable](list *[]T, item T) int {
 	return slices.Index(*list, item)
 }
 
-func (g *grouper) rank(_ *tuskless.Task, results iter.Seq[row.Row], emit func(keyedRow)) error {
+func (g *grouper) rank(_ *tuskless.Task, results iter.Seq[*row.Row], emit func(keyedRow)) error {
 	packer := row.Packer{Usual: g.names}
 	var key, packed []byte
 	for r := range results {
@@ -156,7 +156,7 @@ func (g *grouper) rank(_ *tuskless.Task, results iter.Seq[row.Row], emit func(ke
 }
 
 // columns keeps the types that the input declares, and finds the others from the results.
-func (g *grouper) columns(results *flow.Dataset[row.Row]) (columns row.Schema, err error) {
+func (g *grouper) columns(results *flow.Dataset[*row.Row]) (columns row.Schema, err error) {
 	var declared row.Schema
 	if g.in.Complete && g.in.Declared != "" {
 		if declared, err = row.ParseSchema(g.in.Declared); err != nil {

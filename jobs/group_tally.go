@@ -59,10 +59,10 @@ func cutBinKey(key []byte) (series int, form, group []byte) {
 
 // emptyBin has no values, and is of the group that has no fields.
 func emptyBin() bin {
-	return bin{Key: appendBinKey(nil, 0, []byte{nullForm}, new(row.Packer).Append(nil, row.Row{}))}
+	return bin{Key: appendBinKey(nil, 0, []byte{nullForm}, new(row.Packer).Append(nil, &row.Row{}))}
 }
 
-func (g *grouper) tallyRows(_ *tuskless.Task, rows iter.Seq[row.Row], emit func(bin)) (err error) {
+func (g *grouper) tallyRows(_ *tuskless.Task, rows iter.Seq[*row.Row], emit func(bin)) (err error) {
 	packer, comparisons := row.Packer{Usual: g.By}, g.comparisons()
 	var group, form, key []byte
 	for r := range rows {
@@ -73,7 +73,7 @@ func (g *grouper) tallyRows(_ *tuskless.Task, rows iter.Seq[row.Row], emit func(
 				return fmt.Errorf("field %q: %w", g.By[i], err)
 			}
 		}
-		group = packer.Append(group[:0], row.Row{Names: g.By, Values: r.Values[:len(g.By)]})
+		group = packer.Append(group[:0], &row.Row{Names: g.By, Values: r.Values[:len(g.By)]})
 		for i, s := range g.series {
 			one := tally{Count: 1}
 			switch {

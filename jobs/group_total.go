@@ -16,7 +16,7 @@ import (
 )
 
 // finish makes a row of each group's bins.
-func (g *grouper) finish(_ *tuskless.Task, bins iter.Seq[flow.Pair[[]byte, bin]], emit func(row.Row)) error {
+func (g *grouper) finish(_ *tuskless.Task, bins iter.Seq[flow.Pair[[]byte, bin]], emit func(*row.Row)) error {
 	to, _ := catalog.Lookup(g.in.To)
 	packer, totals := row.Packer{Usual: g.By}, make([]total, len(g.series))
 	result, comparisons := row.Row{Names: g.names}, g.comparisons()
@@ -25,7 +25,7 @@ func (g *grouper) finish(_ *tuskless.Task, bins iter.Seq[flow.Pair[[]byte, bin]]
 		for i, figure := range g.Figures {
 			result.Values = append(result.Values, totals[g.seriesOf[i]].figure(figure.Measure))
 		}
-		emit(result)
+		emit(&result)
 	}
 	begun := false
 	for b := range bins {

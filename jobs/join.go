@@ -43,7 +43,7 @@ type joinParams struct {
 }
 
 // A match is a left row, and the packed fields of a right one.
-type match = flow.Joined[row.Row, []byte]
+type match = flow.Joined[*row.Row, []byte]
 
 var join = flow.Define("join", func(p *flow.Pipeline, params joinParams) (err error) {
 	j, side := joiner{on: params.On}, params.rowParams
@@ -149,19 +149,19 @@ func (j *joiner) leftIsMuchSmaller(ctx context.Context, env input.Env) (bool, er
 	return 2*sizes[0] < sizes[1], nil
 }
 
-func (j *joiner) keyRights(_ *tuskless.Task, rows iter.Seq[row.Row], emit func(keyedRow)) error {
-	keyOf, pick, packer := joinKeys(j.on.Right), row.Picker(j.added), row.Packer{Usual: j.added}
+func (j *joiner) keyRights(_ *tuskless.Task, rows iter.Seq[*row.Row], emit func(keyedRow)) error {
+	keyOf, picker, packer := joinKeys(j.on.Right), row.NewPicker(j.added), row.Packer{Usual: j.added}
 	var packed []byte
 	for r := range rows {
 		if key := keyOf(r); key != nil {
-			packed = packer.Append(packed[:0], pick(r))
+			packed = packer.Append(packed[:0], picker.Pick(r))
 			emit(flow.KV(key, packed))
 		}
 	}
 	return nil
 }
 
-func (j *joiner) keyPlaces(_ *tuskless.Task, rows iter.Seq[flow.Pair[flow.Place, row.Row]], emit func(flow.Pair[[]byte, flow.Place])) error {
+func (j *joiner) keyPlaces(_ *tuskless.Task, rows iter.Seq[flow.Pair[flow.Place, *row.Row]], emit func(flow.Pair[[]byte, flow.Place])) error {
 	keyOf := joinKeys(j.on.Left)
 	for r := range rows {
 		if key := keyOf(r.Value); key != nil {
@@ -171,8 +171,8 @@ func (j *joiner) keyPlaces(_ *tuskless.Task, rows iter.Seq[flow.Pair[flow.Place,
 	return nil
 }
 
-func (j *joiner) lookUp(lefts *flow.Dataset[row.Row], rights *flow.Table[[]byte, [][]byte]) *flow.Dataset[match] {
-	return flow.Process(lefts, func(_ *tuskless.Task, rows iter.Seq[row.Row], emit func(match)) error {
+func (j *joiner) lookUp(lefts *flow.Dataset[*row.Row], rights *flow.Table[[]byte, [][]byte]) *flow.Dataset[match] {
+	return flow.Process(lefts, func(_ *tuskless.Task, rows iter.Seq[*row.Row], emit func(match)) error {
 		keyOf := joinKeys(j.on.Left)
 		for r := range rows {
 			found, _ := rights.Get(keyOf(r))
@@ -188,12 +188,12 @@ func (j *joiner) lookUp(lefts *flow.Dataset[row.Row], rights *flow.Table[[]byte,
 }
 
 // joinKeys returns a function that gives a row's key, or nil if any of its fields is null.
-func joinKeys(fields []string) func(row.Row) []byte {
-	pick := row.Picker(fields)
+func joinKeys(fields []string) func(*row.Row) []byte {
+	picker := row.NewPicker(fields)
 	var key []byte
-	return func(r row.Row) []byte {
+	return func(r *row.Row) []byte {
 		key = key[:0]
-		for _, value := range pick(r).Values {
+		for _, value := range picker.Pick(r).Values {
 			start := len(key)
 			if key, _ = row.AppendKey(key, value, row.ByText, false); key[start] == row.NullKey { // any value has a text
 				return nil
@@ -203,10 +203,10 @@ func joinKeys(fields []string) func(row.Row) []byte {
 	}
 }
 
-func (j *joiner) merge(_ *tuskless.Task, matches iter.Seq[match], emit func(row.Row)) error {
+func (j *joiner) merge(_ *tuskless.Task, matches iter.Seq[match], emit func(*row.Row)) error {
 	packer, nulls := row.Packer{Usual: j.added}, slices.Repeat([]row.Value{{Kind: row.Null}}, len(j.added))
 	names := row.PerShape[[]string]{Make: func(left []string) []string { return slices.Concat(left, j.renamed) }}
-	var merged row.Row
+	merged := new(row.Row)
 	for m := range matches {
 		right := nulls
 		if m.HasRight {

@@ -54,12 +54,12 @@ var sortRows = flow.Define("sort rows", func(p *flow.Pipeline, params sortParams
 			comparisons[i] = row.ByNumber
 		}
 	}
-	keyed := flow.Process(in.read().Named("read"), func(_ *tuskless.Task, rows iter.Seq[row.Row], emit func(keyedRow)) (err error) {
-		pick, packer := row.Picker(fields), row.Packer{Usual: in.Usual}
+	keyed := flow.Process(in.read().Named("read"), func(_ *tuskless.Task, rows iter.Seq[*row.Row], emit func(keyedRow)) (err error) {
+		picker, packer := row.NewPicker(fields), row.Packer{Usual: in.Usual}
 		var key, packed []byte
 		for r := range rows {
 			key = key[:0]
-			for i, value := range pick(r).Values {
+			for i, value := range picker.Pick(r).Values {
 				if key, err = row.AppendKey(key, value, comparisons[i], params.By[i].Reversed); err != nil {
 					return fmt.Errorf("field %q: %w", fields[i], err)
 				}
@@ -73,8 +73,8 @@ var sortRows = flow.Define("sort rows", func(p *flow.Pipeline, params sortParams
 })
 
 // unpack returns borrowed rows.
-func unpack(packed *flow.Dataset[[]byte], usual []string) *flow.Dataset[row.Row] {
-	return flow.Process(packed, func(_ *tuskless.Task, rows iter.Seq[[]byte], emit func(row.Row)) error {
+func unpack(packed *flow.Dataset[[]byte], usual []string) *flow.Dataset[*row.Row] {
+	return flow.Process(packed, func(_ *tuskless.Task, rows iter.Seq[[]byte], emit func(*row.Row)) error {
 		packer := row.Packer{Usual: usual}
 		for packed := range rows {
 			emit(packer.Unpack(packed))

@@ -69,7 +69,7 @@ func openTable(p *flow.Pipeline, params rowParams, fields []string) (t *table, e
 }
 
 // format reads the given fields, or else whole rows.
-func (t *table) format(fields []string) input.Format[int64, row.Row] {
+func (t *table) format(fields []string) input.Format[int64, *row.Row] {
 	if t.To == catalog.Text {
 		return lineRows{}
 	}
@@ -90,27 +90,27 @@ func onceEach(fields []string) (once []string) {
 	return once
 }
 
-func (t *table) pack(rows input.Format[int64, row.Row]) input.Format[int64, row.Row] {
+func (t *table) pack(rows input.Format[int64, *row.Row]) input.Format[int64, *row.Row] {
 	if t.Packed {
-		return input.Combine[int64, row.Row]{Format: rows}
+		return input.Combine[int64, *row.Row]{Format: rows}
 	}
 	return rows
 }
 
 // read returns rows of the given fields, or else whole rows. They are borrowed.
-func (t *table) read(fields ...string) *flow.Dataset[row.Row] {
+func (t *table) read(fields ...string) *flow.Dataset[*row.Row] {
 	return flow.ReadBorrowed(t.p, t.Inputs, t.pack(t.format(fields)))
 }
 
 // byParts is like format, for a job that writes a part for each split.
-func (t *table) byParts(fields ...string) input.Format[int64, row.Row] {
+func (t *table) byParts(fields ...string) input.Format[int64, *row.Row] {
 	if to, _ := catalog.Lookup(t.To); t.Rows.Printed && to.NeedsSchema {
-		return oneSplit{input.Combine[int64, row.Row]{Format: t.format(fields)}}
+		return oneSplit{input.Combine[int64, *row.Row]{Format: t.format(fields)}}
 	}
 	return t.pack(t.format(fields))
 }
 
-type oneSplit struct{ input.Combine[int64, row.Row] }
+type oneSplit struct{ input.Combine[int64, *row.Row] }
 
 func (o oneSplit) Splits(ctx context.Context, env input.Env, paths []string) ([]input.Split, error) {
 	env.MinSplit = math.MaxInt64 / 2
@@ -118,10 +118,10 @@ func (o oneSplit) Splits(ctx context.Context, env input.Env, paths []string) ([]
 }
 
 // write writes the job's output. It calls columns only if the format needs a schema, and the user gave none.
-func (t *table) write(rows *flow.Dataset[row.Row], columns func() (row.Schema, error)) error {
+func (t *table) write(rows *flow.Dataset[*row.Row], columns func() (row.Schema, error)) error {
 	options := t.Rows
 	if t.To == catalog.Text {
-		return flow.Write(rows, t.Output, output.Lines[row.Row, struct{}](appendLine))
+		return flow.Write(rows, t.Output, output.Lines[*row.Row, struct{}](appendLine))
 	} else if options.LacksSchema() {
 		schema, err := columns()
 		if err != nil {
@@ -137,11 +137,11 @@ func (t *table) write(rows *flow.Dataset[row.Row], columns func() (row.Schema, e
 	return flow.Write(rows, t.Output, format)
 }
 
-func (t *table) writeNothing(rows *flow.Dataset[row.Row]) error {
-	rows = flow.TryMap(rows, func(r row.Row) (row.Row, error) {
+func (t *table) writeNothing(rows *flow.Dataset[*row.Row]) error {
+	rows = flow.TryMap(rows, func(r *row.Row) (*row.Row, error) {
 		return r, fmt.Errorf("no row has a field, so none can be written as %s", t.To)
 	})
-	if err := flow.Write(rows, t.Output, output.Null[row.Row, struct{}]{}); err != nil {
+	if err := flow.Write(rows, t.Output, output.Null[*row.Row, struct{}]{}); err != nil {
 		return err
 	}
 	_, err := flow.Inspect(t.p, func(_ context.Context, env input.Env) (struct{}, error) {

@@ -32,7 +32,7 @@ func openTableOrLines(p *flow.Pipeline, params rowParams, fields []string) (*tab
 // lineRows reads each line as a row.
 type lineRows struct{ input.Text }
 
-func (l lineRows) Open(ctx context.Context, env input.Env, split input.Split) (input.Reader[int64, row.Row], error) {
+func (l lineRows) Open(ctx context.Context, env input.Env, split input.Split) (input.Reader[int64, *row.Row], error) {
 	lines, err := l.Text.Open(ctx, env, split)
 	if err != nil {
 		return nil, err
@@ -45,9 +45,9 @@ type lineReader struct {
 	row row.Row
 }
 
-func (r *lineReader) Next() (offset int64, _ row.Row, err error) {
+func (r *lineReader) Next() (offset int64, _ *row.Row, err error) {
 	offset, r.row.Values[0].Data, err = r.Reader.Next()
-	return offset, r.row, err
+	return offset, &r.row, err
 }
 
-func appendLine(dst []byte, r row.Row, _ struct{}) []byte { return append(dst, r.Values[0].Data...) }
+func appendLine(dst []byte, r *row.Row, _ struct{}) []byte { return append(dst, r.Values[0].Data...) }

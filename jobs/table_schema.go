@@ -77,7 +77,7 @@ func formatLike(splits []input.Split) string {
 }
 
 // firstNames leaves any error for a task to report.
-func firstNames(ctx context.Context, env input.Env, rows row.Input[row.Row], splits []input.Split) []string {
+func firstNames(ctx context.Context, env input.Env, rows row.Input[*row.Row], splits []input.Split) []string {
 	if len(splits) == 0 {
 		return nil
 	}
@@ -89,8 +89,10 @@ func firstNames(ctx context.Context, env input.Env, rows row.Input[row.Row], spl
 		return nil
 	}
 	defer func() { _ = reader.Close() }()
-	_, first, _ := reader.Next()
-	return first.Names
+	if _, first, err := reader.Next(); err == nil {
+		return first.Names
+	}
+	return nil
 }
 
 // comparison returns how a field's values compare. If it is text in one file, as every
@@ -149,7 +151,7 @@ type sighting struct {
 }
 
 // infer returns a schema that holds all of rows.
-func (t *table) infer(rows *flow.Dataset[row.Row]) (row.Schema, error) {
+func (t *table) infer(rows *flow.Dataset[*row.Row]) (row.Schema, error) {
 	sightings := flow.Process(rows.Named("find the columns"), t.inferSplit)
 	found, err := flow.Collect(flow.Values(flow.MapGroups(sightings, mergeSightings)).Uncounted())
 	if err != nil || len(found) == 0 || found[0] == "" {
@@ -158,10 +160,10 @@ func (t *table) infer(rows *flow.Dataset[row.Row]) (row.Schema, error) {
 	return row.ParseSchema(found[0])
 }
 
-func (t *table) inferSplit(task *tuskless.Task, rows iter.Seq[row.Row], emit func(flow.Pair[struct{}, sighting])) error {
+func (t *table) inferSplit(task *tuskless.Task, rows iter.Seq[*row.Row], emit func(flow.Pair[struct{}, sighting])) error {
 	inference := row.Inference{NamesOnly: !t.needsTypes()}
 	for r := range rows {
-		if err := inference.Add(r); err != nil {
+		if err := inference.Add(*r); err != nil {
 			return err
 		}
 	}
@@ -180,7 +182,7 @@ func mergeSightings(_ struct{}, sightings iter.Seq[sighting]) (schema string, _ 
 }
 
 // undeclared reads only the files that declare no schema.
-type undeclared struct{ row.Input[row.Row] }
+type undeclared struct{ row.Input[*row.Row] }
 
 func (u undeclared) Splits(ctx context.Context, env input.Env, paths []string) ([]input.Split, error) {
 	splits, err := u.Input.Splits(ctx, env, paths)

@@ -31,16 +31,16 @@ func (f Rows[T]) Open(ctx context.Context, env input.Env, split input.Split) (in
 }
 
 // Select implements [row.Source].
-func (Rows[T]) Select(fields row.Selection) input.Format[int64, row.Row] {
-	return fileFormat(func(r *reader) func() (int64, row.Row, error) {
+func (Rows[T]) Select(fields row.Selection) input.Format[int64, *row.Row] {
+	return fileFormat(func(r *reader) func() (int64, *row.Row, error) {
 		rows := newRowDecoder(r.header.schema, fields)
 		decode := rows.decode
-		return func() (int64, row.Row, error) {
+		return func() (int64, *row.Row, error) {
 			err := r.next(decode)
 			if err == nil && rows.bad != nil {
 				err = &input.BadRecordError{Text: []byte(rows.row.String()), Err: rows.bad}
 			}
-			return r.offset, rows.row, err
+			return r.offset, &rows.row, err
 		}
 	})
 }

@@ -42,7 +42,7 @@ type Format struct {
 
 	// Output returns the writing half. The schema is nil if none is known and
 	// NeedsSchema is false.
-	Output      func(row.Schema) output.Format[row.Row, struct{}]
+	Output      func(row.Schema) output.Format[*row.Row, struct{}]
 	NeedsSchema bool
 }
 

@@ -22,7 +22,7 @@ func (o Options) LacksSchema() bool {
 }
 
 // Output returns the format that To names, with Schema.
-func (o Options) Output() (output.Format[row.Row, struct{}], error) {
+func (o Options) Output() (output.Format[*row.Row, struct{}], error) {
 	format, err := writable(o.To)
 	if err != nil {
 		return nil, err

@@ -21,8 +21,8 @@ func readable(name string) (Format, error) {
 
 // Input returns the rows of the input, with the chosen Fields. Each file is read in the
 // format that From names, or else in the one that [Detect] finds.
-func (o Options) Input() row.Input[row.Row] {
-	return row.Input[row.Row]{Source: source{options: o}, Fields: o.Fields}
+func (o Options) Input() row.Input[*row.Row] {
+	return row.Input[*row.Row]{Source: source{options: o}, Fields: o.Fields}
 }
 
 // FormatOf returns the format of a split of [Options.Input], and the split as that
@@ -43,7 +43,7 @@ type source struct {
 	fields  row.Selection
 }
 
-func (s source) Select(fields row.Selection) input.Format[int64, row.Row] {
+func (s source) Select(fields row.Selection) input.Format[int64, *row.Row] {
 	return source{s.options, fields}
 }
 
@@ -93,7 +93,7 @@ func (s source) splitsAs(ctx context.Context, env input.Env, name string, paths 
 	return splits, err
 }
 
-func (s source) Open(ctx context.Context, env input.Env, split input.Split) (input.Reader[int64, row.Row], error) {
+func (s source) Open(ctx context.Context, env input.Env, split input.Split) (input.Reader[int64, *row.Row], error) {
 	own, split, err := s.sourceOf(split)
 	if err != nil {
 		return nil, err

@@ -70,7 +70,7 @@ func (f Rows[T]) Open(ctx context.Context, env input.Env, split input.Split) (in
 }
 
 // Select implements [row.Source].
-func (f Rows[T]) Select(fields row.Selection) input.Format[int64, row.Row] {
+func (f Rows[T]) Select(fields row.Selection) input.Format[int64, *row.Row] {
 	return f.options().format(fields)
 }
 
@@ -123,7 +123,7 @@ func (f Rows[T]) options() options {
 	return o
 }
 
-func (o options) format(fields row.Selection) input.Format[int64, row.Row] {
+func (o options) format(fields row.Selection) input.Format[int64, *row.Row] {
 	files := input.FileFormat[int64, *row.Row]{
 		Splittable: input.Always,
 		Read: func(in *input.Stream) func() (int64, *row.Row, error) {
@@ -134,7 +134,7 @@ func (o options) format(fields row.Selection) input.Format[int64, row.Row] {
 			return r.read
 		},
 	}
-	return row.ByPointer(plannedFormat{files, o, fields})
+	return plannedFormat{files, o, fields}
 }
 
 // headerOf reads the header of a split's file.

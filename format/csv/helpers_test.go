@@ -12,7 +12,7 @@ import (
 )
 
 // anyRows is the format under test.
-type anyRows = Rows[row.Row]
+type anyRows = Rows[*row.Row]
 
 // A table is rows of cells.
 type table [][]string
@@ -29,7 +29,7 @@ func store(t testing.TB, text string) input.Env {
 
 // readSplit returns a split's names and rows, up to any error. Like a job, it prefers
 // the error of a wrong guess.
-func readSplit(t testing.TB, format input.Format[int64, row.Row], env input.Env, split input.Split) (names []string, rows table, err error) {
+func readSplit(t testing.TB, format input.Format[int64, *row.Row], env input.Env, split input.Split) (names []string, rows table, err error) {
 	t.Helper()
 	check := func() error { return nil }
 	if env.Guess != nil {
@@ -56,7 +56,7 @@ func readSplit(t testing.TB, format input.Format[int64, row.Row], env input.Env,
 }
 
 // readAll returns the names and then the rows of /in.
-func readAll(t testing.TB, format input.Format[int64, row.Row], env input.Env) (table, error) {
+func readAll(t testing.TB, format input.Format[int64, *row.Row], env input.Env) (table, error) {
 	t.Helper()
 	splits, err := format.Splits(t.Context(), env, []string{"/in"})
 	if err != nil {

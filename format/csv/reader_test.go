@@ -182,7 +182,7 @@ func TestRowsLongerThanTheBuffer(t *testing.T) {
 }
 
 // openOrders returns a reader for two columns of many rows, and their size.
-func openOrders(t testing.TB, rows int) (open func() input.Reader[int64, row.Row], size int) {
+func openOrders(t testing.TB, rows int) (open func() input.Reader[int64, *row.Row], size int) {
 	var text strings.Builder
 	text.WriteString("id,day,country,cents,note\n")
 	notes := []string{"", "", "leave it at the door", `"a 5"" nail, please"`, "", "\"two\nlines\"", "soon"}
@@ -191,7 +191,7 @@ func openOrders(t testing.TB, rows int) (open func() input.Reader[int64, row.Row
 	}
 	env, format := store(t, text.String()), anyRows{}.Select(row.Selection{"cents", "note"})
 	file, _ := env.Storage.Stat(t.Context(), "/in")
-	return func() input.Reader[int64, row.Row] {
+	return func() input.Reader[int64, *row.Row] {
 		r, err := format.Open(t.Context(), env, input.Split{File: file, Length: file.Size})
 		if err != nil {
 			t.Fatal(err)
@@ -200,7 +200,7 @@ func openOrders(t testing.TB, rows int) (open func() input.Reader[int64, row.Row
 	}, text.Len()
 }
 
-func drain(t testing.TB, r input.Reader[int64, row.Row]) {
+func drain(t testing.TB, r input.Reader[int64, *row.Row]) {
 	var err error
 	for err == nil {
 		_, _, err = r.Next()

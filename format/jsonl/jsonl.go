@@ -35,7 +35,7 @@ func (f Rows[T]) Open(ctx context.Context, env input.Env, split input.Split) (in
 }
 
 // Select implements [row.Source].
-func (Rows[T]) Select(fields row.Selection) input.Format[int64, row.Row] {
+func (Rows[T]) Select(fields row.Selection) input.Format[int64, *row.Row] {
 	return selected(fields)
 }
 

@@ -21,7 +21,7 @@ func (selected) Splits(ctx context.Context, env input.Env, paths []string) ([]in
 	return Lines{}.Splits(ctx, env, paths)
 }
 
-func (s selected) Open(ctx context.Context, env input.Env, split input.Split) (input.Reader[int64, row.Row], error) {
+func (s selected) Open(ctx context.Context, env input.Env, split input.Split) (input.Reader[int64, *row.Row], error) {
 	rows, err := openRows(ctx, env, split, row.Selection(s))
 	if err != nil {
 		return nil, err
@@ -42,13 +42,14 @@ type rowReader struct {
 	input.Reader[int64, []byte]
 	fields row.Selection
 	json   row.JSONReader
+	row    row.Row
 }
 
-func (r *rowReader) Next() (offset int64, parsed row.Row, err error) {
+func (r *rowReader) Next() (offset int64, _ *row.Row, err error) {
 	var line []byte
 	for len(line) == 0 {
 		if offset, line, err = r.Reader.Next(); err != nil {
-			return 0, parsed, err
+			return 0, nil, err
 		}
 		if len(line) > 0 && line[0] != '{' {
 			// Files that were joined may have a mark at the start of each.
@@ -57,10 +58,10 @@ func (r *rowReader) Next() (offset int64, parsed row.Row, err error) {
 			}
 		}
 	}
-	if parsed, err = r.json.Parse(line, r.fields); err != nil {
+	if r.row, err = r.json.Parse(line, r.fields); err != nil {
 		err = &input.BadRecordError{Text: bytes.Clone(line), Err: fmt.Errorf("%s: %w", r.Position(), err)}
 	}
-	return offset, parsed, err
+	return offset, &r.row, err
 }
 
 type lineReader struct{ *rowReader }

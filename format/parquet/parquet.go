@@ -33,7 +33,7 @@ func (f Rows[T]) Open(ctx context.Context, env input.Env, split input.Split) (in
 }
 
 // Select implements [row.Source].
-func (Rows[T]) Select(fields row.Selection) input.Format[int64, row.Row] { return selected{fields} }
+func (Rows[T]) Select(fields row.Selection) input.Format[int64, *row.Row] { return selected{fields} }
 
 // Schema implements [row.Source]. It gives the types in the file's footer.
 func (Rows[T]) Schema(ctx context.Context, env input.Env, split input.Split) (row.Schema, error) {
@@ -49,7 +49,7 @@ func (Rows[T]) Schema(ctx context.Context, env input.Env, split input.Split) (ro
 type selected struct{ fields row.Selection }
 
 func (f selected) Splits(ctx context.Context, env input.Env, paths []string) ([]input.Split, error) {
-	splits, err := input.FileFormat[int64, row.Row]{
+	splits, err := input.FileFormat[int64, *row.Row]{
 		Splittable: input.Always, Stored: true, Sparse: true,
 		Plan: func(in *input.Stream) (input.FilePlan, error) { return planFile(in, f.fields) },
 	}.Splits(ctx, env, paths)
@@ -59,7 +59,7 @@ func (f selected) Splits(ctx context.Context, env input.Env, paths []string) ([]
 	return splits, err
 }
 
-func (f selected) Open(ctx context.Context, env input.Env, split input.Split) (input.Reader[int64, row.Row], error) {
+func (f selected) Open(ctx context.Context, env input.Env, split input.Split) (input.Reader[int64, *row.Row], error) {
 	in, file, err := openFile(ctx, env, split)
 	if err != nil {
 		return nil, err

@@ -77,7 +77,7 @@ func readDamaged(t *testing.T, file []byte) (refused bool) {
 	var line []byte
 	rows, err := 0, error(nil)
 	allocated := allocatedBy(func() {
-		err = eachRow(t, Rows[row.Row]{}.Select(nil), envWith(t, file), func(r row.Row) (err error) {
+		err = eachRow(t, Rows[row.Row]{}, envWith(t, file), func(r row.Row) (err error) {
 			if rows++; rows > 1e5 {
 				t.Skip("a few bytes can rightly hold any number of nulls")
 			}

@@ -94,8 +94,8 @@ func eachRow[T any](t testing.TB, format input.Format[int64, T], env input.Env, 
 func readJSON(t testing.TB, file []byte, fields ...string) (string, error) {
 	var writer row.JSONWriter
 	var lines []byte
-	err := eachRow(t, Rows[row.Row]{}.Select(fields), envWith(t, file), func(r row.Row) (err error) {
-		lines, err = writer.AppendRow(lines, r)
+	err := eachRow(t, Rows[row.Row]{}.Select(fields), envWith(t, file), func(r *row.Row) (err error) {
+		lines, err = writer.AppendRow(lines, *r)
 		lines = append(lines, '\n')
 		return err
 	})

@@ -38,7 +38,7 @@ func wideFile(columns int, pages []builtPage) (file builtFile) {
 func readCounting(t *testing.T, env input.Env, fields row.Selection, n, wantRows int64) {
 	t.Helper()
 	var rows int64
-	err := eachRow(t, Rows[row.Row]{}.Select(fields), env, func(r row.Row) error {
+	err := eachRow(t, Rows[row.Row]{}.Select(fields), env, func(r *row.Row) error {
 		for _, value := range r.Values {
 			if value.Int != rows%n {
 				return fmt.Errorf("row %d has %d", rows, value.Int)
@@ -113,12 +113,12 @@ func TestRefusesWhatDoesNotFit(t *testing.T) {
 		"a long list":        longList,
 	} {
 		env, ignore := envWith(t, file.bytes(t)), func(row.Row) error { return nil }
-		err := eachRow(t, Rows[row.Row]{}.Select(nil), env, ignore)
+		err := eachRow(t, Rows[row.Row]{}, env, ignore)
 		if !errors.Is(err, input.ErrRecordTooLarge) || !strings.Contains(err.Error(), "column c0") {
 			t.Errorf("%s: got %v", name, err)
 		}
 		env.MaxRecord = 16 << 20
-		if err := eachRow(t, Rows[row.Row]{}.Select(nil), env, ignore); err != nil {
+		if err := eachRow(t, Rows[row.Row]{}, env, ignore); err != nil {
 			t.Errorf("%s, with more memory: %v", name, err)
 		}
 	}
@@ -131,7 +131,7 @@ func TestReadingAllocatesNothingPerRow(t *testing.T) {
 		env := envWith(t, file)
 		toRead := func(field string) float64 {
 			return testing.AllocsPerRun(2, func() {
-				if err := eachRow(t, Rows[row.Row]{}.Select(row.Selection{field}), env, func(row.Row) error { return nil }); err != nil {
+				if err := eachRow(t, Rows[row.Row]{}.Select(row.Selection{field}), env, func(*row.Row) error { return nil }); err != nil {
 					t.Fatal(err)
 				}
 			})

@@ -88,10 +88,10 @@ func (r *reader) Progress() float64 {
 	return float64(r.number-r.first) / float64(max(r.end-r.first, 1))
 }
 
-func (r *reader) Next() (int64, row.Row, error) {
+func (r *reader) Next() (int64, *row.Row, error) {
 	for r.inGroup == 0 {
 		if r.err != nil {
-			return 0, row.Row{}, r.err
+			return 0, nil, r.err
 		}
 		if err := r.nextGroup(); err != nil {
 			return r.fail(err)
@@ -118,13 +118,13 @@ func (r *reader) Next() (int64, row.Row, error) {
 	}
 	r.number++
 	r.inGroup--
-	return r.number - 1, r.row, nil
+	return r.number - 1, &r.row, nil
 }
 
 // fail ends the split, since its columns may no longer be at the same row.
-func (r *reader) fail(err error) (int64, row.Row, error) {
+func (r *reader) fail(err error) (int64, *row.Row, error) {
 	r.inGroup, r.err = 0, nameFile(r.in, err)
-	return 0, row.Row{}, r.err
+	return 0, nil, r.err
 }
 
 func (r *reader) nextGroup() error {

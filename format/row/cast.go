@@ -59,6 +59,20 @@ func Cast(v Value, to *Type, scratch *[]byte) (Value, error) {
 	return result, nil
 }
 
+// A kindSet has a bit for each [Kind].
+type kindSet uint32
+
+// keeps returns kinds that [Cast] to this type never changes or refuses.
+func (t *Type) keeps() (kinds kindSet) {
+	if t.Kind == Cell || t.Kind == Text || t.Kind == Float || t.Kind == Int && t.Bits == 0 && !t.Unsigned {
+		kinds = 1 << t.Kind
+	}
+	if !t.Required {
+		kinds |= 1 << Null
+	}
+	return kinds
+}
+
 func misfit(v Value, typeName string) error {
 	if v.isText() {
 		return fmt.Errorf("%.100q does not fit the type %s%s", v.Data, typeName, spellingHint(v.Data, typeName))

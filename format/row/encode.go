@@ -15,11 +15,13 @@ import (
 )
 
 // Encoder returns a function, for one goroutine, that makes a row of a struct or
-// passes a [Row] on. The row is valid until the next call. It is for a format whose
+// passes a [Row] or *Row on. The row is valid until the next call. It is for a format whose
 // files have no schema: see [Output] for the others.
-func Encoder[T any]() (func(*T) (Row, error), error) {
-	if same, ok := any(func(r *Row) (Row, error) { return *r, nil }).(func(*T) (Row, error)); ok {
-		return same, nil
+func Encoder[T any]() (func(*T) (*Row, error), error) {
+	for _, same := range []any{func(r *Row) (*Row, error) { return r, nil }, func(r **Row) (*Row, error) { return *r, nil }} {
+		if same, ok := same.(func(*T) (*Row, error)); ok {
+			return same, nil
+		}
 	}
 	l, err := layoutOf[T](true)
 	if err != nil {
@@ -27,7 +29,7 @@ func Encoder[T any]() (func(*T) (Row, error), error) {
 	}
 	variable := new(T)
 	fields := newFieldsGetter(reflect.ValueOf(variable).Elem(), &l)
-	return func(value *T) (Row, error) {
+	return func(value *T) (*Row, error) {
 		*variable = *value
 		return fields()
 	}, nil
@@ -36,17 +38,17 @@ func Encoder[T any]() (func(*T) (Row, error), error) {
 // A getter returns what one variable holds. The value is valid until the next call.
 type getter func() (Value, error)
 
-func newFieldsGetter(v reflect.Value, l *layout) func() (Row, error) {
-	r := Row{Values: make([]Value, len(l.inner))}
+func newFieldsGetter(v reflect.Value, l *layout) func() (*Row, error) {
+	r := &Row{Values: make([]Value, len(l.inner))}
 	var getters []getter
 	for i := range l.inner {
 		m := &l.inner[i]
 		r.Names, getters = append(r.Names, m.name), append(getters, newGetter(v.FieldByIndex(m.index), &m.layout))
 	}
-	return func() (_ Row, err error) {
+	return func() (_ *Row, err error) {
 		for i, get := range getters {
 			if r.Values[i], err = get(); err != nil {
-				return Row{}, inField(r.Names[i], err)
+				return nil, inField(r.Names[i], err)
 			}
 		}
 		return r, nil
@@ -178,7 +180,7 @@ func objectGetter(v reflect.Value, l *layout) getter {
 	return func() (Value, error) {
 		r, err := fields()
 		if err == nil {
-			buffer, err = writer.AppendRow(buffer[:0], r)
+			buffer, err = writer.AppendRow(buffer[:0], *r)
 		}
 		return Value{Kind: Object, Data: buffer}, err
 	}

@@ -27,17 +27,18 @@ func (f Pairs[T]) Open(ctx context.Context, env input.Env, split input.Split) (i
 
 func (Pairs[T]) Schema(context.Context, input.Env, input.Split) (row.Schema, error) { return nil, nil }
 
-func (Pairs[T]) Select(row.Selection) input.Format[int64, row.Row] {
-	return input.FileFormat[int64, row.Row]{Splittable: input.Always, Text: true, Read: readPairs}
+func (Pairs[T]) Select(row.Selection) input.Format[int64, *row.Row] {
+	return input.FileFormat[int64, *row.Row]{Splittable: input.Always, Text: true, Read: readPairs}
 }
 
-func readPairs(in *input.Stream) func() (int64, row.Row, error) {
-	return func() (offset int64, r row.Row, err error) {
+func readPairs(in *input.Stream) func() (int64, *row.Row, error) {
+	return func() (int64, *row.Row, error) {
+		r := new(row.Row)
 		offset, line, err := in.Lines().Next()
 		for pair := range bytes.FieldsSeq(line) {
 			name, value, ok := bytes.Cut(pair, []byte("="))
 			if !ok {
-				return 0, r, &input.BadRecordError{Text: bytes.Clone(line), Err: fmt.Errorf("%q has no =", pair)}
+				return 0, nil, &input.BadRecordError{Text: bytes.Clone(line), Err: fmt.Errorf("%q has no =", pair)}
 			}
 			r.Names = append(r.Names, string(name))
 			r.Values = append(r.Values, row.Value{Kind: row.Cell, Data: value})

@@ -17,25 +17,38 @@ func (r Row) Get(path string) Value {
 	return new(finder).find(r, path, nil)
 }
 
-// Picker returns a function, for one goroutine, that gives a row of what [Row.Get] finds
-// for each of paths. It is quicker than Get. The row is valid until the next call.
-func Picker(paths []string) func(Row) Row {
-	var f finder
-	picked := Row{paths, make([]Value, len(paths))}
-	places := PerShape[[]int]{Make: func(names []string) []int {
-		return placesOf(paths, func(path string) int { return slices.Index(names, path) })
-	}}
-	return func(r Row) Row {
-		f.reset()
-		for i, place := range places.Of(r.Names) {
-			if place >= 0 && r.Values[place].Kind != Absent {
-				picked.Values[i] = r.Values[place]
-			} else {
-				picked.Values[i] = f.find(r, paths[i], nil)
-			}
+// A Picker gives rows of what [Row.Get] finds for some paths, and is quicker than Get. It is for one goroutine.
+type Picker struct {
+	picked Row
+	places PerShape[[]int] // of each path in a row, or -1
+	finder finder
+}
+
+// NewPicker returns a Picker of the given paths.
+func NewPicker(paths []string) *Picker {
+	return &Picker{picked: Row{paths, make([]Value, len(paths))}, places: PerShape[[]int]{Make: func(names []string) []int {
+		if slices.Equal(names, paths) && !slices.ContainsFunc(paths, func(path string) bool { return strings.Contains(path, ".") }) {
+			return nil // such a row is what Pick would make of it
 		}
-		return picked
+		return placesOf(paths, func(path string) int { return slices.Index(names, path) })
+	}}}
+}
+
+// Pick returns a row that is valid as long as r is, and until the next call.
+func (p *Picker) Pick(r *Row) *Row {
+	places := p.places.Of(r.Names)
+	if places == nil {
+		return r
 	}
+	p.finder.reset()
+	for i, place := range places {
+		if to := &p.picked.Values[i]; place >= 0 && r.Values[place].Kind != Absent {
+			to.set(&r.Values[place])
+		} else {
+			*to = p.finder.find(*r, p.picked.Names[i], nil)
+		}
+	}
+	return &p.picked
 }
 
 // A finder looks up dotted paths. What it finds is valid until reset.

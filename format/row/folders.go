@@ -91,7 +91,7 @@ func unescapeFolder(text string) string {
 
 // A folderReader adds fields to the rows that lack them.
 type folderReader struct {
-	input.Reader[int64, Row]
+	input.Reader[int64, *Row]
 	folders Row
 
 	names  []string // of the last row that was read
@@ -99,10 +99,10 @@ type folderReader struct {
 	row    Row
 }
 
-func (r *folderReader) Next() (int64, Row, error) {
+func (r *folderReader) Next() (int64, *Row, error) {
 	key, read, err := r.Reader.Next()
 	if err != nil {
-		return key, Row{}, err
+		return key, nil, err
 	}
 	if r.places == nil || !SameNames(read.Names, r.names) {
 		r.learn(read.Names)
@@ -114,7 +114,7 @@ func (r *folderReader) Next() (int64, Row, error) {
 			values[place] = r.folders.Values[i]
 		}
 	}
-	return key, r.row, nil
+	return key, &r.row, nil
 }
 
 func (r *folderReader) learn(names []string) {

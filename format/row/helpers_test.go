@@ -21,19 +21,19 @@ func (s jsonSource) Schema(_ context.Context, _ input.Env, split input.Split) (r
 	return row.ParseSchema(s.schemas[split.File.Path])
 }
 
-func (jsonSource) Select(fields row.Selection) input.Format[int64, row.Row] {
-	return input.FileFormat[int64, row.Row]{Splittable: input.Always, Text: true, Read: func(in *input.Stream) func() (int64, row.Row, error) {
+func (jsonSource) Select(fields row.Selection) input.Format[int64, *row.Row] {
+	return input.FileFormat[int64, *row.Row]{Splittable: input.Always, Text: true, Read: func(in *input.Stream) func() (int64, *row.Row, error) {
 		var json row.JSONReader
-		return func() (int64, row.Row, error) {
+		return func() (int64, *row.Row, error) {
 			offset, line, err := in.Lines().Next()
 			if err != nil {
-				return 0, row.Row{}, err
+				return 0, nil, err
 			}
 			r, err := json.Parse(line, fields)
 			if err != nil {
-				return 0, r, &input.BadRecordError{Text: bytes.Clone(line), Err: err}
+				return 0, nil, &input.BadRecordError{Text: bytes.Clone(line), Err: err}
 			}
-			return offset, r, nil
+			return offset, &r, nil
 		}
 	}}
 }

@@ -10,8 +10,9 @@ import (
 	"example.com/tuskless/input"
 )
 
-// Input reads structs or rows from a [Source]. T is a struct or [Row]. Folders named
-// key=value add a text field to the rows that have none of that name.
+// Input reads structs or rows from a [Source]. T is a struct, a [Row], or a *Row, which is
+// borrowed and quicker to pass on. Folders named key=value add a text field to the rows that
+// have none of that name.
 //
 // Of a struct, only its own fields are read. Its strings, pointers and maps may be
 // kept. Its slices, and the Data of a [Value], are borrowed until the next record. A
@@ -105,11 +106,14 @@ func (in Input[T]) Open(ctx context.Context, env input.Env, split input.Split) (
 		rows = &folderReader{Reader: rows, folders: folders}
 	}
 	if len(in.Fields) > 0 {
-		rows = &fieldsReader{rows, Picker(p.selection)}
+		rows = &fieldsReader{rows, NewPicker(p.selection)}
 	}
 	reader, ok := rows.(input.Reader[int64, T])
 	if !ok {
-		structs := &structReader[T]{Reader: pointersTo(rows)}
+		reader, ok = any(&copyingReader{rows}).(input.Reader[int64, T])
+	}
+	if !ok {
+		structs := &structReader[T]{Reader: rows}
 		structs.decoder = newDecoder(reflect.ValueOf(&structs.record).Elem(), &p.layout)
 		reader = structs
 	}
@@ -126,16 +130,27 @@ type gaugedReader[T any] struct {
 
 // A fieldsReader gives rows of just the chosen fields.
 type fieldsReader struct {
-	input.Reader[int64, Row]
-	pick func(Row) Row
+	input.Reader[int64, *Row]
+	picker *Picker
 }
 
-func (r *fieldsReader) Next() (int64, Row, error) {
+func (r *fieldsReader) Next() (int64, *Row, error) {
+	key, read, err := r.Reader.Next()
+	if err != nil {
+		return key, nil, err
+	}
+	return key, r.picker.Pick(read), nil
+}
+
+// A copyingReader gives the rows that another reader points to.
+type copyingReader struct{ input.Reader[int64, *Row] }
+
+func (r *copyingReader) Next() (int64, Row, error) {
 	key, read, err := r.Reader.Next()
 	if err != nil {
 		return key, Row{}, err
 	}
-	return key, r.pick(read), nil
+	return key, *read, nil
 }
 
 type structReader[T any] struct {

@@ -131,7 +131,7 @@ func TestPackedRowsComeBackTheSame(t *testing.T) {
 			for range want.Names {
 				want.Values = append(want.Values, drawn(r, keyValue(r), keyValue(r), row.TextValue(strings.Repeat("x", 126+r.IntN(4)))))
 			}
-			got := unpacker.Unpack(packer.Append([]byte{9}, want)[1:])
+			got := unpacker.Unpack(packer.Append([]byte{9}, &want)[1:])
 			if !slices.Equal(got.Names, want.Names) || !slices.EqualFunc(got.Values, want.Values, func(a, b row.Value) bool {
 				return a.Kind == b.Kind && a.Int == b.Int && a.Nanos == b.Nanos && bytes.Equal(a.Data, b.Data)
 			}) {
@@ -143,13 +143,13 @@ func TestPackedRowsComeBackTheSame(t *testing.T) {
 
 func TestPickerFindsWhatGetDoes(t *testing.T) {
 	r, paths := rand.New(rand.NewPCG(5, 6)), []string{"a", "b.a", "a.a", "c", "b.a"}
-	shapes, pick := [][]string{nil, {"a"}, {"b", "a"}, {"b.a", "b"}}, row.Picker(paths)
+	shapes, picker := [][]string{nil, {"a"}, {"b", "a"}, {"b.a", "b"}, paths}, row.NewPicker(paths)
 	for range 2000 {
 		from := row.Row{Names: drawn(r, shapes...)}
 		for range from.Names {
 			from.Values = append(from.Values, drawn(r, keyValue(r), row.Value{Kind: row.List, Data: fmt.Appendf(nil, `[{"a":%d},2]`, r.IntN(99))}))
 		}
-		for i, got := range pick(from).Values {
+		for i, got := range picker.Pick(&from).Values {
 			if want := from.Get(paths[i]); got.Kind != want.Kind || got.String() != want.String() {
 				t.Fatalf("%s of %v is %v, want %v", paths[i], from, got, want)
 			}
@@ -171,13 +171,13 @@ func ExampleAppendKey() {
 
 func ExamplePacker() {
 	packer := row.Packer{Usual: []string{"id", "name"}}
-	packed := packer.Append(nil, row.Row{Names: packer.Usual, Values: []row.Value{row.IntValue(7), row.TextValue("Bond")}})
+	packed := packer.Append(nil, &row.Row{Names: packer.Usual, Values: []row.Value{row.IntValue(7), row.TextValue("Bond")}})
 	fmt.Println(len(packed), packer.Unpack(packed))
 	// Output: 9 {"id":7,"name":"Bond"}
 }
 
 func ExamplePicker() {
-	pick := row.Picker([]string{"car.make", "id"})
-	fmt.Println(pick(row.Row{Names: []string{"id", "car"}, Values: []row.Value{row.IntValue(7), {Kind: row.Object, Data: []byte(`{"make":"Aston"}`)}}}))
+	picker := row.NewPicker([]string{"car.make", "id"})
+	fmt.Println(picker.Pick(&row.Row{Names: []string{"id", "car"}, Values: []row.Value{row.IntValue(7), {Kind: row.Object, Data: []byte(`{"make":"Aston"}`)}}}))
 	// Output: {"car.make":"Aston","id":7}
 }

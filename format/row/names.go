@@ -96,7 +96,7 @@ func (c *nameCheck) missing(subject string) (faults []error) {
 }
 
 // read looks at a split's rows, until the check has read most in all.
-func (c *nameCheck) read(ctx context.Context, env input.Env, format input.Format[int64, Row], split input.Split, most int) (err error) {
+func (c *nameCheck) read(ctx context.Context, env input.Env, format input.Format[int64, *Row], split input.Split, most int) (err error) {
 	if c.rows >= most || c.settled() {
 		return nil
 	}

@@ -10,8 +10,8 @@ import (
 	"example.com/tuskless/output"
 )
 
-// Output writes structs or rows to a format whose files have a schema. T is a struct
-// or [Row]. Each record's fields are put in the schema's order and cast to its types.
+// Output writes structs or rows to a format whose files have a schema. T is a struct,
+// a [Row] or a *Row. Each record's fields are put in the schema's order and cast to its types.
 // A field that a record lacks is null, and a value that the schema has no field for
 // is an error.
 type Output[T any] struct {
@@ -20,7 +20,9 @@ type Output[T any] struct {
 	Schema Schema
 }
 
-func isRow[T any]() bool { return reflect.TypeFor[T]() == reflect.TypeFor[Row]() }
+func isRow[T any]() bool {
+	return reflect.TypeFor[T]() == reflect.TypeFor[Row]() || reflect.TypeFor[T]() == reflect.TypeFor[*Row]()
+}
 
 // Check refuses a T that cannot be written with the schema.
 func (o Output[T]) Check() error {
@@ -86,7 +88,7 @@ func (w writer[T]) Write(record T, _ struct{}) error {
 	if err != nil {
 		return &output.BadRecordError{Err: err}
 	}
-	return w.Writer.Write(r, struct{}{})
+	return w.Writer.Write(*r, struct{}{})
 }
 
 // Appender returns the appender of an [output.Flat] format that spells each row with
@@ -97,7 +99,7 @@ func Appender[T any](schema Schema, appendRow func(dst []byte, r Row) ([]byte, e
 	return func(dst []byte, record T, _ struct{}) []byte {
 		r, err := fitter.fit(record)
 		if err == nil {
-			dst, err = appendRow(dst, r)
+			dst, err = appendRow(dst, *r)
 		}
 		if err != nil {
 			panic(&output.BadRecordError{Err: err})
@@ -110,11 +112,13 @@ func Appender[T any](schema Schema, appendRow func(dst []byte, r Row) ([]byte, e
 type fitter[T any] struct {
 	schema  Schema // or nil
 	columns map[string]int
-	encode  func(*T) (Row, error)
+	asItIs  []kindSet // for each field
+	encode  func(*T) (*Row, error)
 
 	record  T // kept here, or each one would be allocated
 	names   []string
 	places  []int // in the schema, of each of names, or -1
+	inOrder bool  // whether names are the schema's
 	row     Row
 	scratch []byte
 }
@@ -122,17 +126,17 @@ type fitter[T any] struct {
 func newFitter[T any](schema Schema) *fitter[T] {
 	encode, err := Encoder[T]()
 	if err != nil {
-		encode = func(*T) (Row, error) { return Row{}, err }
+		encode = func(*T) (*Row, error) { return nil, err }
 	}
 	f := &fitter[T]{schema: schema, columns: map[string]int{}, encode: encode, row: Row{schema.Names(), make([]Value, len(schema))}}
 	for i, field := range schema {
-		f.columns[field.Name] = i
+		f.columns[field.Name], f.asItIs = i, append(f.asItIs, field.keeps())
 	}
 	return f
 }
 
 // fit returns a row that is valid until the next call.
-func (f *fitter[T]) fit(record T) (Row, error) {
+func (f *fitter[T]) fit(record T) (*Row, error) {
 	f.record = record
 	r, err := f.encode(&f.record)
 	if err != nil || f.schema == nil {
@@ -141,26 +145,39 @@ func (f *fitter[T]) fit(record T) (Row, error) {
 	if !SameNames(r.Names, f.names) {
 		f.learn(r.Names)
 	}
+	if f.inOrder && f.fitsAsItIs(r.Values) {
+		return r, nil
+	}
 	values := f.row.Values
 	clear(values)
 	for i, place := range f.places {
 		if place >= 0 {
 			values[place] = r.Values[i]
 		} else if !r.Values[i].IsNull() {
-			return Row{}, notInSchema(r.Names[i], f.schema)
+			return nil, notInSchema(r.Names[i], f.schema)
 		}
 	}
 	f.scratch = f.scratch[:0]
 	for i := range values {
 		if values[i], err = Cast(values[i], &f.schema[i].Type, &f.scratch); err != nil {
-			return Row{}, inField(f.schema[i].Name, err)
+			return nil, inField(f.schema[i].Name, err)
 		}
 	}
-	return f.row, nil
+	return &f.row, nil
+}
+
+// fitsAsItIs reports whether values, which are in the schema's order, need no cast.
+func (f *fitter[T]) fitsAsItIs(values []Value) bool {
+	for i, asItIs := range f.asItIs {
+		if asItIs>>values[i].Kind&1 == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 func (f *fitter[T]) learn(names []string) {
-	f.names, f.places = names, f.places[:0]
+	f.names, f.places, f.inOrder = names, f.places[:0], slices.Equal(names, f.row.Names)
 	for _, name := range names {
 		place, found := f.columns[name]
 		if !found {

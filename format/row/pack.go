@@ -14,11 +14,11 @@ type Packer struct {
 	names   []string // of the last row
 	spelled []byte   // names, or nothing for the usual ones
 	known   map[string][]string
-	values  []Value
+	row     Row
 }
 
 // Append appends a packed row: the size of its names, those, and each value after its kind.
-func (p *Packer) Append(dst []byte, r Row) []byte {
+func (p *Packer) Append(dst []byte, r *Row) []byte {
 	if p.names == nil || !SameNames(r.Names, p.names) {
 		if p.names, p.spelled = r.Names, p.spelled[:0]; !slices.Equal(r.Names, p.Usual) {
 			p.spelled = binary.AppendUvarint(p.spelled, uint64(len(r.Names)))
@@ -46,15 +46,15 @@ func (p *Packer) Append(dst []byte, r Row) []byte {
 }
 
 // Unpack returns the row that Append packed. It borrows from packed, and from p until the next call.
-func (p *Packer) Unpack(packed []byte) Row {
+func (p *Packer) Unpack(packed []byte) *Row {
 	spelled, packed := cutSized(packed)
 	names := p.Usual
 	if len(spelled) > 0 {
 		names = p.namesOf(spelled)
 	}
-	p.values = slices.Grow(p.values[:0], len(names))[:len(names)]
-	for i := range p.values {
-		v := &p.values[i]
+	p.row.Names, p.row.Values = names, slices.Grow(p.row.Values[:0], len(names))[:len(names)]
+	for i := range p.row.Values {
+		v := &p.row.Values[i]
 		*v, packed = Value{Kind: Kind(packed[0])}, packed[1:]
 		switch v.Kind {
 		case Absent, Null:
@@ -71,7 +71,7 @@ func (p *Packer) Unpack(packed []byte) Row {
 			v.Data, packed = cutSized(packed)
 		}
 	}
-	return Row{names, p.values}
+	return &p.row
 }
 
 // namesOf gives rows of one shape the same slice, as [SameNames] wants.

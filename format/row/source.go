@@ -9,8 +9,9 @@ import (
 
 // A Source is the reading half of a format of rows.
 type Source interface {
-	// Select returns the format that reads at least the given fields.
-	Select(fields Selection) input.Format[int64, Row]
+	// Select returns the format that reads at least the given fields. Each row is
+	// valid until the next, and the caller does not change it.
+	Select(fields Selection) input.Format[int64, *Row]
 	// Schema returns all the fields that a split's file declares, or nil if only its
 	// rows can tell.
 	Schema(ctx context.Context, env input.Env, split input.Split) (Schema, error)

@@ -189,24 +189,24 @@ func TestPointersAndMapsMayBeKept(t *testing.T) {
 
 // repeating gives its rows in turn, for ever.
 type repeating struct {
-	input.Format[int64, row.Row]
-	input.Reader[int64, row.Row]
+	input.Format[int64, *row.Row]
+	input.Reader[int64, *row.Row]
 	jsonSource
 	rows []row.Row
 	next int
 }
 
-func (r *repeating) Select(row.Selection) input.Format[int64, row.Row] { return r }
+func (r *repeating) Select(row.Selection) input.Format[int64, *row.Row] { return r }
 
-func (r *repeating) Open(context.Context, input.Env, input.Split) (input.Reader[int64, row.Row], error) {
+func (r *repeating) Open(context.Context, input.Env, input.Split) (input.Reader[int64, *row.Row], error) {
 	return r, nil
 }
 
-func (r *repeating) Next() (int64, row.Row, error) {
+func (r *repeating) Next() (int64, *row.Row, error) {
 	if r.next++; r.next == len(r.rows) {
 		r.next = 0
 	}
-	return 0, r.rows[r.next], nil
+	return 0, &r.rows[r.next], nil
 }
 
 func repeat[T any](t testing.TB, rows ...row.Row) input.Reader[int64, T] {

@@ -37,6 +37,11 @@ type Value struct {
 	Data  []byte
 }
 
+// set copies field by field, as from was most likely just written. A wider load would wait for those stores.
+func (v *Value) set(from *Value) {
+	v.Kind, v.Nanos, v.Int, v.Data = from.Kind, from.Nanos, from.Int, from.Data
+}
+
 // FloatValue returns f as a Value.
 func FloatValue(f float64) Value { return Value{Kind: Float, Int: int64(math.Float64bits(f))} }
 

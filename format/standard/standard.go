@@ -20,7 +20,7 @@ import (
 	"example.com/tuskless/output"
 )
 
-type rowOutput = output.Format[row.Row, struct{}]
+type rowOutput = output.Format[*row.Row, struct{}]
 
 // Register adds csv, tsv, jsonl, parquet, avro and warc. See [catalog.Register].
 func Register() {
@@ -28,22 +28,22 @@ func Register() {
 	catalog.Register(delimited("tsv", '\t'))
 	catalog.Register(catalog.Format{
 		Name: "jsonl", Suffixes: []string{".jsonl", ".ndjson"},
-		Source: fixed(jsonl.Rows[row.Row]{}), Lines: jsonl.Lines{},
-		Output: func(schema row.Schema) rowOutput { return jsonl.Rows[row.Row]{Columns: schema} },
+		Source: fixed(jsonl.Rows[*row.Row]{}), Lines: jsonl.Lines{},
+		Output: func(schema row.Schema) rowOutput { return jsonl.Rows[*row.Row]{Columns: schema} },
 	})
 	catalog.Register(catalog.Format{
 		// The byte after the letters starts a page header or the footer.
 		Name: "parquet", Suffixes: []string{".parquet"}, Signature: startsWith("PAR1\x15"), Binary: true,
-		Source: fixed(parquet.Rows[row.Row]{}), NeedsSchema: true,
-		Output: func(schema row.Schema) rowOutput { return parquet.Rows[row.Row]{Columns: schema} },
+		Source: fixed(parquet.Rows[*row.Row]{}), NeedsSchema: true,
+		Output: func(schema row.Schema) rowOutput { return parquet.Rows[*row.Row]{Columns: schema} },
 	})
 	catalog.Register(catalog.Format{
 		Name: "avro", Suffixes: []string{".avro"}, Signature: startsWith("Obj\x01"), Binary: true,
-		Source: fixed(avro.Rows[row.Row]{}),
+		Source: fixed(avro.Rows[*row.Row]{}),
 	})
 	catalog.Register(catalog.Format{
 		Name: "warc", Suffixes: []string{".warc", ".wet", ".wat"}, Signature: startsWith("WARC/1."),
-		Source: fixed(warc.Rows[row.Row]{}),
+		Source: fixed(warc.Rows[*row.Row]{}),
 	})
 }
 
@@ -57,8 +57,8 @@ func startsWith(mark string) func([]byte) bool {
 
 // delimited returns CSV with a default delimiter, or with none if that is zero.
 func delimited(name string, delimiter rune) catalog.Format {
-	reader := func(o catalog.Options) (rows csv.Rows[row.Row], err error) {
-		rows = csv.Rows[row.Row]{Header: o.Header, SkipLines: o.SkipLines, Delimiter: cmp.Or(o.Delimiter, delimiter)}
+	reader := func(o catalog.Options) (rows csv.Rows[*row.Row], err error) {
+		rows = csv.Rows[*row.Row]{Header: o.Header, SkipLines: o.SkipLines, Delimiter: cmp.Or(o.Delimiter, delimiter)}
 		switch o.Quotes {
 		case "yes":
 			rows.Quotes = csv.QuotesYes
@@ -82,6 +82,6 @@ func delimited(name string, delimiter rune) catalog.Format {
 			}
 			return rows.AppenderFor(ctx, env, split)
 		},
-		Output: func(schema row.Schema) rowOutput { return csv.Rows[row.Row]{Columns: schema, Delimiter: delimiter} },
+		Output: func(schema row.Schema) rowOutput { return csv.Rows[*row.Row]{Columns: schema, Delimiter: delimiter} },
 	}
 }

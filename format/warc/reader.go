@@ -38,27 +38,27 @@ func newReader(in *input.Stream, selection row.Selection) (*reader, error) {
 	return r, err
 }
 
-func (r *reader) next() (int64, row.Row, error) {
+func (r *reader) next() (int64, *row.Row, error) {
 	if r.empty {
-		return 0, row.Row{}, io.EOF
+		return 0, nil, io.EOF
 	}
 	switch err := r.advance(); {
 	case err != nil && err != io.EOF:
-		return 0, row.Row{}, err
+		return 0, nil, err
 	case err == io.EOF || r.cut >= r.in.End:
-		return 0, row.Row{}, r.chain.Finish(r.cut)
+		return 0, nil, r.chain.Finish(r.cut)
 	}
 	offset := r.offset()
 	if err := r.header.read(r.text); err != nil {
-		return offset, row.Row{}, err
+		return offset, nil, err
 	}
 	if err := r.readBody(); err != nil {
-		return offset, row.Row{}, err
+		return offset, nil, err
 	}
 	if err := r.decodeHeader(); err != nil {
-		return offset, row.Row{}, &input.BadRecordError{Text: []byte(r.row.String()), Err: err}
+		return offset, nil, &input.BadRecordError{Text: []byte(r.row.String()), Err: err}
 	}
-	return offset, r.row, nil
+	return offset, &r.row, nil
 }
 
 func (r *reader) decodeHeader() (err error) {

@@ -50,12 +50,12 @@ func (f Rows[T]) Open(ctx context.Context, env input.Env, split input.Split) (in
 }
 
 // Select implements [row.Source].
-func (Rows[T]) Select(fields row.Selection) input.Format[int64, row.Row] {
-	return input.FileFormat[int64, row.Row]{
+func (Rows[T]) Select(fields row.Selection) input.Format[int64, *row.Row] {
+	return input.FileFormat[int64, *row.Row]{
 		Splittable: input.Always,
 		Stored:     true,
 		Plan:       plan,
-		Read: frames.Records(func(in *input.Stream) (func() (int64, row.Row, error), error) {
+		Read: frames.Records(func(in *input.Stream) (func() (int64, *row.Row, error), error) {
 			r, err := newReader(in, fields)
 			return r.next, err
 		}),

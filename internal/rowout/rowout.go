@@ -24,7 +24,7 @@ type Target struct {
 func (t Target) options() catalog.Options { return catalog.Options{To: t.To, Schema: t.Schema} }
 
 // Format returns the format that the job is to write with.
-func (t Target) Format() (output.Format[row.Row, struct{}], error) {
+func (t Target) Format() (output.Format[*row.Row, struct{}], error) {
 	if t.Staged {
 		to, err := catalog.Lookup(t.To)
 		return stagedFormat{namesOnly: to.Table != nil}, err

@@ -31,10 +31,10 @@ const (
 
 type stagedFormat struct{ namesOnly bool }
 
-func (f stagedFormat) Create(ctx context.Context, part output.Part) (output.Writer[row.Row, struct{}], error) {
+func (f stagedFormat) Create(ctx context.Context, part output.Part) (output.Writer[*row.Row, struct{}], error) {
 	types := part.Folder + "/" + part.Name + typesSuffix
 	part.Name, part.Codec = part.Name+stagedSuffix, ""
-	rows, err := jsonl.Rows[row.Row]{}.Create(ctx, part)
+	rows, err := jsonl.Rows[*row.Row]{}.Create(ctx, part)
 	if err != nil {
 		return nil, err
 	}
@@ -43,13 +43,13 @@ func (f stagedFormat) Create(ctx context.Context, part output.Part) (output.Writ
 }
 
 type stagedWriter struct {
-	rows  output.Writer[row.Row, struct{}]
+	rows  output.Writer[*row.Row, struct{}]
 	types row.Inference
 	save  func(types []byte) error
 }
 
-func (w *stagedWriter) Write(r row.Row, _ struct{}) error {
-	if err := w.types.Add(r); err != nil {
+func (w *stagedWriter) Write(r *row.Row, _ struct{}) error {
+	if err := w.types.Add(*r); err != nil {
 		return err
 	}
 	return w.rows.Write(r, struct{}{})
@@ -68,23 +68,23 @@ type rewritePlan struct {
 	Target Target
 }
 
-var rewriteJob = tuskless.Define("write rows", func(p rewritePlan) (*tuskless.Job[row.Row, struct{}], error) {
+var rewriteJob = tuskless.Define("write rows", func(p rewritePlan) (*tuskless.Job[*row.Row, struct{}], error) {
 	format, err := p.Target.Format()
 	if err != nil {
 		return nil, err
 	}
 	if p.Target.Schema == "" {
-		format = output.Null[row.Row, struct{}]{}
+		format = output.Null[*row.Row, struct{}]{}
 	}
-	pass := tuskless.EachRecord(func(c *tuskless.Context[row.Row, struct{}], _ int64, r row.Row) error {
+	pass := tuskless.EachRecord(func(c *tuskless.Context[*row.Row, struct{}], _ int64, r *row.Row) error {
 		if p.Target.Schema == "" {
 			return fmt.Errorf("no row has a field, so none can be written as %s", p.Target.To)
 		}
 		c.Emit(r, struct{}{})
 		return nil
 	})
-	return &tuskless.Job[row.Row, struct{}]{
-		Input:    tuskless.Map(p.Inputs, jsonl.Rows[row.Row]{}.Select(nil), pass),
+	return &tuskless.Job[*row.Row, struct{}]{
+		Input:    tuskless.Map(p.Inputs, jsonl.Rows[*row.Row]{}.Select(nil), pass),
 		Output:   tuskless.Write(format, p.Output),
 		Reducers: tuskless.MapOnly, KeepSplits: true,
 	}, nil

@@ -13,7 +13,7 @@ import (
 type spellFunc = func(dst []byte, r row.Row) ([]byte, error)
 
 type reader struct {
-	input.Reader[int64, row.Row]
+	input.Reader[int64, *row.Row]
 	spell spellFunc
 	line  []byte
 }
@@ -23,7 +23,7 @@ func (r *reader) Next() (int64, []byte, error) {
 	if err != nil {
 		return key, nil, err
 	}
-	if r.line, err = r.spell(r.line[:0], read); err != nil {
+	if r.line, err = r.spell(r.line[:0], *read); err != nil {
 		if errors.Is(err, row.ErrNotUTF8) {
 			err = fmt.Errorf("%w: name the file's encoding with --encoding", err)
 		}

@@ -117,16 +117,18 @@ func (b *builder) writeRows() error {
 	if b.Rows.LacksSchema() {
 		records = flow.Keep(records) // so that the user's functions run once
 	}
-	rows := flow.Process(records, func(_ *tuskless.Task, records iter.Seq[pickledRow], emit func(row.Row)) error {
+	rows := flow.Process(records, func(_ *tuskless.Task, records iter.Seq[pickledRow], emit func(*row.Row)) error {
 		var parser pickle.Parser
 		var maker pickle.RowMaker
+		var made row.Row
 		for opcodes := range records {
 			all, _ := parser.Parse(opcodes) // as it was before
 			r, err := maker.Row(all.First())
 			if err != nil {
 				return flow.Located(err)
 			}
-			emit(r)
+			made = r
+			emit(&made)
 		}
 		return nil
 	})

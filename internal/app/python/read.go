@@ -77,7 +77,7 @@ func (l lineReader) Next() (int64, record, error) {
 }
 
 type rowReader struct {
-	input.Reader[int64, row.Row]
+	input.Reader[int64, *row.Row]
 	pickles  bool
 	fills    bool // a field that a row lacks is None
 	zoneless []string
@@ -90,13 +90,13 @@ func (r *rowReader) Next() (int64, record, error) {
 	if err != nil {
 		return offset, record{}, err
 	} else if r.pickles {
-		r.data = pickle.AppendRow(r.data[:0], read, r.zoneless)
+		r.data = pickle.AppendRow(r.data[:0], *read, r.zoneless)
 		return offset, record{pickleFrame, r.data}, nil
 	}
 	for i := 0; r.fills && i < len(read.Values); i++ {
 		read.Values[i].Kind = max(read.Values[i].Kind, row.Null)
 	}
-	if r.data, err = r.json.AppendRow(r.data[:0], read); err != nil {
+	if r.data, err = r.json.AppendRow(r.data[:0], *read); err != nil {
 		err = fmt.Errorf("%v: %w; name the file's encoding with encoding=", r.Position(), err)
 	}
 	return offset, record{jsonFrame, r.data}, err

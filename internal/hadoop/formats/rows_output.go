@@ -55,12 +55,13 @@ func (f printedRows) Create(ctx context.Context, part output.Part) (output.Write
 
 type printedRowWriter struct {
 	printedRows
-	rows   output.Writer[row.Row, struct{}]
+	rows   output.Writer[*row.Row, struct{}]
 	json   row.JSONReader
+	row    row.Row
 	joined []byte
 }
 
-func (w *printedRowWriter) Write(key, value []byte) error {
+func (w *printedRowWriter) Write(key, value []byte) (err error) {
 	line := key
 	if len(value) > 0 || w.shape.Key != Texts {
 		w.joined = w.shape.Key.Get(key).AppendString(w.joined[:0])
@@ -69,11 +70,10 @@ func (w *printedRowWriter) Write(key, value []byte) error {
 		}
 		line = w.joined
 	}
-	r, err := w.json.Parse(line, nil)
-	if err != nil {
+	if w.row, err = w.json.Parse(line, nil); err != nil {
 		return fmt.Errorf("to write %s, each line must be a JSON object, but one is %.200q: %w", w.Rows.To, line, err)
 	}
-	if err := w.rows.Write(r, struct{}{}); err != nil {
+	if err := w.rows.Write(&w.row, struct{}{}); err != nil {
 		return fmt.Errorf("cannot write the row %.200q: %w", line, err)
 	}
 	return nil
