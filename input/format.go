@@ -124,6 +124,9 @@ type Env struct {
 	// and returns ErrWrongCut if that is another. It runs only if the task fails.
 	// The reader must call Guess by the end of its first Next.
 	Guess func(check func() error)
+	// Bundled, unless it is nil, allows a reader to give several records as one, as that
+	// of [TextBlocks] does. It calls Bundled with their number each time.
+	Bundled func(records int)
 	// Starts is shared by the readers of one process. It may be nil. See [Stream.KnownStart].
 	Starts *Starts
 

@@ -83,7 +83,8 @@ func compareText(t *testing.T, data string, settings input.Settings, seed uint64
 	}
 	for _, way := range ways {
 		dropped = 0
-		got, err := readSplits(t.Context(), env, way.splits)
+		format := []input.Format[int64, []byte]{input.Text{}, unblocked{}}[random.IntN(2)]
+		got, err := readSplitsAs(t.Context(), format, env, way.splits)
 		if want := way.rekey(want); err != nil || !slices.Equal(got, want) || dropped != wantDropped {
 			t.Fatalf("%q, %#v, %v:\n got %#v, %d dropped, %v\nwant %#v, %d dropped", data, settings, way.splits, got, dropped, err, want, wantDropped)
 		}

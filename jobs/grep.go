@@ -34,17 +34,22 @@ type search struct {
 }
 
 var grep = flow.Define("grep", func(p *flow.Pipeline, s search) error {
-	matchers := sync.Pool{New: func() any { // each gets faster with use
-		m, _ := regex.Compile(s.Pattern) // which Grep has checked
-		return m
-	}}
-	lines := flow.ReadBorrowed(p, s.Inputs, input.Text{})
-	matches := flow.Process(lines, func(_ *tuskless.Task, lines iter.Seq[[]byte], emit func(flow.Pair[[]byte, struct{}])) error {
+	pattern, err := regex.Compile(s.Pattern)
+	if err != nil {
+		return err
+	}
+	matchers := sync.Pool{New: func() any { return pattern.NewMatcher() }}
+	blocks := flow.ReadBorrowed(p, s.Inputs, input.TextBlocks{})
+	matches := flow.Process(blocks, func(_ *tuskless.Task, blocks iter.Seq[input.Block], emit func(flow.Pair[[]byte, struct{}])) error {
 		matcher, _ := matchers.Get().(*regex.Matcher)
 		defer matchers.Put(matcher)
 		found := func(text []byte) { emit(flow.Pair[[]byte, struct{}]{Key: text}) }
-		for line := range lines {
-			matcher.Each(line, found)
+		for block := range blocks {
+			if block.Lines > 1 {
+				matcher.EachInLines(block.Text, found)
+			} else {
+				matcher.Each(block.Text, found)
+			}
 		}
 		return nil
 	})

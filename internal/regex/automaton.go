@@ -14,11 +14,20 @@ const mostBytes = 1 << 20
 // edge stands for what is before the text's start, and after its end.
 const edge rune = -1
 
+// A goal is the match that an automaton looks for.
+type goal int
+
+const (
+	leftmost goal = iota // as Perl would find it
+	anchored             // the same, but only if it is where the automaton starts
+	longest              // of those that are where it starts
+)
+
 // An automaton is a DFA whose states are made when the text first leads to them.
 type automaton struct {
 	program *syntax.Prog
-	// longest has it match only where it starts, and as far as it can. Otherwise it finds the leftmost match, as Perl would.
-	longest bool
+	goal    goal
+	byLine  bool // whether an LF is an edge
 	// classes has the first of each range of runes, past ASCII, that the program treats alike.
 	classes []rune
 	asserts bool // whether the program looks at the rune before
@@ -44,8 +53,8 @@ type state struct {
 	before    rune     // stands for the last rune
 }
 
-func newAutomaton(program *syntax.Prog, longest bool) *automaton {
-	a := &automaton{program: program, longest: longest, classes: []rune{utf8.RuneSelf}, states: map[string]*state{}, visited: make([]bool, len(program.Inst))}
+func newAutomaton(program *syntax.Prog, goal goal, byLine bool) *automaton {
+	a := &automaton{program: program, goal: goal, byLine: byLine, classes: []rune{utf8.RuneSelf}, states: map[string]*state{}, visited: make([]bool, len(program.Inst))}
 	for _, inst := range program.Inst {
 		a.asserts = a.asserts || inst.Op == syntax.InstEmptyWidth
 		for _, r := range inst.Rune {
@@ -60,8 +69,8 @@ func newAutomaton(program *syntax.Prog, longest bool) *automaton {
 	return a
 }
 
-// findEnd returns where the first match at or after from ends, or -1.
-func (a *automaton) findEnd(text []byte, from int) (end int) {
+// findEnd returns where the first match at or after from ends, or -1, and where the automaton stopped.
+func (a *automaton) findEnd(text []byte, from int) (end, stop int) {
 	s, end := a.start(byteAt(text, from-1)), -1
 	for at := from; at < len(text); {
 		size := 1
@@ -77,15 +86,15 @@ func (a *automaton) findEnd(text []byte, from int) (end int) {
 				end = at
 			}
 			if s.ended {
-				return end
+				return end, at
 			}
 		}
 		at += size
 	}
 	if a.next(s, edge).matched {
-		return len(text)
+		end = len(text)
 	}
-	return end
+	return end, len(text)
 }
 
 // findStart returns the first start, at or after from, of a match that ends at end. There must be one.
@@ -130,6 +139,8 @@ func (a *automaton) kindOf(r rune) int {
 		return 0
 	case syntax.IsWordChar(r):
 		return 1
+	case a.byLine && r == '\n':
+		r = edge
 	}
 	return max(slices.Index(kinds[:], r), 0)
 }
@@ -162,10 +173,13 @@ func (a *automaton) next(s *state, r rune) *state {
 
 // step runs each of a state's threads up to r, and over it.
 func (a *automaton) step(s *state, r rune) *state {
+	if a.byLine && r == '\n' {
+		r = edge
+	}
 	clear(a.visited)
 	a.consumed = a.consumed[:0]
 	context, matched := syntax.EmptyOpContext(s.before, r), false
-	for threads := []byte(s.threads); len(threads) > 0 && (a.longest || !matched); threads = threads[4:] {
+	for threads := []byte(s.threads); len(threads) > 0 && (a.goal == longest || !matched); threads = threads[4:] {
 		matched = a.follow(binary.LittleEndian.Uint32(threads), context, r) || matched
 	}
 	if s.searching && !matched {
@@ -175,7 +189,7 @@ func (a *automaton) step(s *state, r rune) *state {
 	for _, pc := range a.consumed {
 		a.threads = binary.LittleEndian.AppendUint32(a.threads, pc)
 	}
-	isAnchored := a.longest || a.program.StartCond()&syntax.EmptyBeginText != 0
+	isAnchored := a.goal != leftmost || r == edge || a.program.StartCond()&syntax.EmptyBeginText != 0
 	return a.intern(a.threads, a.kindOf(r), s.searching && !matched && !isAnchored, matched)
 }
 
@@ -191,13 +205,13 @@ func (a *automaton) follow(pc uint32, context syntax.EmptyOp, r rune) (matched b
 		return true
 	case syntax.InstAlt, syntax.InstAltMatch:
 		matched = a.follow(inst.Out, context, r)
-		return (a.longest || !matched) && a.follow(inst.Arg, context, r) || matched
+		return (a.goal == longest || !matched) && a.follow(inst.Arg, context, r) || matched
 	case syntax.InstEmptyWidth:
 		return syntax.EmptyOp(inst.Arg)&^context == 0 && a.follow(inst.Out, context, r)
 	case syntax.InstNop, syntax.InstCapture:
 		return a.follow(inst.Out, context, r)
 	default:
-		if inst.MatchRune(r) {
+		if r != edge && inst.MatchRune(r) {
 			a.consumed = append(a.consumed, inst.Out)
 		}
 		return false

@@ -1,6 +1,6 @@
 // Package regex finds the same matches as package regexp, many times as fast. It gives no groups.
 //
-// Text that lacks a literal that every match has is passed over. In the rest, an automaton finds where
+// A sieve passes over text that lacks what every match has. In the rest, an automaton finds where
 // a match ends, and that of the reversed pattern goes back to its start.
 package regex
 
@@ -8,66 +8,131 @@ import (
 	"bytes"
 	"regexp/syntax"
 	"slices"
-	"strings"
 	"unicode/utf8"
+
+	"example.com/tuskless/internal/scan"
 )
 
-// A Matcher is for one goroutine.
-type Matcher struct {
-	required          []byte
-	forward, backward *automaton
+const (
+	// rare is the chance of passing a sieve, below which what passes costs next to nothing.
+	rare = 1e-3
+	// shortTry is how far a try at one start may run in vain. After a longer one, a single
+	// pass tries all starts, so that the time stays linear.
+	shortTry = 32
+)
+
+// A Pattern is a compiled expression, for any number of goroutines.
+type Pattern struct {
+	forward, backward *syntax.Prog
+	sieve             *scan.Sieve // or nil
+	// leads tells that the sieve finds where matches start, and not something inside them.
+	leads bool
+	// patience is shortTry, or zero if so many places pass that trying each would not pay.
+	patience int
 }
 
 // Compile takes the syntax of [regexp.Compile], and has its errors.
-func Compile(pattern string) (*Matcher, error) {
+func Compile(pattern string) (p *Pattern, err error) {
 	tree, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
 		return nil, err
 	}
-	forward, err := syntax.Compile(tree.Simplify())
-	if err != nil {
+	p = new(Pattern)
+	if p.forward, err = syntax.Compile(tree.Simplify()); err != nil {
 		return nil, err
 	}
-	backward, err := syntax.Compile(reversed(tree).Simplify())
-	if err != nil {
+	if p.backward, err = syntax.Compile(reversed(tree).Simplify()); err != nil {
 		return nil, err
 	}
-	return &Matcher{[]byte(requiredLiteral(tree)), newAutomaton(forward, false), newAutomaton(backward, true)}, nil
+	p.chooseSieve(tree)
+	return p, nil
 }
 
+// chooseSieve prefers one that leads, which spares each match the way back.
+func (p *Pattern) chooseSieve(tree *syntax.Regexp) {
+	const frequent = 0.25
+	heads := headsOf(tree)
+	first, inner := sieveOf(heads), sieveOf(rarestIn(tree))
+	canLead := p.forward.StartCond()&syntax.EmptyBeginText == 0 && // or else a line has only one place to try
+		!slices.ContainsFunc(heads, func(h head) bool { return len(h.shape) == 0 })
+	switch chance := first.Chance(); {
+	case canLead && chance < max(rare, min(4*inner.Chance(), frequent)):
+		p.sieve, p.leads, p.patience = first, true, shortTry
+	case inner.Chance() < frequent/8:
+		p.sieve = inner
+	case canLead:
+		p.sieve, p.leads = first, true
+	}
+}
+
+// A Matcher is for one goroutine, and gets faster with use.
+type Matcher struct{ whole, byLine searcher }
+
+// NewMatcher returns a matcher of the pattern.
+func (p *Pattern) NewMatcher() *Matcher { return &Matcher{p.newSearcher(false), p.newSearcher(true)} }
+
 // Each passes to found the matches that [regexp.Regexp.FindAll] returns, but for the empty ones.
-func (m *Matcher) Each(text []byte, found func(match []byte)) {
-	for at := 0; at < len(text) && bytes.Contains(text[at:], m.required); {
-		end := m.forward.findEnd(text, at)
+func (m *Matcher) Each(text []byte, found func(match []byte)) { m.whole.each(text, found) }
+
+// EachInLines is [Matcher.Each] for each of the texts that LFs divide lines into.
+func (m *Matcher) EachInLines(lines []byte, found func(match []byte)) { m.byLine.each(lines, found) }
+
+type searcher struct {
+	*Pattern
+	byLine                      bool
+	anchored, leftmost, reverse *automaton
+}
+
+func (p *Pattern) newSearcher(byLine bool) searcher {
+	return searcher{p, byLine, newAutomaton(p.forward, anchored, byLine), newAutomaton(p.forward, leftmost, byLine), newAutomaton(p.backward, longest, byLine)}
+}
+
+func (s *searcher) each(text []byte, found func(match []byte)) {
+	for at := 0; at < len(text); {
+		if s.sieve != nil {
+			skip := s.sieve.Index(text[at:])
+			if skip < 0 {
+				return
+			} else if s.leads {
+				at += skip
+			} else if s.byLine {
+				at += bytes.LastIndexByte(text[at:at+skip], '\n') + 1
+			}
+		}
+		if s.leads {
+			if end, stop := s.anchored.findEnd(text, at); end >= 0 {
+				found(text[at:end])
+				at = end
+				continue
+			} else if stop-at < s.patience {
+				at = afterRune(text, at)
+				continue
+			}
+		}
+		end, stop := s.leftmost.findEnd(text, at)
 		if end < 0 {
-			return
-		} else if start := m.backward.findStart(text, at, end); start < end {
+			at = s.nextLine(text, stop)
+		} else if start := s.reverse.findStart(text, at, end); start < end {
 			found(text[start:end])
 			at = end
 		} else {
-			_, size := utf8.DecodeRune(text[end:])
-			at = end + size
+			at = afterRune(text, end)
 		}
 	}
 }
 
-// requiredLiteral returns the longest text that it can tell to be in every match.
-func requiredLiteral(tree *syntax.Regexp) (longest string) {
-	switch tree.Op {
-	case syntax.OpLiteral:
-		// U+FFFD also matches any byte that is not UTF-8.
-		if literal := string(tree.Rune); tree.Flags&syntax.FoldCase == 0 && !strings.ContainsRune(literal, utf8.RuneError) {
-			return literal
+func afterRune(text []byte, at int) int {
+	_, size := utf8.DecodeRune(text[at:])
+	return at + size
+}
+
+func (s *searcher) nextLine(text []byte, at int) int {
+	if s.byLine {
+		if rest := bytes.IndexByte(text[at:], '\n'); rest >= 0 {
+			return at + rest + 1
 		}
-	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
-		for _, part := range tree.Sub {
-			if literal := requiredLiteral(part); len(literal) > len(longest) {
-				longest = literal
-			}
-		}
-	default:
 	}
-	return longest
+	return len(text)
 }
 
 var mirrored = map[syntax.Op]syntax.Op{

@@ -11,28 +11,42 @@ import (
 
 func check(t *testing.T, pattern string, texts ...string) {
 	oracle, want := regexp.Compile(pattern)
-	m, err := Compile(pattern)
+	p, err := Compile(pattern)
 	if (err == nil) != (want == nil) {
 		t.Fatalf("%q: the error is %v, want %v", pattern, err, want)
 	} else if err != nil {
 		return
 	}
-	for _, text := range texts {
-		var got [][]int
-		data := slices.Clip([]byte(text))
-		m.Each(data, func(match []byte) {
-			got = append(got, []int{len(data) - cap(match), len(data) - cap(match) + len(match)})
+	m := p.NewMatcher()
+	compare := func(each func([]byte, func([]byte)), text string, parts ...string) {
+		var got, want [][2]int
+		each(slices.Clip([]byte(text)), func(match []byte) {
+			got = append(got, [2]int{len(text) - cap(match), len(text) - cap(match) + len(match)})
 		})
-		want := slices.DeleteFunc(oracle.FindAllIndex(data, -1), func(span []int) bool { return span[0] == span[1] })
-		if !slices.EqualFunc(got, want, slices.Equal) {
-			t.Fatalf("%q in %.200q matches %v, want %v", pattern, text, got, want)
+		at := 0
+		for _, part := range parts {
+			for _, span := range oracle.FindAllStringIndex(part, -1) {
+				if span[0] < span[1] {
+					want = append(want, [2]int{at + span[0], at + span[1]})
+				}
+			}
+			at += len(part) + 1
+		}
+		if !slices.Equal(got, want) {
+			t.Fatalf("%q in the %d parts of %.200q matches %v, want %v", pattern, len(parts), text, got, want)
 		}
 	}
+	for _, text := range texts {
+		compare(m.Each, text, text)
+	}
+	all := strings.Join(texts, "\n")
+	compare(m.Each, all, all)
+	compare(m.EachInLines, all, strings.Split(all, "\n")...)
 }
 
 func randomPattern(r *rand.Rand, depth int) string {
 	if depth == 0 {
-		atoms := strings.Fields(`a b ab k é € \x{FFFD} . (?s:.) [a-k] [^a] \pL \s \b \B ^ $ (?m:^) (?m:$) (?i:k) (?i:É) (?i:ab) ()`)
+		atoms := strings.Fields(`a b ab k é € \x{FFFD} . (?s:.) [a-k] [^a] \pL \s \b \B ^ $ (?m:^) (?m:$) (?i:k) (?i:É) (?i:ab) () \n [é€] A{3} a{0}`)
 		return atoms[r.IntN(len(atoms))]
 	}
 	a, b := randomPattern(r, r.IntN(depth)), randomPattern(r, depth-1)
@@ -49,7 +63,7 @@ func TestAgainstRegexp(t *testing.T) {
 			texts[i] += pieces[r.IntN(len(pieces))]
 		}
 	}
-	for range 4000 {
+	for range 2000 {
 		check(t, randomPattern(r, r.IntN(6)), texts...)
 	}
 }
@@ -68,14 +82,32 @@ func FuzzEach(f *testing.F) {
 	f.Fuzz(func(t *testing.T, pattern, text string) { check(t, pattern, text, text[len(text)/2:]) })
 }
 
-func BenchmarkEach(b *testing.B) {
-	line := bytes.Repeat([]byte("the quick brown fox jumps over a dog "), 2)
-	for _, pattern := range []string{`(?i)error|warn|fatal`, `[a-z]+ing\b`, `[a-z]+`} {
+func TestTheSieveThatAPatternGets(t *testing.T) {
+	for pattern, want := range map[string]string{
+		`(?i)error|warn|fatal`: "leads", `item/[0-9]+`: "leads", `\d{3}-\d{4}`: "leads", `[a-z]+`: "leads",
+		`[a-z]+ing\b`: "inner", `\w+@\w+|\d+%`: "inner", `^.*panic`: "inner", `a*`: "none", `^\w+`: "none",
+	} {
+		got := "none"
+		if p, _ := Compile(pattern); p.leads {
+			got = "leads"
+		} else if p.sieve != nil {
+			got = "inner"
+		}
+		if got != want {
+			t.Errorf("%s: got %s, want %s", pattern, got, want)
+		}
+	}
+}
+
+func BenchmarkEachInLines(b *testing.B) {
+	lines := bytes.Repeat([]byte("the quick brown fox jumps over a dog\n"), 1000)
+	for _, pattern := range []string{`(?i)error|warn|fatal`, `[a-z]+ing\b`, `fox [a-z]+`, `[a-z]+`, `[a-z]{9}`} {
 		b.Run(pattern, func(b *testing.B) {
-			m, _ := Compile(pattern)
-			b.SetBytes(int64(len(line)))
+			p, _ := Compile(pattern)
+			m := p.NewMatcher()
+			b.SetBytes(int64(len(lines)))
 			for b.Loop() {
-				m.Each(line, func([]byte) {})
+				m.EachInLines(lines, func([]byte) {})
 			}
 		})
 	}

@@ -42,7 +42,7 @@ func Source[K, V any](paths []string, format input.Format[K, V]) engine.Source {
 
 // Read passes the records of a split to mapper.
 func Read[K, V any](a *task.Attempt, format input.Format[K, V], split task.Split, mapper func(records iter.Seq2[K, V]) error) error {
-	return ReadThrough(a, format, split, func(reader input.Reader[K, V]) input.Reader[K, V] { return reader }, mapper)
+	return ReadThrough(a, format, split, nil, mapper)
 }
 
 // ReadThrough is like [Read], with a reader that sees every record, before any is skipped.
@@ -50,7 +50,10 @@ func ReadThrough[K, V any](
 	a *task.Attempt, format input.Format[K, V], split task.Split,
 	through func(input.Reader[K, V]) input.Reader[K, V], mapper func(records iter.Seq2[K, V]) error,
 ) (err error) {
-	env := a.InputEnv()
+	env, f := a.InputEnv(), &feed[K, V]{attempt: a}
+	if through == nil && split.Limit == 0 && a.Filter == nil { // each of those must see single records
+		env.Bundled = func(records int) { f.count += int64(records - 1) }
+	}
 	env.Guess = a.AllowGuess(func(ctx context.Context, env input.Env) error { return checkGuess(ctx, env, format, split.Split) })
 	reader, err := format.Open(a.Context(), env, split.Split)
 	if err != nil {
@@ -60,7 +63,10 @@ func ReadThrough[K, V any](
 	a.Position = reader.Position
 	defer func() { a.Position = nil }()
 
-	f := &feed[K, V]{attempt: a, reader: borrow.Reader(through(reader))}
+	if f.reader = reader; through != nil {
+		f.reader = through(reader)
+	}
+	f.reader = borrow.Reader(f.reader)
 	f.gauge, _ = reader.(input.ProgressReader)
 	if split.Limit > 0 {
 		f.reader = &limited[K, V]{f.reader, split.Limit}
@@ -105,6 +111,7 @@ type feed[K, V any] struct {
 	reader  input.Reader[K, V]
 	gauge   input.ProgressReader // or nil
 	count   int64
+	gauged  int64 // the count when gauge was last asked
 	ended   bool
 }
 
@@ -121,7 +128,8 @@ func (f *feed[K, V]) records(yield func(K, V) bool) {
 			return
 		}
 		f.count++
-		if f.gauge != nil && (f.count < manyRecords || f.count%manyRecords == 0) {
+		if f.gauge != nil && (f.count < manyRecords || f.count >= f.gauged+manyRecords) {
+			f.gauged = f.count
 			f.attempt.SetProgress(f.gauge.Progress())
 		}
 		if !yield(key, value) {

@@ -1,0 +1,52 @@
+package input
+
+import (
+	"bytes"
+	"context"
+)
+
+// TextBlocks is [Text] for a mapper that searches many lines at once, which is several
+// times as fast if it finds little. A record is as many whole lines as are at hand, and its
+// key and position are those of the first. Counters and samples still go by lines, and a job
+// that looks for a bad record gets one line at a time. So no result may depend on which
+// lines share a block.
+type TextBlocks Text
+
+// A Block is one or more lines of [Text].
+type Block struct {
+	// Text has an LF between each two lines, and no terminator at its end.
+	Text []byte
+	// Lines is how many there are. A record that a Delimiter ends may hold LFs, so it comes alone.
+	Lines int
+}
+
+// Splits implements [Format].
+func (t TextBlocks) Splits(ctx context.Context, env Env, paths []string) ([]Split, error) {
+	return Text(t).Splits(ctx, env, paths)
+}
+
+// Open implements [Format].
+func (t TextBlocks) Open(ctx context.Context, env Env, split Split) (Reader[int64, Block], error) {
+	lines, err := Text(t).open(ctx, env, split)
+	if err != nil {
+		return nil, err
+	}
+	return blockReader{lines}, nil
+}
+
+// Spell implements [SpellingFormat].
+func (TextBlocks) Spell(_ int64, block Block) []byte { return block.Text }
+
+type blockReader struct{ *textReader }
+
+func (r blockReader) Next() (int64, Block, error) {
+	if l, bundled := &r.lines, r.in.Env.Bundled; bundled != nil && l.terminator == '\n' {
+		if text := l.Block(); len(text) > 0 {
+			lines := bytes.Count(text, []byte{'\n'})
+			bundled(lines)
+			return l.offset + r.shift, Block{text[: len(text)-1 : len(text)-1], lines}, nil
+		}
+	}
+	key, line, err := r.textReader.Next()
+	return key, Block{line, 1}, err
+}

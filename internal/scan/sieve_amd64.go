@@ -1,0 +1,19 @@
+//go:build !purego
+
+package scan
+
+import "golang.org/x/sys/cpu"
+
+// sift passes over text to the first 32 places of which some pass all probes, and returns
+// those as bits. With none, it has come too near the end, and the rest is for plain Go.
+func sift(probes *[3]probe, text []byte) (passed int, places uint32) {
+	if !cpu.X86.HasAVX2 || len(text) < sieveStep+ShapeSize {
+		return 0, 0
+	}
+	return siftAVX2(probes, text[:len(text)-sieveStep-ShapeSize+1])
+}
+
+// siftAVX2 takes each step that starts in starts, and reads beyond its end.
+//
+//go:noescape
+func siftAVX2(probes *[3]probe, starts []byte) (passed int, places uint32)
