@@ -9,40 +9,10 @@ import (
 
 // A jsonKey is a name that a [JSONReader] has met at the top of a row.
 type jsonKey struct {
-	next     [2]jsonGuess // what came after this key's value in earlier rows
+	place    jsonscan.Place // at the end of its value
 	selected bool
 	column   int // in the last row that had it
-	id       uint64
 	name     string
-}
-
-// A jsonGuess is the text between two values, such as `, "user": `, and the key in it.
-// Where the same text is met again, it needs no validation and no look-up.
-type jsonGuess struct {
-	key        *jsonKey // nil if there is no guess
-	size       int
-	head, mask [2]uint64 // the first 16 bytes
-	tail       [32]byte
-}
-
-// guessFrom returns the guess that text[i:end] comes again, or none if it is too long.
-func guessFrom(text []byte, i, end int, key *jsonKey) (g jsonGuess) {
-	if g.size = end - i; g.size > 16+len(g.tail) {
-		return jsonGuess{}
-	}
-	g.key = key
-	for n := range g.head {
-		g.mask[n] = 1<<(8*max(g.size-8*n, 0)) - 1
-		g.head[n] = jsonscan.Word(text, i+8*n) & g.mask[n]
-	}
-	copy(g.tail[:], text[min(i+16, end):end])
-	return g
-}
-
-// matches reports whether the guess is at text[i:], which starts with the two words.
-func (g *jsonGuess) matches(text []byte, i int, first, second uint64) bool {
-	return first&g.mask[0] == g.head[0] && second&g.mask[1] == g.head[1] && g.key != nil &&
-		(g.size <= 16 || g.size <= len(text)-i && string(text[i+16:i+g.size]) == string(g.tail[:g.size-16]))
 }
 
 // A jsonShape is the selected keys of a row, in order.
@@ -57,6 +27,8 @@ type jsonKeys struct {
 	fields Selection
 	start  jsonKey // comes before a row's first key
 	byName map[string]*jsonKey
+	byTag  []*jsonKey // by the tag of its place, less one
+	guide  jsonscan.Guide
 	shapes map[uint64]jsonShape // by a hash of the keys
 	row    []*jsonKey           // the current row's shape so far
 	last   jsonShape
@@ -75,10 +47,12 @@ type jsonKeys struct {
 func (t *jsonKeys) startRow(fields Selection) {
 	const maxSize = 1 << 20
 	t.largestRow = max(t.largestRow, t.size-t.rowStart)
-	if t.size > maxSize+2*t.largestRow || !SameNames(fields, t.fields) || (fields == nil) != (t.fields == nil) {
+	if t.size+t.guide.Size() > maxSize+2*t.largestRow || !SameNames(fields, t.fields) || (fields == nil) != (t.fields == nil) {
 		clear(t.byName)
 		clear(t.shapes)
-		*t = jsonKeys{fields: fields, byName: t.byName, shapes: t.shapes}
+		clear(t.byTag)
+		t.guide.Forget()
+		*t = jsonKeys{fields: fields, byName: t.byName, byTag: t.byTag[:0], guide: t.guide, shapes: t.shapes}
 	}
 	t.row, t.rowStart = t.row[:0], t.size
 }
@@ -91,10 +65,11 @@ func (t *jsonKeys) find(name []byte) *jsonKey {
 		t.byName, t.shapes = map[string]*jsonKey{}, map[uint64]jsonShape{}
 	}
 	key := &takeFromBlock(&t.freeKeys, 1)[0]
-	key.name, key.id = t.keep(name), uint64(len(t.byName)+1)
+	t.byTag = append(t.byTag, key)
+	key.name, key.place.Tag = t.keep(name), int32(len(t.byTag))
 	_, key.selected = t.fields.Field(key.name)
 	t.byName[key.name] = key
-	t.size += 256 + len(name)
+	t.size += 128 + len(name)
 	return key
 }
 
@@ -126,7 +101,7 @@ func (t *jsonKeys) rowNames() []string {
 func (t *jsonKeys) findShape() jsonShape {
 	var hash uint64
 	for _, key := range t.row {
-		hash = (hash + key.id) * 0x9e3779b97f4a7c15
+		hash = (hash + uint64(key.place.Tag)) * 0x9e3779b97f4a7c15
 	}
 	shape := t.shapes[hash]
 	if !slices.Equal(t.row, shape.keys) {

@@ -16,6 +16,7 @@ import (
 type JSONReader struct {
 	scanner jsonscan.Scanner
 	keys    jsonKeys
+	found   [32]jsonscan.Field
 	values  []Value
 	object  []byte // the last that Parse accepted
 	scratch []byte
@@ -52,33 +53,47 @@ func (r *JSONReader) Object() []byte {
 	return r.quoteNonFinite(r.object, 0, len(r.object), r.scanner.NonFinite)
 }
 
+// parseObject follows the steps of earlier rows. Where none leads on, it reads one field in full.
 func (r *JSONReader) parseObject(text []byte) int {
 	s, key, i := &r.scanner, &r.keys.start, 0
-	s.Start(text, 0)
-	for range MaxFields + 1 {
-		first, second := jsonscan.Word(text, i), jsonscan.Word(text, i+8)
-		if g := &key.next[0]; g.matches(text, i, first, second) {
-			key, i = g.key, i+g.size
-		} else if byte(first) == '}' && i > 0 {
-			return i + 1
-		} else if g = &key.next[1]; g.matches(text, i, first, second) {
-			key, i = g.key, i+g.size
-		} else if key, i = r.readKey(text, i, key); key == nil {
+	for count := 0; ; {
+		found := r.found[:s.Follow(&key.place, text, i, r.found[:])]
+		for n := range found {
+			field := &found[n]
+			if key, i = r.keys.byTag[field.Tag-1], field.End; key.selected {
+				r.setValue(r.valueOf(key), text, field.Start, i, field.Escaped)
+			}
+		}
+		if count += len(found); count > MaxFields {
+			return s.Fail(i, fmt.Sprintf("the row has more than %d fields, which is the limit", MaxFields))
+		} else if i == len(text)-1 && text[i] == '}' {
+			return len(text)
+		} else if len(found) == len(r.found) {
+			continue
+		}
+		if key, i = r.readField(text, i, key); key == nil || i < 0 {
 			return i
 		}
-		switch {
-		case key.selected:
-			i = r.readValue(text, i, r.valueOf(key))
-		case i < len(text) && text[i] == '"':
-			i, _ = s.String(text, i)
-		default:
-			i = s.Value(text, i, 0)
-		}
-		if i < 0 {
-			return i
-		}
+		count++
 	}
-	return s.Fail(i, fmt.Sprintf("the row has more than %d fields, which is the limit", MaxFields))
+}
+
+// readField reads from the end of previous's value to the end of the next. The key is nil
+// if the object ends first.
+func (r *JSONReader) readField(text []byte, from int, previous *jsonKey) (key *jsonKey, end int) {
+	key, start := r.readKey(text, from, previous)
+	switch {
+	case key == nil:
+		return nil, start
+	case key.selected:
+		end = r.readValue(text, start, r.valueOf(key))
+	default:
+		end = r.scanner.Value(text, start, 0)
+	}
+	if end >= 0 {
+		r.keys.guide.Teach(&previous.place, &key.place, text, from, start)
+	}
+	return key, end
 }
 
 // readKey reads from the end of previous's value to the start of the next value. The
@@ -103,10 +118,7 @@ func (r *JSONReader) readKey(text []byte, from int, previous *jsonKey) (key *jso
 		return nil, end
 	}
 	end, _ = jsonscan.Next(text, end)
-	key = r.keys.find(r.unquote(text[i:nameEnd], escaped))
-	previous.next[1] = previous.next[0]
-	previous.next[0] = guessFrom(text, from, end, key)
-	return key, end
+	return r.keys.find(r.unquote(text[i:nameEnd], escaped)), end
 }
 
 // valueOf returns the place of key's value in the row.
@@ -119,34 +131,19 @@ func (r *JSONReader) valueOf(key *jsonKey) *Value {
 
 func (r *JSONReader) readValue(text []byte, i int, v *Value) (end int) {
 	i, c := jsonscan.Next(text, i)
+	earlier, escaped := len(r.scanner.NonFinite), false
 	if c == '"' {
-		end, escaped := r.scanner.String(text, i)
-		if end >= 0 {
-			*v = Value{Kind: Text, Data: r.unquote(text[i:end], escaped)}
-		}
-		return end
-	}
-	earlier := len(r.scanner.NonFinite)
-	if end = r.scanner.Value(text, i, 0); end < 0 {
-		return end
+		end, escaped = r.scanner.String(text, i)
+	} else {
+		end = r.scanner.Value(text, i, 0)
 	}
 	switch nonFinite := r.scanner.NonFinite[earlier:]; {
-	case c == '{':
-		*v = Value{Kind: Object, Data: r.quoteNonFinite(text, i, end, nonFinite)}
-	case c == '[':
-		*v = Value{Kind: List, Data: r.quoteNonFinite(text, i, end, nonFinite)}
-	case c == 'n':
-		*v = Value{Kind: Null}
-	case c == 't':
-		*v = Value{Kind: Bool, Int: 1}
-	case c == 'f':
-		*v = Value{Kind: Bool}
+	case end < 0:
 	case len(nonFinite) == 0:
-		if n, ok := jsonscan.Int(text, i, end); ok {
-			*v = Value{Kind: Int, Int: n}
-		} else {
-			*v = Value{Kind: Number, Data: text[i:end:end]}
-		}
+		r.setValue(v, text, i, end, escaped)
+	case c == '{' || c == '[':
+		quoted := r.quoteNonFinite(text, i, end, nonFinite)
+		r.setValue(v, quoted, 0, len(quoted), false)
 	case c == 'N':
 		*v = FloatValue(math.NaN())
 	case c == 'I':
@@ -155,6 +152,34 @@ func (r *JSONReader) readValue(text []byte, i int, v *Value) (end int) {
 		*v = FloatValue(math.Inf(-1))
 	}
 	return end
+}
+
+// setValue sets v to the valid JSON in text[i:end].
+func (r *JSONReader) setValue(v *Value, text []byte, i, end int, escaped bool) {
+	switch c := text[i]; {
+	case c == '"':
+		v.set(Text, 0, r.unquote(text[i:end], escaped))
+	case c <= '9':
+		if n, ok := jsonscan.Int(text, i, end); ok {
+			v.set(Int, n, nil)
+		} else {
+			v.set(Number, 0, text[i:end:end])
+		}
+	case c == '{':
+		v.set(Object, 0, text[i:end:end])
+	case c == '[':
+		v.set(List, 0, text[i:end:end])
+	case c == 'n':
+		v.set(Null, 0, nil)
+	case c == 't':
+		v.set(Bool, 1, nil)
+	default:
+		v.set(Bool, 0, nil)
+	}
+}
+
+func (v *Value) set(kind Kind, n int64, data []byte) {
+	v.Kind, v.Nanos, v.Int, v.Data = kind, 0, n, data
 }
 
 func (r *JSONReader) unquote(quoted []byte, escaped bool) []byte {
@@ -221,7 +246,6 @@ func (m *Members) Next() (name []byte, v Value, ok bool) {
 	if c == 0 || c == ']' || c == '}' {
 		return nil, Value{}, false
 	}
-	r.scanner.Start(text, i) // the reader may have scanned another text meanwhile
 	if m.named {
 		nameEnd, end, escaped := r.scanner.Key(text, i)
 		if end < 0 {

@@ -9,8 +9,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-
-	"example.com/tuskless/internal/scan"
 )
 
 const (
@@ -22,16 +20,11 @@ const (
 	Failed = -1
 )
 
-// A Scanner holds what a scan found besides its end. A scan begins with [Scanner.Start].
+// A Scanner holds what a scan found besides its end. The zero value is ready to use.
 type Scanner struct {
 	// NonFinite gains the start and end of each NaN, Infinity and -Infinity. They
 	// are not JSON, but Python writes them.
 	NonFinite [][2]int
-
-	// Strings are read by the marks in a window that moves along the text.
-	window      scan.Window
-	windowStart int
-	notASCII    bool // some window since Start was not
 
 	failedAt int
 	cause    string

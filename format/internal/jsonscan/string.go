@@ -3,39 +3,29 @@ package jsonscan
 import (
 	"bytes"
 	"fmt"
+	"math/bits"
 	"unicode/utf16"
 	"unicode/utf8"
-
-	"example.com/tuskless/internal/scan"
 )
-
-// Start must be called before a scan of text from index i, unless the last scan was of
-// the same text and ended there.
-func (s *Scanner) Start(text []byte, i int) {
-	s.notASCII = false
-	s.moveWindow(text, i)
-}
-
-func (s *Scanner) moveWindow(text []byte, i int) {
-	s.windowStart = i
-	if !s.window.MarkStringStops(text[i:min(i+scan.WindowSize, len(text))]) {
-		s.notASCII = true
-	}
-}
 
 // String passes over the string whose opening quote is at start, and reports whether
 // it has escapes.
 func (s *Scanner) String(text []byte, start int) (end int, escaped bool) {
+	var seen uint64 // the string's bytes, ORed, and perhaps a few after it
 	for i := start + 1; ; {
-		if i-s.windowStart >= scan.WindowSize {
-			s.moveWindow(text, i)
+		eight := Word(text, i)
+		seen |= eight
+		stops := stringStops(eight)
+		if stops == 0 {
+			i += 8
+			continue
 		}
-		if i += s.window.Run(i - s.windowStart); uint(i) >= uint(len(text)) {
+		if i += bits.TrailingZeros64(stops) / 8; uint(i) >= uint(len(text)) {
 			return s.endsEarly(text, "inside a string"), false
 		}
 		switch c := text[i]; {
 		case c == '"':
-			if s.notASCII && !utf8.Valid(text[start:i]) {
+			if seen&(0x80*each) != 0 && !utf8.Valid(text[start:i]) {
 				return s.notUTF8(text, start), false
 			}
 			return i + 1, escaped
@@ -49,10 +39,16 @@ func (s *Scanner) String(text []byte, start int) (end int, escaped bool) {
 					return s.badEscape(text, i), false
 				}
 			}
-		case c < ' ':
+		default:
 			return s.Fail(i, fmt.Sprintf("a string has the control character %q, which must be escaped", c)), false
 		}
 	}
+}
+
+// stringStops has as its lowest bit the top one of the first quote, backslash or control character.
+func stringStops(eight uint64) uint64 {
+	// The XOR with 2 turns a quote into a space, and keeps control characters below it.
+	return ((eight ^ 2*each - 0x21*each) | (eight ^ '\\'*each - each)) &^ eight & (0x80 * each)
 }
 
 func (s *Scanner) notUTF8(text []byte, i int) int {

@@ -1,0 +1,249 @@
+//go:build !purego
+
+#include "go_asm.h"
+#include "textflag.h"
+
+DATA constants<>+0(SB)/4, $0x22222222  // a quote
+DATA constants<>+4(SB)/4, $0x5c5c5c5c  // a backslash
+DATA constants<>+8(SB)/4, $0x1f1f1f1f  // the last control character
+DATA constants<>+12(SB)/4, $0x46464646 // added to digits, gives the ten greatest signed bytes
+DATA constants<>+16(SB)/4, $0x75757575 // the byte below those
+GLOBL constants<>(SB), RODATA|NOPTR, $20
+
+// DIGITS passes over one or more digits, and leaves the byte after them in AX.
+#define DIGITS(again) \
+	MOVQ      R11, R12        \
+again:                        \
+	CMPQ      R11, DX         \
+	JCC       other           \
+	VPADDB    (R11), Y8, Y4   \
+	VPCMPGTB  Y9, Y4, Y4      \
+	VPMOVMSKB Y4, AX          \
+	INCL      AX              \
+	TZCNTL    AX, AX          \
+	LEAQ      (R11)(AX*1), R11 \
+	JCS       again           \
+	CMPQ      R11, R12        \
+	JEQ       other           \
+	MOVBLZX   (R11), AX
+
+// CODEUNIT leaves in AX the first two digits of the \uXXXX at R11, and passes over it.
+#define HEX(at, to) \
+	MOVBLZX at(R11), to      \
+	MOVBLZX (R14)(to*1), to  \
+	SUBL    $1, to           \
+	JCS     other
+
+#define CODEUNIT \
+	HEX(5, AX)  \
+	HEX(4, AX)  \
+	HEX(3, CX)  \
+	HEX(2, AX)  \
+	SHLL $4, AX \
+	ORL  CX, AX \
+	ADDQ $6, R11
+
+// func followAVX2(from *Place, text []byte, i int, found []Field) (n int, ascii bool)
+// The step in BX starts at SI, and has come to R11. No load starts at or after the end, DX.
+TEXT ·followAVX2(SB), NOSPLIT, $0-73
+	MOVQ         from+0(FP), BX
+	MOVQ         text_base+8(FP), R8
+	MOVQ         text_len+16(FP), DX
+	MOVQ         i+32(FP), SI
+	MOVQ         found_base+40(FP), DI
+	MOVQ         found_len+48(FP), R9
+	ADDQ         R8, DX
+	ADDQ         R8, SI
+	XORL         R10, R10               // the count of fields
+	LEAQ         ·shortEscapes(SB), R13
+	LEAQ         ·hexDigits(SB), R14
+	VPBROADCASTD constants<>+0(SB), Y0
+	VPBROADCASTD constants<>+4(SB), Y1
+	VPBROADCASTD constants<>+8(SB), Y2
+	VPBROADCASTD constants<>+12(SB), Y8
+	VPBROADCASTD constants<>+16(SB), Y9
+	VPXOR        Y7, Y7, Y7             // all bytes of strings, ORed
+
+place:
+	MOVQ    Place_first(BX), BX
+	VMOVDQU (SI), Y3
+
+try:
+	TESTQ     BX, BX
+	JZ        done
+	VPCMPEQB  step_text(BX), Y3, Y4
+	VPMOVMSKB Y4, AX
+	ANDNL     step_mask(BX), AX, AX
+	JNZ       other
+	MOVBLZX   step_size(BX), R11
+	ADDQ      SI, R11
+	CMPQ      R11, DX
+	JCC       other
+	CMPB      step_scalar(BX), $0
+	JEQ       taken
+	MOVBLZX   (R11), AX
+	CMPL      AX, $'"'
+	JNE       notString
+	MOVB      $0, Field_Escaped(DI)
+	INCQ      R11
+
+string:
+	CMPQ      R11, DX
+	JCC       other
+	VMOVDQU   (R11), Y4
+	VPOR      Y4, Y7, Y7
+	VPCMPEQB  Y4, Y0, Y5
+	VPCMPEQB  Y4, Y1, Y6
+	VPOR      Y5, Y6, Y5
+	VPMINUB   Y4, Y2, Y6
+	VPCMPEQB  Y4, Y6, Y6
+	VPOR      Y5, Y6, Y5
+	VPMOVMSKB Y5, AX
+	TZCNTL    AX, AX
+	JCS       noStop
+	ADDQ      AX, R11
+
+stop:
+	CMPB (R11), $'"'
+	JNE  escape
+	INCQ R11
+
+scalarEnds:
+	CMPQ R11, DX
+	JCC  other
+
+taken:
+	CMPB    step_opens(BX), $0
+	JEQ     opened
+	MOVBLZX step_valueAt(BX), AX
+	SUBQ    R8, SI
+	ADDQ    SI, AX
+	MOVQ    AX, Field_Start(DI)
+
+opened:
+	MOVQ  R11, SI
+	MOVL  step_tag(BX), AX
+	MOVQ  step_to(BX), BX
+	TESTL AX, AX
+	JZ    place
+	SUBQ  R8, R11
+	MOVQ  R11, Field_End(DI)
+	MOVL  AX, Field_Tag(DI)
+	ADDQ  $Field__size, DI
+	INCQ  R10
+	CMPQ  R10, R9
+	JLT   place
+
+done:
+	MOVQ      R10, n+64(FP)
+	VPMOVMSKB Y7, AX
+	TESTL     AX, AX
+	SETEQ     ascii+72(FP)
+	VZEROUPPER
+	RET
+
+other:
+	MOVQ step_other(BX), BX
+	JMP  try
+
+noStop:
+	ADDQ $32, R11
+	JMP  string
+
+escape:
+	CMPQ    R11, DX
+	JCC     other
+	CMPB    (R11), $'\\'
+	JNE     other
+	MOVB    $1, Field_Escaped(DI)
+	MOVBLZX 1(R11), AX
+	CMPB    (R13)(AX*1), $0
+	JEQ     unicode
+	ADDQ    $2, R11
+
+escaped: // another escape or the quote often comes next, and then needs no search
+	CMPB (R11), $'\\'
+	JEQ  escape
+	CMPB (R11), $'"'
+	JEQ  stop
+	JMP  string
+
+unicode:
+	CMPL AX, $'u'
+	JNE  other
+	CODEUNIT
+	SUBL $0xd8, AX
+	CMPL AX, $8
+	JCC  escaped
+	CMPL AX, $4           // a high surrogate must come first, and then a low one
+	JCC  other
+	CMPW (R11), $0x755c   // \u
+	JNE  other
+	CODEUNIT
+	SUBL $0xdc, AX
+	CMPL AX, $4
+	JCS  escaped
+	JMP  other
+
+notString:
+	CMPL AX, $'9'
+	JHI  word
+	CMPL AX, $'-'
+	JEQ  minus
+
+whole:
+	DIGITS(wholeDigits)
+	CMPB (R12), $'0'
+	JEQ  zero
+
+afterWhole:
+	CMPL AX, $'.'
+	JEQ  fraction
+
+afterFraction:
+	ORL  $0x20, AX
+	CMPL AX, $'e'
+	JNE  scalarEnds
+	INCQ R11
+	CMPQ R11, DX
+	JCC  other
+	CMPB (R11), $'+'
+	JEQ  sign
+	CMPB (R11), $'-'
+	JNE  exponent
+
+sign:
+	INCQ R11
+
+exponent:
+	DIGITS(exponentDigits)
+	JMP scalarEnds
+
+minus:
+	INCQ R11
+	JMP  whole
+
+zero:
+	INCQ R12
+	CMPQ R11, R12
+	JEQ  afterWhole
+	JMP  other
+
+fraction:
+	INCQ R11
+	DIGITS(fractionDigits)
+	JMP  afterFraction
+
+word:
+	MOVL (R11), AX
+	ADDQ $4, R11
+	CMPL AX, $0x6c6c756e // null
+	JEQ  scalarEnds
+	CMPL AX, $0x65757274 // true
+	JEQ  scalarEnds
+	CMPL AX, $0x736c6166 // fals
+	JNE  other
+	CMPB (R11), $'e'
+	JNE  other
+	INCQ R11
+	JMP  scalarEnds
