@@ -158,27 +158,27 @@ func (r *JSONReader) readValue(text []byte, i int, v *Value) (end int) {
 func (r *JSONReader) setValue(v *Value, text []byte, i, end int, escaped bool) {
 	switch c := text[i]; {
 	case c == '"':
-		v.set(Text, 0, r.unquote(text[i:end], escaped))
+		v.become(Text, 0, r.unquote(text[i:end], escaped))
 	case c <= '9':
 		if n, ok := jsonscan.Int(text, i, end); ok {
-			v.set(Int, n, nil)
+			v.become(Int, n, nil)
 		} else {
-			v.set(Number, 0, text[i:end:end])
+			v.become(Number, 0, text[i:end:end])
 		}
 	case c == '{':
-		v.set(Object, 0, text[i:end:end])
+		v.become(Object, 0, text[i:end:end])
 	case c == '[':
-		v.set(List, 0, text[i:end:end])
+		v.become(List, 0, text[i:end:end])
 	case c == 'n':
-		v.set(Null, 0, nil)
+		v.become(Null, 0, nil)
 	case c == 't':
-		v.set(Bool, 1, nil)
+		v.become(Bool, 1, nil)
 	default:
-		v.set(Bool, 0, nil)
+		v.become(Bool, 0, nil)
 	}
 }
 
-func (v *Value) set(kind Kind, n int64, data []byte) {
+func (v *Value) become(kind Kind, n int64, data []byte) {
 	v.Kind, v.Nanos, v.Int, v.Data = kind, 0, n, data
 }
 
