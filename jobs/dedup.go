@@ -118,9 +118,9 @@ func (id *identifier) keyOf(r *row.Row) []byte {
 	for _, field := range id.fields.Of(r.Names) {
 		start := len(id.key)
 		var err error
-		if id.key, err = row.AppendKey(append(id.key, field.label...), r.Values[field.place], field.by, false); err != nil {
+		if id.key, err = row.AppendKey(append(id.key, field.label...), &r.Values[field.place], field.by, false); err != nil {
 			// A number whose exponent is too long goes by its spelling. No key starts with a zero.
-			id.key, _ = row.AppendKey(append(id.key[:start+len(field.label)], 0), r.Values[field.place], row.ByText, false)
+			id.key, _ = row.AppendKey(append(id.key[:start+len(field.label)], 0), &r.Values[field.place], row.ByText, false)
 		} else if id.key[start+len(field.label)] == row.NullKey {
 			id.key = id.key[:start]
 		}
@@ -135,7 +135,7 @@ func (id *identifier) keyOf(r *row.Row) []byte {
 func newIdentifier(s survey) (id identifier) {
 	id.fields.Make = func(names []string) (fields []identifiedField) {
 		for i, name := range names {
-			label, _ := row.AppendKey(nil, row.TextValue(name), row.ByType, false)
+			label, _ := row.AppendKey(nil, new(row.TextValue(name)), row.ByType, false)
 			fields = append(fields, identifiedField{i, label, s.comparison(name)})
 		}
 		slices.SortFunc(fields, func(a, b identifiedField) int { return strings.Compare(names[a.place], names[b.place]) })

@@ -73,19 +73,16 @@ type groupParams struct {
 	Grouping Grouping
 }
 
-// The first shuffle adds up tallies that are small enough for a hash table. The second
-// brings each group's few tallies together, in order of key.
 var group = flow.Define("group", func(p *flow.Pipeline, params groupParams) (err error) {
 	g := newGrouper(params.Grouping)
 	if g.in, err = openTable(p, params.rowParams, g.fields); err != nil {
 		return err
 	}
-	tallies := flow.Process(g.in.read(g.fields...).Named("read"), g.tallyRows)
+	values := flow.Process(g.in.read(g.fields...).Named("read"), g.toBins)
 	if len(g.By) == 0 { // the group is there even if no row is
-		tallies = flow.Union(tallies, flow.From(p, emptyBin()))
+		values = flow.Union(values, flow.From(p, flow.KV(appendForm(nil, len(g.series), nullForm), int64(0))))
 	}
-	byGroup := flow.SortByKey(flow.Process(flow.Combine(tallies, addTallies), g.keyByGroup).Named("add up"))
-	results := flow.Process(byGroup, g.finish)
+	results := flow.Process(flow.KeepTogether(flow.Combine(values, tallies), g.groupOf), g.finish)
 	if g.Top > 0 {
 		ranked := flow.SortByKey(flow.Process(results, g.rank).Named("rank"))
 		results = unpack(flow.First(flow.Values(ranked), g.Top), g.names)
@@ -148,7 +145,7 @@ func (g *grouper) rank(_ *tuskless.Task, results iter.Seq[*row.Row], emit func(k
 	packer := row.Packer{Usual: g.names}
 	var key, packed []byte
 	for r := range results {
-		key, _ = row.AppendKey(key[:0], r.Values[len(g.By)], row.ByNumber, true) // a figure is a number
+		key, _ = row.AppendKey(key[:0], &r.Values[len(g.By)], row.ByNumber, true) // a figure is a number
 		packed = packer.Append(packed[:0], r)
 		emit(flow.KV(key, packed))
 	}

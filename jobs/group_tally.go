@@ -5,93 +5,110 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"math/bits"
+	"slices"
+	"strconv"
 
 	"example.com/tuskless"
 	"example.com/tuskless/exact"
 	"example.com/tuskless/flow"
 	"example.com/tuskless/flow/agg"
 	"example.com/tuskless/format/row"
+	"example.com/tuskless/internal/shorttext"
 )
 
-// A bin is the values of one series and group that have the same form. Its key holds all that has no
-// fixed size: the series, the form and the group's packed fields. So bins sort by series, and then by form.
-type bin = flow.Pair[[]byte, tally]
+// A bin is the values of one group and series that have the same form. Each value is then
+// one integer, so that a hash table can add them up. The bin's key has all the rest:
+//
+//   - the keys of the group's fields, by which bins sort
+//   - the series and the form, as one number, and then the form's detail if it has one
+//   - the group's packed fields, if their keys do not spell them
 
-// A form starts with one of these.
+// A form says what the integers of a bin stand for.
+type form uint8
+
 const (
-	nullForm     byte = iota
-	scaledForm        // a count of places follows; the tally has numbers without their points
-	floatForm         // the tally has [orderedBits]
+	// Forms up to mostPlaces count the places of a decimal, whose integer has no point.
+	mostPlaces   form = 25
+	nullForm     form = iota + mostPlaces
+	floatForm         // the detail is an [exact.Unit]
 	float32Form       // likewise
-	spelledForm       // the text of one unusual number follows, such as 007 or 1e100
-	distinctForm      // the key of one value follows
+	oddFloatForm      // the detail is the key of a text: a NaN, an infinity or a negative zero
+	spelledForm       // likewise, of one unusual number such as 007 or 1e100
+	distinctForm      // the detail is the key of one value
+	formCount
 )
 
+// A tally adds up the integers of a bin.
 type tally struct {
 	Count    int64
 	Min, Max int64
-	High     int64 // with Low, a sum of 128 bits
-	Low      uint64
-	Floats   exact.Sum
+	Sum      exact.Int
 }
 
-var addTallies = agg.Aggregate[tally, tally, tally]{Exact: true, Merge: func(a, b tally) tally {
-	low, carry := bits.Add64(a.Low, b.Low, 0)
-	sum := tally{a.Count + b.Count, min(a.Min, b.Min), max(a.Max, b.Max), a.High + b.High + int64(carry), low, a.Floats}
-	if b.Floats != (exact.Sum{}) {
-		sum.Floats = a.Floats.Plus(b.Floats)
-	}
-	return sum
-}}
-
-func appendBinKey(dst []byte, series int, form, group []byte) []byte {
-	dst = binary.AppendUvarint(binary.AppendUvarint(dst, uint64(series)), uint64(len(form)))
-	return append(append(dst, form...), group...)
+var tallies = agg.Aggregate[int64, tally, tally]{
+	Of: func(n int64) tally { return tally{1, n, n, exact.IntOf(n)} },
+	Merge: func(a, b tally) tally {
+		return tally{a.Count + b.Count, min(a.Min, b.Min), max(a.Max, b.Max), a.Sum.Plus(b.Sum)}
+	},
 }
 
-func cutBinKey(key []byte) (series int, form, group []byte) {
-	place, size := binary.Uvarint(key)
-	length, more := binary.Uvarint(key[size:])
-	key = key[size+more:]
-	return int(place), key[:length], key[length:]
+// toBins emits each row's value in each series, under the key of its bin.
+func (g *grouper) toBins(_ *tuskless.Task, rows iter.Seq[*row.Row], emit func(flow.Pair[[]byte, int64])) error {
+	b := binner{grouper: g, comparisons: g.comparisons(), packer: row.Packer{Usual: g.By}, emit: emit}
+	rows(b.add)
+	return b.err
 }
 
-// emptyBin has no values, and is of the group that has no fields.
-func emptyBin() bin {
-	return bin{Key: appendBinKey(nil, 0, []byte{nullForm}, new(row.Packer).Append(nil, &row.Row{}))}
+type binner struct {
+	*grouper
+	comparisons    []row.Comparison
+	packer         row.Packer
+	key, spellings []byte
+	emit           func(flow.Pair[[]byte, int64])
+	err            error
 }
 
-func (g *grouper) tallyRows(_ *tuskless.Task, rows iter.Seq[*row.Row], emit func(bin)) (err error) {
-	packer, comparisons := row.Packer{Usual: g.By}, g.comparisons()
-	var group, form, key []byte
-	for r := range rows {
-		for i := range g.By {
-			if r.Values[i].Kind != row.Number {
-				continue
-			} else if key, err = row.AppendKey(key[:0], r.Values[i], comparisons[i], false); err != nil { // only here is its place known
-				return fmt.Errorf("field %q: %w", g.By[i], err)
-			}
+func (b *binner) add(r *row.Row) bool {
+	key, spelled := b.key[:0], true
+	for i := range b.By {
+		v, err := &r.Values[i], error(nil)
+		if key, err = row.AppendKey(key, v, b.comparisons[i], false); err != nil {
+			return b.refuse(i, err)
 		}
-		group = packer.Append(group[:0], &row.Row{Names: g.By, Values: r.Values[:len(g.By)]})
-		for i, s := range g.series {
-			one := tally{Count: 1}
-			switch {
-			case s.field < 0 || isMissing(&r.Values[s.field]):
-				form = append(form[:0], nullForm)
-			case s.distinct:
-				form, err = row.AppendKey(append(form[:0], distinctForm), r.Values[s.field], comparisons[s.field], false)
-			default:
-				form, err = one.setNumber(form[:0], &r.Values[s.field])
-			}
-			if err != nil {
-				return fmt.Errorf("field %q: %w", g.fields[s.field], err)
-			}
-			key = appendBinKey(key[:0], i, form, group)
-			emit(bin{Key: key, Value: one})
-		}
+		spelled = spelled && (v.Kind == row.Cell || v.Kind == row.Text || v.Kind <= row.Null || b.comparisons[i] == row.ByText)
 	}
-	return nil
+	if !spelled {
+		b.spellings = b.packer.Append(b.spellings[:0], &row.Row{Names: b.By, Values: r.Values[:len(b.By)]})
+	}
+	groupEnd := len(key)
+	for i := range b.series {
+		s, n, err := &b.series[i], int64(0), error(nil)
+		key = key[:groupEnd]
+		if s.field < 0 {
+			key = appendForm(key, i, nullForm)
+		} else if v := &r.Values[s.field]; v.Kind <= row.Null || v.Kind == row.Cell && len(v.Data) == 0 {
+			key = appendForm(key, i, nullForm)
+		} else if s.distinct {
+			key, err = b.appendDistinct(key, i, v)
+		} else {
+			key, n, err = appendNumber(key, i, v)
+		}
+		if err != nil {
+			return b.refuse(s.field, err)
+		} else if !spelled {
+			key = append(key, b.spellings...)
+		}
+		b.emit(flow.KV(key, n))
+	}
+	if cap(key) != cap(b.key) {
+		b.key = slices.Grow(key, 2*shorttext.Size)
+	}
+	return true
+}
+
+func (b *binner) refuse(field int, err error) bool {
+	b.err = fmt.Errorf("field %q: %w", b.fields[field], err)
+	return false
 }
 
 func (g *grouper) comparisons() (each []row.Comparison) {
@@ -101,97 +118,93 @@ func (g *grouper) comparisons() (each []row.Comparison) {
 	return each
 }
 
-func isMissing(v *row.Value) bool { return v.IsNull() || v.Kind == row.Cell && len(v.Data) == 0 }
+func appendForm(key []byte, series int, f form) []byte {
+	return binary.AppendUvarint(key, uint64(series)*uint64(formCount)+uint64(f))
+}
 
-// setNumber makes t the tally of v, and appends its form.
-func (t *tally) setNumber(form []byte, v *row.Value) ([]byte, error) {
+func (b *binner) appendDistinct(key []byte, series int, v *row.Value) ([]byte, error) {
+	return row.AppendKey(appendForm(key, series, distinctForm), v, b.comparisons[b.series[series].field], false)
+}
+
+// appendNumber appends the form of a number, and returns its integer.
+func appendNumber(key []byte, series int, v *row.Value) (_ []byte, n int64, _ error) {
 	switch v.Kind {
 	case row.Int:
-		return t.setScaled(form, v.Int, 0), nil
-	case row.Float:
-		return t.setFloat(append(form, floatForm), v.Float()), nil
-	case row.Float32:
-		return t.setFloat(append(form, float32Form), v.Float()), nil
+		return appendForm(key, series, 0), v.Int, nil
+	case row.Float, row.Float32:
+		key, n = appendFloat(key, series, floatForm+form(v.Kind-row.Float), v.Float())
+		return key, n, nil
 	case row.Number, row.Text, row.Cell:
-		if units, places, ok := parseScaled(v.Data); ok {
-			return t.setScaled(form, units, places), nil
+		if n, places, ok := shorttext.Decimal(v.Data); ok && places <= int(mostPlaces) && !hasLeadingZero(v.Data) {
+			return appendForm(key, series, form(places)), n, nil
 		}
-		if _, err := row.Cast(row.Value{Kind: row.Text, Data: v.Data}, &row.Type{Kind: row.Number}, &form); err == nil {
-			return append(append(form[:0], spelledForm), v.Data...), nil
-		}
-		if f, err := v.Float64(); err == nil { // an infinity or a NaN
-			return t.setFloat(append(form, floatForm), f), nil
-		}
+		return appendUnusual(key, series, v)
 	default:
+		return key, 0, notANumber(v)
 	}
-	return form, fmt.Errorf("%.100q is not a number", v.String())
 }
 
-func (t *tally) setScaled(form []byte, units int64, places byte) []byte {
-	t.Min, t.Max, t.High, t.Low = units, units, units>>63, uint64(units)
-	return append(form, scaledForm, places)
+func appendFloat(key []byte, series int, f form, x float64) (_ []byte, n int64) {
+	if x-x != 0 || math.Float64bits(x) == 1<<63 {
+		return appendSpelling(appendForm(key, series, oddFloatForm), strconv.AppendFloat(make([]byte, 0, 8), x, 'g', -1, 64)), 0
+	}
+	n, unit := exact.InUnits(x)
+	return append(appendForm(key, series, f), byte(unit)), n
 }
 
-func (t *tally) setFloat(form []byte, f float64) []byte {
-	if f != f {
-		f = math.NaN() // which is above all numbers, as in a sort
+func appendUnusual(key []byte, series int, v *row.Value) (_ []byte, n int64, _ error) {
+	scratch := key[len(key):]
+	if _, err := row.Cast(row.Value{Kind: row.Text, Data: v.Data}, &row.Type{Kind: row.Number}, &scratch); err == nil {
+		return appendSpelling(appendForm(key, series, spelledForm), v.Data), 0, nil
 	}
-	t.Min, t.Floats = orderedBits(int64(math.Float64bits(f))), exact.Of(f)
-	t.Max = t.Min
-	return form
+	x, err := v.Float64() // an infinity or a NaN
+	if err != nil {
+		return key, 0, notANumber(v)
+	}
+	key, n = appendFloat(key, series, floatForm, x)
+	return key, n, nil
 }
 
-// orderedBits turns a float's bits into an integer that compares as the float does, and back.
-func orderedBits(b int64) int64 { return b ^ b>>63&math.MaxInt64 }
-
-// parseScaled reads a number whose spelling [appendScaled] can give back, such as -12.50.
-func parseScaled(text []byte) (units int64, places byte, ok bool) {
-	sign, point := int64(1), len(text)
-	if len(text) > 0 && text[0] == '-' {
-		sign, text, point = -1, text[1:], point-1
-	}
-	for i, c := range text {
-		switch {
-		case c-'0' <= 9 && units < math.MaxInt64/10:
-			units = units*10 + int64(c-'0')
-		case c == '.' && point == len(text) && i < len(text)-1:
-			point, places = i, byte(len(text)-1-i)
-		default:
-			return 0, 0, false
-		}
-	}
-	plain := point == 1 || point > 1 && text[0] != '0'
-	return sign * units, places, plain && len(text) <= math.MaxUint8 && (units > 0 || sign > 0)
+func appendSpelling(key, text []byte) []byte {
+	key, _ = row.AppendKey(key, &row.Value{Kind: row.Text, Data: text}, row.ByText, false)
+	return key
 }
 
-// appendScaled appends an integer's text with a point before its last digits.
-func appendScaled(dst, integer []byte, places int) []byte {
-	if integer[0] == '-' {
-		dst, integer = append(dst, '-'), integer[1:]
-	}
-	for i := min(len(integer)-places-1, 0); i < len(integer); i++ {
-		if i == len(integer)-places {
-			dst = append(dst, '.')
-		}
-		if dst = append(dst, '0'); i >= 0 {
-			dst[len(dst)-1] = integer[i]
-		}
-	}
-	return dst
+func notANumber(v *row.Value) error { return fmt.Errorf("%.100q is not a number", v.String()) }
+
+// hasLeadingZero reports whether a decimal is spelled in a way that [appendScaled] would lose.
+func hasLeadingZero(text []byte) bool {
+	digits := text[(uint(text[0]^'-')-1)>>63:] // a sign is too hard to predict for a branch
+	return len(digits) > 1 && digits[0] == '0' && digits[1] != '.'
 }
 
-// keyByGroup gives each bin the key by which its group sorts. Groups that are spelled in
-// different ways, such as 1.5 and 1.50 in JSON, meet there.
-func (g *grouper) keyByGroup(_ *tuskless.Task, bins iter.Seq[bin], emit func(flow.Pair[[]byte, bin])) error {
-	packer, comparisons := row.Packer{Usual: g.By}, g.comparisons()
-	key := []byte{}
-	for b := range bins {
-		_, _, group := cutBinKey(b.Key)
-		key = key[:0]
-		for i, value := range packer.Unpack(group).Values {
-			key, _ = row.AppendKey(key, value, comparisons[i], false)
-		}
-		emit(flow.KV(key, b))
+// A bin's key, taken apart.
+type binKey struct {
+	series            int
+	form              form
+	detail, spellings []byte
+}
+
+// groupOf returns the start of a bin's key that all the bins of its group share.
+func (g *grouper) groupOf(key []byte) []byte {
+	rest := key
+	for range g.By {
+		_, rest = row.CutKey(rest)
 	}
-	return nil
+	return key[:len(key)-len(rest)]
+}
+
+// parse reads what follows the group in a bin's key.
+func (k *binKey) parse(rest []byte) {
+	number, size := binary.Uvarint(rest)
+	k.series, k.form, rest = int(number/uint64(formCount)), form(number%uint64(formCount)), rest[size:]
+	switch {
+	case k.form < floatForm:
+		k.spellings = rest
+	case k.form < oddFloatForm:
+		k.spellings = rest[1:]
+	default:
+		_, k.spellings = row.CutKey(rest)
+	}
+	k.detail = rest[:len(rest)-len(k.spellings)]
 }

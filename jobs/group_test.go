@@ -18,6 +18,7 @@ import (
 	"example.com/tuskless/format/row"
 	"example.com/tuskless/format/standard"
 	"example.com/tuskless/input"
+	"example.com/tuskless/internal/shorttext"
 )
 
 // randomNumeral returns a number in one of the spellings that files have, or an empty cell.
@@ -117,8 +118,8 @@ func FuzzScaled(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if units, places, ok := parseScaled([]byte(text)); ok {
-			if again := appendScaled(nil, strconv.AppendInt(nil, units, 10), int(places)); string(again) != text {
+		if units, places, ok := shorttext.Decimal([]byte(text)); ok && !hasLeadingZero([]byte(text)) {
+			if again := appendScaled(nil, strconv.AppendInt(nil, units, 10), places); string(again) != text {
 				t.Errorf("%q comes back as %q", text, again)
 			}
 		}

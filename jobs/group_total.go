@@ -16,38 +16,45 @@ import (
 )
 
 // finish makes a row of each group's bins.
-func (g *grouper) finish(_ *tuskless.Task, bins iter.Seq[flow.Pair[[]byte, bin]], emit func(*row.Row)) error {
+func (g *grouper) finish(_ *tuskless.Task, bins iter.Seq[flow.Pair[[]byte, tally]], emit func(*row.Row)) error {
 	to, _ := catalog.Lookup(g.in.To)
 	packer, totals := row.Packer{Usual: g.By}, make([]total, len(g.series))
-	result, comparisons := row.Row{Names: g.names}, g.comparisons()
-	key, texts := []byte(nil), make([][]byte, len(g.By))
+	result := &row.Row{Names: g.names, Values: make([]row.Value, len(g.names))}
 	flush := func() {
 		for i, figure := range g.Figures {
-			result.Values = append(result.Values, totals[g.seriesOf[i]].figure(figure.Measure))
+			result.Values[len(g.By)+i] = totals[g.seriesOf[i]].figure(figure.Measure)
 		}
-		emit(&result)
+		emit(result)
 	}
+	var group []byte
+	var key binKey
 	begun := false
-	for b := range bins {
-		place, form, group := cutBinKey(b.Value.Key)
-		if !begun || !bytes.Equal(b.Key, key) {
+	for bin := range bins {
+		if begun && bytes.HasPrefix(bin.Key, group) {
+			key.parse(bin.Key[len(group):])
+		} else {
 			if begun {
 				flush()
 			}
-			begun, key, result.Values = true, b.Key, append(result.Values[:0], packer.Unpack(group).Values...)
-			for i := range result.Values {
-				if v := &result.Values[i]; isMissing(v) {
-					*v = row.Value{Kind: row.Null}
-				} else if comparisons[i] == row.ByText && v.Kind != row.Cell && v.Kind != row.Text { // it is text in another file
-					texts[i] = row.AppendText(texts[i][:0], *v)
-					*v = row.Value{Kind: row.Text, Data: texts[i]}
+			fields, rest := result.Values[:len(g.By)], bin.Key
+			for i := range fields {
+				fields[i], rest = row.CutKey(rest)
+			}
+			begun, group = true, bin.Key[:len(bin.Key)-len(rest)]
+			if key.parse(rest); len(key.spellings) > 0 {
+				for i, v := range packer.Unpack(key.spellings).Values {
+					if fields[i].Kind == row.Absent {
+						fields[i] = v
+					}
 				}
 			}
 			for i := range totals {
 				totals[i].reset(g.series[i].extremes, to.Table != nil)
 			}
 		}
-		totals[place].add(form, b.Value.Value)
+		if key.series < len(totals) { // or else it only stands for its group
+			totals[key.series].add(&key, &bin.Value)
+		}
 	}
 	if begun {
 		flush()
@@ -58,7 +65,7 @@ func (g *grouper) finish(_ *tuskless.Task, bins iter.Seq[flow.Pair[[]byte, bin]]
 // A total is what is known of one series in one group. It keeps its buffers from group to group.
 type total struct {
 	rows, values int64
-	lastForm     []byte
+	lastDistinct []byte
 	decimals     decimalSum
 	floats       exact.Sum
 	hasFloat     bool
@@ -75,58 +82,73 @@ type extreme struct {
 }
 
 func (t *total) reset(wantsExtremes, asTyped bool) {
-	t.rows, t.values, t.lastForm, t.floats, t.hasFloat = 0, 0, nil, exact.Sum{}, false
+	t.rows, t.values, t.lastDistinct, t.floats, t.hasFloat = 0, 0, nil, exact.Sum{}, false
 	t.wantsExtremes, t.asTyped, t.least.key, t.most.key = wantsExtremes, asTyped, t.least.key[:0], t.most.key[:0]
 	t.decimals.units.SetInt64(0)
 	t.decimals.places = 0
 }
 
-func (t *total) add(form []byte, b tally) {
-	switch t.rows += b.Count; form[0] {
+func (t *total) add(key *binKey, bin *tally) {
+	switch t.rows += bin.Count; key.form {
 	case nullForm:
 		return
 	case distinctForm:
-		if !bytes.Equal(form, t.lastForm) {
-			t.values, t.lastForm = t.values+1, form
+		if !bytes.Equal(key.detail, t.lastDistinct) {
+			t.values, t.lastDistinct = t.values+1, key.detail
 		}
 		return
-	case scaledForm:
-		t.decimals.addWide(b.High, b.Low, int(form[1]))
 	case spelledForm:
-		t.decimals.addSpelled(string(form[1:]), b.Count)
+		t.decimals.addSpelled(key.spelling().String(), bin.Count)
+	case oddFloatForm:
+		t.floats, t.hasFloat = t.floats.Plus(exact.Of(key.float(0))), true
+	case floatForm, float32Form:
+		t.floats, t.hasFloat = t.floats.Plus(exact.Unit(key.detail[0]).Times(bin.Sum)), true
 	default:
-		t.floats, t.hasFloat = t.floats.Plus(b.Floats), true
+		t.decimals.addScaled(bin.Sum, int(key.form))
 	}
-	if t.values += b.Count; t.wantsExtremes {
-		t.offer(&t.least, -1, t.valueOf(form, b.Min))
-		t.offer(&t.most, +1, t.valueOf(form, b.Max))
+	if t.values += bin.Count; t.wantsExtremes {
+		t.offer(&t.least, -1, t.valueOf(key, bin.Min))
+		t.offer(&t.most, +1, t.valueOf(key, bin.Max))
 	}
 }
 
-// valueOf returns the number that a tally's Min or Max stands for. It is valid until the next call.
-func (t *total) valueOf(form []byte, n int64) row.Value {
+// valueOf returns the number that an integer of a bin stands for. It is valid until the next call.
+func (t *total) valueOf(key *binKey, n int64) row.Value {
 	var digits [20]byte
-	switch f := math.Float64frombits(uint64(orderedBits(n))); {
-	case form[0] == floatForm:
-		return row.FloatValue(f)
-	case form[0] == float32Form:
-		return row.Float32Value(float32(f))
-	case form[0] == spelledForm && t.asTyped:
-		return row.Value{Kind: row.Cell, Data: form[1:]}
-	case form[0] == spelledForm:
-		number, _ := row.ParseDecimal(string(form[1:]))
+	switch {
+	case key.form == floatForm || key.form == oddFloatForm:
+		return row.FloatValue(key.float(n))
+	case key.form == float32Form:
+		return row.Float32Value(float32(key.float(n)))
+	case key.form == spelledForm && t.asTyped:
+		return row.Value{Kind: row.Cell, Data: key.spelling().Data}
+	case key.form == spelledForm:
+		number, _ := row.ParseDecimal(key.spelling().String())
 		t.text, _ = number.AppendText(t.text[:0])
-	case form[1] == 0:
+	case key.form == 0:
 		return row.IntValue(n)
 	default:
-		t.text = appendScaled(t.text[:0], strconv.AppendInt(digits[:0], n, 10), int(form[1]))
+		t.text = appendScaled(t.text[:0], strconv.AppendInt(digits[:0], n, 10), int(key.form))
 	}
 	return row.Value{Kind: row.Number, Data: t.text}
 }
 
+func (k *binKey) spelling() row.Value {
+	text, _ := row.CutKey(k.detail)
+	return text
+}
+
+func (k *binKey) float(n int64) float64 {
+	if k.form == oddFloatForm {
+		x, _ := k.spelling().Float64()
+		return x
+	}
+	return exact.Unit(k.detail[0]).Times(exact.IntOf(n)).Float64()
+}
+
 // offer replaces an extreme by v, if v lies beyond it in the given direction.
 func (t *total) offer(e *extreme, direction int, v row.Value) {
-	t.key, _ = row.AppendKey(t.key[:0], v, row.ByNumber, false)
+	t.key, _ = row.AppendKey(t.key[:0], &v, row.ByNumber, false)
 	if len(e.key) == 0 || bytes.Compare(t.key, e.key) == direction {
 		v.Data = append(e.value.Data[:0], v.Data...)
 		e.key, e.value = append(e.key[:0], t.key...), v
@@ -168,8 +190,8 @@ type decimalSum struct {
 	digits, text []byte
 }
 
-func (s *decimalSum) addWide(high int64, low uint64, places int) {
-	s.term.Add(s.term.Lsh(s.term.SetInt64(high), 64), s.low.SetUint64(low))
+func (s *decimalSum) addScaled(units exact.Int, places int) {
+	units.Big(&s.term)
 	s.addTerm(places)
 }
 
@@ -217,4 +239,20 @@ func (s *decimalSum) over(n int64) float64 {
 	divisor := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(s.places)), nil)
 	nearest, _ := new(big.Rat).SetFrac(&s.units, divisor.Mul(divisor, big.NewInt(n))).Float64()
 	return nearest
+}
+
+// appendScaled appends an integer's text with a point before its last digits.
+func appendScaled(dst, integer []byte, places int) []byte {
+	if integer[0] == '-' {
+		dst, integer = append(dst, '-'), integer[1:]
+	}
+	for i := min(len(integer)-places-1, 0); i < len(integer); i++ {
+		if i == len(integer)-places {
+			dst = append(dst, '.')
+		}
+		if dst = append(dst, '0'); i >= 0 {
+			dst[len(dst)-1] = integer[i]
+		}
+	}
+	return dst
 }

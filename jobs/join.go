@@ -193,9 +193,10 @@ func joinKeys(fields []string) func(*row.Row) []byte {
 	var key []byte
 	return func(r *row.Row) []byte {
 		key = key[:0]
-		for _, value := range picker.Pick(r).Values {
+		values := picker.Pick(r).Values
+		for i := range values {
 			start := len(key)
-			if key, _ = row.AppendKey(key, value, row.ByText, false); key[start] == row.NullKey { // any value has a text
+			if key, _ = row.AppendKey(key, &values[i], row.ByText, false); key[start] == row.NullKey { // any value has a text
 				return nil
 			}
 		}

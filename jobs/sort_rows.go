@@ -59,8 +59,9 @@ var sortRows = flow.Define("sort rows", func(p *flow.Pipeline, params sortParams
 		var key, packed []byte
 		for r := range rows {
 			key = key[:0]
-			for i, value := range picker.Pick(r).Values {
-				if key, err = row.AppendKey(key, value, comparisons[i], params.By[i].Reversed); err != nil {
+			values := picker.Pick(r).Values
+			for i := range values {
+				if key, err = row.AppendKey(key, &values[i], comparisons[i], params.By[i].Reversed); err != nil {
 					return fmt.Errorf("field %q: %w", fields[i], err)
 				}
 			}

@@ -3,15 +3,19 @@
 package csv
 
 import (
+	"math/bits"
 	"slices"
+	"sync"
 
 	"golang.org/x/sys/cpu"
+
+	"example.com/tuskless/internal/scan"
 )
 
-// addQuickly does what add does, in one pass. It returns false, and changes nothing,
-// if the processor lacks AVX-512 or the piece has a bare quote or a syntax error.
+// addQuickly does what add does, in one pass over whole blocks. It returns false, and changes
+// nothing, if the processor lacks AVX2 or the piece has a bare quote or a syntax error.
 func (x *index) addQuickly(piece []byte, offset uint32, d dialect) bool {
-	if !cpu.X86.HasAVX512VBMI2 || !cpu.X86.HasAVX512BW || !cpu.X86.HasBMI2 || !cpu.X86.HasPCLMULQDQ {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasBMI2 || !cpu.X86.HasPCLMULQDQ || len(piece)%scan.Width != 0 {
 		return false
 	}
 	var quoting, oneLine uint64
@@ -24,15 +28,26 @@ func (x *index) addQuickly(piece []byte, offset uint32, d dialect) bool {
 	const spareEntries = 16
 	x.cellEnds, x.rowEnds = slices.Grow(x.cellEnds, len(piece)+spareEntries), slices.Grow(x.rowEnds, len(piece)+spareEntries)
 	next := x.carry
-	cells, rows, ok := indexAVX512(x.cellEnds, x.rowEnds, piece, &next, quoting, oneLine, offset, d.delimiter)
+	cells, rows, ok := indexAVX2(x.cellEnds, x.rowEnds, piece, &next, bitPlaces(), quoting, oneLine, offset, d.delimiter)
 	if ok {
 		x.cellEnds, x.rowEnds, x.carry = x.cellEnds[:cells], x.rowEnds[:rows], next
 	}
 	return ok
 }
 
-// indexAVX512 writes after the ends of cellEnds and rowEnds, and returns their new
+// bitPlaces lists the ones of each byte. With it a mask becomes a list with no branch to mispredict.
+var bitPlaces = sync.OnceValue(func() *[256][8]byte {
+	places := new([256][8]byte)
+	for b := range places {
+		for i, rest := 0, uint(b); rest != 0; i, rest = i+1, rest&(rest-1) {
+			places[b][i] = byte(bits.TrailingZeros(rest))
+		}
+	}
+	return places
+})
+
+// indexAVX2 writes after the ends of cellEnds and rowEnds, and returns their new
 // lengths. The piece is not empty, and quoting and oneLine are all ones or zero.
 //
 //go:noescape
-func indexAVX512(cellEnds, rowEnds []uint32, piece []byte, c *carry, quoting, oneLine uint64, offset uint32, delimiter byte) (cells, rows int, ok bool)
+func indexAVX2(cellEnds, rowEnds []uint32, piece []byte, c *carry, places *[256][8]byte, quoting, oneLine uint64, offset uint32, delimiter byte) (cells, rows int, ok bool)

@@ -3,41 +3,32 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// The bytes 0 to 63.
-DATA counting<>+0(SB)/8, $0x0706050403020100
-DATA counting<>+8(SB)/8, $0x0f0e0d0c0b0a0908
-DATA counting<>+16(SB)/8, $0x1716151413121110
-DATA counting<>+24(SB)/8, $0x1f1e1d1c1b1a1918
-DATA counting<>+32(SB)/8, $0x2726252423222120
-DATA counting<>+40(SB)/8, $0x2f2e2d2c2b2a2928
-DATA counting<>+48(SB)/8, $0x3736353433323130
-DATA counting<>+56(SB)/8, $0x3f3e3d3c3b3a3938
-GLOBL counting<>(SB), RODATA|NOPTR, $64
+#define FILL(with, x, y) MOVL with, AX; VMOVD AX, x; VPBROADCASTB x, y
 
-#define FILL(with, vector) MOVL with, AX; VPBROADCASTB AX, vector
+// MASK joins the top bits of Y2 and Y3.
+#define MASK(mask) \
+	VPMOVMSKB Y2, mask \
+	VPMOVMSKB Y3, DX   \
+	SHLQ      $32, DX  \
+	ORQ       DX, mask
 
-// APPEND adds to a list the place of each bit in mask, plus base. It writes 16 entries
-// at a time; the next mask overwrites the spare ones. Z1 is cleared so that it does not
-// wait for its last use.
-#define APPEND(mask, base, list, length, more) \
-	KMOVQ        mask, K1             \
-	VPXOR        X1, X1, X1           \
-	VPCOMPRESSB  Z0, K1, Z1           \
-	VPBROADCASTD base, Z2             \
-	POPCNTQ      mask, mask           \
-	LEAQ         (list)(length*4), DX \
-	ADDQ         mask, length         \
-more:                                 \
-	VPMOVZXBD    X1, Z3               \
-	VPADDD       Z2, Z3, Z3           \
-	VMOVDQU32    Z3, (DX)             \
-	VALIGND      $4, Z1, Z1, Z1       \
-	ADDQ         $64, DX              \
-	SUBQ         $16, mask            \
-	JG           more
+// APPEND adds to a list the place of each bit in the mask's lowest byte, plus base, and moves
+// both on by a byte. It writes eight entries; the next call overwrites the spare ones.
+#define APPEND(mask, base, list, length) \
+	MOVBLZX   mask, DX            \
+	SHRQ      $8, mask            \
+	VPMOVZXBD (R12)(DX*8), Y2     \
+	VPADDD    base, Y2, Y2        \
+	VMOVDQU   Y2, (list)(length*4) \
+	POPCNTL   DX, DX              \
+	ADDQ      DX, length          \
+	VPADDD    Y10, base, base
 
-// func indexAVX512(cellEnds, rowEnds []uint32, piece []byte, c *carry, quoting, oneLine uint64, offset uint32, delimiter byte) (cells, rows int, ok bool)
-TEXT ·indexAVX512(SB), NOSPLIT, $0-121
+#define APPEND_ROWS APPEND(BX, Y12, R9, R11)
+#define APPEND_CELLS APPEND(AX, Y11, R8, R10); APPEND(AX, Y11, R8, R10)
+
+// func indexAVX2(cellEnds, rowEnds []uint32, piece []byte, c *carry, places *[256][8]byte, quoting, oneLine uint64, offset uint32, delimiter byte) (cells, rows int, ok bool)
+TEXT ·indexAVX2(SB), NOSPLIT, $0-129
 	MOVQ         cellEnds_base+0(FP), R8
 	MOVQ         cellEnds_len+8(FP), R10
 	MOVQ         rowEnds_base+24(FP), R9
@@ -45,35 +36,38 @@ TEXT ·indexAVX512(SB), NOSPLIT, $0-121
 	MOVQ         piece_base+48(FP), SI
 	MOVQ         piece_len+56(FP), CX
 	MOVQ         c+72(FP), R14
-	MOVL         offset+96(FP), R12
-	MOVBLZX      delimiter+100(FP), AX
-	VPBROADCASTB AX, Z4
-	FILL($'"', Z5)
-	FILL($'\n', Z6)
-	FILL($'\r', Z7)
-	FILL($0xff, Z8)
-	VMOVDQU64    counting<>(SB), Z0
-	KXNORQ       K7, K7, K7 // which bytes of a block are in the piece
+	MOVQ         places+80(FP), R12
+	MOVL         offset+104(FP), AX
+	VMOVD        AX, X11
+	VPBROADCASTD X11, Y11
+	MOVL         $8, AX
+	VMOVD        AX, X10
+	VPBROADCASTD X10, Y10
+	MOVBLZX      delimiter+108(FP), DX
+	FILL(DX, X4, Y4)
+	FILL($'"', X5, Y5)
+	FILL($'\n', X6, Y6)
+	FILL($'\r', X7, Y7)
+	FILL($0xff, X8, Y8)
 
 block:
-	CMPQ  CX, $64
-	JAE   whole
-	MOVQ  $-1, AX
-	BZHIQ CX, AX, AX
-	KMOVQ AX, K7
-
-whole:
-	VMOVDQU8.Z (SI), K7, Z9
-	VPCMPEQB   Z9, Z4, K2
-	VPCMPEQB   Z9, Z5, K3
-	VPCMPEQB   Z9, Z6, K4
-	VPCMPEQB   Z9, Z7, K5
-	KORQ       K4, K5, K4
-	KMOVQ      K4, BX // breaks
-	KMOVQ      K2, AX
-	ORQ        BX, AX // ends
-	KMOVQ      K3, DI
-	ANDQ       quoting+80(FP), DI // quotes
+	VMOVDQU  (SI), Y0
+	VMOVDQU  32(SI), Y1
+	VPCMPEQB Y0, Y6, Y2
+	VPCMPEQB Y0, Y7, Y9
+	VPOR     Y9, Y2, Y2
+	VPCMPEQB Y1, Y6, Y3
+	VPCMPEQB Y1, Y7, Y9
+	VPOR     Y9, Y3, Y3
+	MASK(BX)                    // breaks
+	VPCMPEQB Y0, Y4, Y2
+	VPCMPEQB Y1, Y4, Y3
+	MASK(AX)
+	ORQ      BX, AX             // ends
+	VPCMPEQB Y0, Y5, Y2
+	VPCMPEQB Y1, Y5, Y3
+	MASK(DI)
+	ANDQ     quoting+88(FP), DI // quotes
 
 	// A carry-less product with all ones is oddSoFar.
 	VMOVQ      DI, X9
@@ -102,7 +96,7 @@ whole:
 	ANDNQ DI, DX, DI
 	SHRQ  $63, R15
 	MOVQ  R15, carry_mayOpen(R14)
-	MOVQ  oneLine+88(FP), DX
+	MOVQ  oneLine+96(FP), DX
 	ANDQ  BX, DX
 	ORQ   DX, DI
 	TESTQ R13, DI
@@ -111,17 +105,26 @@ whole:
 	ANDNQ AX, R13, AX // the bytes that end a cell
 	PEXTQ AX, BX, BX  // which of those cells end a row
 	LEAQ  1(R10), R13
-	APPEND(BX, R13, R9, R11, moreRows)
-	APPEND(AX, R12, R8, R10, moreCells)
+	VMOVD R13, X12
+	VPBROADCASTD X12, Y12
+	APPEND_CELLS
+	APPEND_CELLS
+	APPEND_CELLS
+	APPEND_CELLS
+
+moreRows:
+	APPEND_ROWS
+	APPEND_ROWS
+	TESTQ BX, BX
+	JNZ   moreRows
 	ADDQ  $64, SI
-	ADDL  $64, R12
 	SUBQ  $64, CX
 	JG    block
 
 stop:
 	VZEROUPPER
-	MOVQ  R10, cells+104(FP)
-	MOVQ  R11, rows+112(FP)
+	MOVQ  R10, cells+112(FP)
+	MOVQ  R11, rows+120(FP)
 	TESTQ CX, CX
-	SETLE ok+120(FP)
+	SETLE ok+128(FP)
 	RET

@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"bytes"
 	stdcsv "encoding/csv"
 	"errors"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"example.com/tuskless/internal/scan"
 	"example.com/tuskless/internal/testkit/short"
 )
 
@@ -116,6 +118,7 @@ func TestQuickIndexAgreesWithPlainGo(t *testing.T) {
 	quick, plain := new(index), new(index)
 	for range 3000 {
 		piece, d := []byte(mostlyValid(random, 1+random.IntN(100))), dialect{delimiter: ',', quotes: Quotes(random.IntN(3))}
+		piece = append(piece, bytes.Repeat([]byte{"\n,a"[random.IntN(3)]}, scan.Width-len(piece)%scan.Width)...)
 		for _, x := range []*index{quick, plain} {
 			x.cellEnds, x.rowEnds, x.carry = append(x.cellEnds[:0], 6), x.rowEnds[:0], carry{mayOpen: 1}
 		}

@@ -87,7 +87,7 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 				rows[i].Values = append(rows[i].Values, row.Value{Kind: row.Cell, Data: []byte(cell)})
 			}
 		}
-		_, text, err := write(t, format, rows...)
+		_, text, err := write(t, Rows[row.Row]{Columns: format.Columns, Delimiter: format.Delimiter, Quotes: format.Quotes}, rows...)
 		if err != nil {
 			t.Fatal(err)
 		}

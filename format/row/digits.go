@@ -3,6 +3,8 @@ package row
 import (
 	"bytes"
 	"strconv"
+
+	"example.com/tuskless/internal/shorttext"
 )
 
 // maxDigits limits a number that is written out with no exponent.
@@ -119,19 +121,10 @@ func (d *digits) heldBy(f float64, bits int) bool {
 	return false
 }
 
-// quickInt reads the usual integer: up to 18 digits, perhaps after a minus sign.
+// quickInt reads the usual integer.
 func quickInt(text []byte) (n int64, ok bool) {
-	sign := int64(1)
-	if len(text) > 1 && text[0] == '-' {
-		sign, text = -1, text[1:]
-	}
-	for _, c := range text {
-		if c -= '0'; c > 9 {
-			return 0, false
-		}
-		n = n*10 + int64(c)
-	}
-	return sign * n, uint(len(text)-1) < 18
+	n, places, ok := shorttext.Decimal(text)
+	return n, ok && places == 0
 }
 
 var powersOfTen = [16]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
@@ -139,20 +132,6 @@ var powersOfTen = [16]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e
 // quickFloat reads the usual decimal: up to 15 digits, with no exponent. Both sides
 // of its division are exact, so the result is the nearest float.
 func quickFloat(text []byte) (f float64, ok bool) {
-	sign := 1.0
-	if len(text) > 1 && text[0] == '-' {
-		sign, text = -1, text[1:]
-	}
-	n, scale := int64(0), 0
-	for i, c := range text {
-		switch {
-		case c-'0' <= 9:
-			n = n*10 + int64(c-'0')
-		case c != '.' || scale != 0 || i == len(text)-1:
-			return 0, false
-		default:
-			scale = len(text) - 1 - i
-		}
-	}
-	return sign * float64(n) / powersOfTen[scale&15], uint(len(text)-1) < 15
+	units, places, ok := shorttext.Decimal(text)
+	return float64(units) / powersOfTen[places&15], ok && len(text) <= 15
 }

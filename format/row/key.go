@@ -1,10 +1,15 @@
 package row
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math"
+	"math/bits"
+	"strings"
+	"unicode/utf8"
 
+	"example.com/tuskless/internal/shorttext"
 	"example.com/tuskless/internal/shuffle/ordered"
 )
 
@@ -44,21 +49,23 @@ const (
 )
 
 // AppendKey appends bytes that compare as v does, also with another key after them. If
-// reversed, they compare the other way round, but nulls are still last.
-func AppendKey(dst []byte, v Value, by Comparison, reversed bool) ([]byte, error) {
+// reversed, they compare the other way round, but nulls are still last. It may write to all of dst's capacity.
+func AppendKey(dst []byte, v *Value, by Comparison, reversed bool) ([]byte, error) {
 	start := len(dst)
-	switch isNumber := v.Kind >= Int && v.Kind <= Number; {
-	case v.IsNull() || v.isBlank():
+	switch kind := v.Kind; {
+	case kind <= Null || kind == Cell && len(v.Data) == 0:
 		return append(dst, NullKey), nil
+	case (kind == Cell || kind == Text) && by != ByNumber:
+		dst = appendTextKey(dst, v.Data)
 	case by == ByText:
-		dst = endText(appendShortest(append(dst, textKey), v), start+1)
-	case by == ByNumber || isNumber:
+		dst = endText(appendShortest(append(dst, textKey), *v), start+1)
+	case by == ByNumber || kind >= Int && kind <= Number:
 		var ok bool
 		if dst, ok = appendNumberKey(dst, v); !ok {
 			return dst, fmt.Errorf("%.100q is not a number", v.String())
 		}
 	default:
-		dst = appendTypedKey(dst, v)
+		dst = appendTypedKey(dst, *v)
 	}
 	if reversed {
 		ordered.Invert(dst[start:])
@@ -66,8 +73,65 @@ func AppendKey(dst []byte, v Value, by Comparison, reversed bool) ([]byte, error
 	return dst, nil
 }
 
+func appendTextKey(dst, text []byte) []byte {
+	if window := shorttext.Peek(text); window != nil && len(text) <= shorttext.Size {
+		first, second := shorttext.Words(window)
+		inFirst, inSecond := shorttext.Masks(len(text))
+		if shorttext.Below(first, 2)&inFirst|shorttext.Below(second, 2)&inSecond == 0 {
+			return append(shorttext.Append(append(dst, textKey), text), 0)
+		}
+	}
+	return endText(append(append(dst, textKey), text...), len(dst)+1)
+}
+
+// CutKey takes the first of some keys that are not reversed. If that is a null or a
+// text, it returns its value, which may borrow from keys. A key of any other kind has lost
+// its value's spelling, so the result is Absent.
+func CutKey(keys []byte) (first Value, rest []byte) {
+	size := 1
+	switch class := keys[0]; class {
+	case NullKey:
+		first.Kind = Null
+	case boolKey:
+		size++
+	case clockKey:
+		size += 8
+	case timeKey:
+		size += 8 + 4
+	case positiveKey, negativeKey:
+		if size++; keys[1] == 0 || keys[1] == 0xFF {
+			size += 8
+		}
+		var end byte
+		if class == negativeKey {
+			end = 0x0F
+		}
+		for keys[size]&0x0F != end {
+			size++
+		}
+		size++
+	case textKey, bytesKey, listKey, objectKey:
+		if size = bytes.IndexByte(keys, 0) + 1; class == textKey {
+			first = textOf(keys[1 : size-1])
+		}
+	}
+	return first, keys[size:]
+}
+
+// textOf undoes endText.
+func textOf(escaped []byte) Value {
+	v := Value{Kind: Text, Data: escaped}
+	if bytes.IndexByte(escaped, 1) >= 0 {
+		v.Data = []byte(strings.NewReplacer("\x01\x01", "\x00", "\x01\x02", "\x01").Replace(string(escaped)))
+	}
+	if !utf8.Valid(v.Data) {
+		v.Kind = Cell
+	}
+	return v
+}
+
 func appendTypedKey(dst []byte, v Value) []byte {
-	start, class := len(dst), textKey
+	start := len(dst)
 	switch v.Kind {
 	case Bool:
 		return append(dst, boolKey, byte(v.Int))
@@ -80,11 +144,9 @@ func appendTypedKey(dst []byte, v Value) []byte {
 		return binary.BigEndian.AppendUint32(appendOrdered(append(dst, timeKey), v.Int), uint32(v.Nanos))
 	case List, Object:
 		return endText(AppendText(append(dst, listKey+byte(v.Kind-List)), v), start+1)
-	case Bytes:
-		class = bytesKey
 	default:
+		return endText(append(append(dst, bytesKey), v.Data...), start+1)
 	}
-	return endText(append(append(dst, class), v.Data...), start+1)
 }
 
 func appendOrdered(dst []byte, n int64) []byte {
@@ -93,12 +155,7 @@ func appendOrdered(dst []byte, n int64) []byte {
 
 // endText ends the text in dst[start:] with a zero. Its own bytes 0 and 1 become 1 1 and 1 2.
 func endText(dst []byte, start int) []byte {
-	low := 0
-	for _, c := range dst[start:] {
-		if c <= 1 {
-			low++
-		}
-	}
+	low := bytes.Count(dst[start:], []byte{0}) + bytes.Count(dst[start:], []byte{1})
 	from := len(dst) - 1
 	for dst = append(dst, make([]byte, low)...); low > 0; from-- {
 		if dst[from+low] = dst[from]; dst[from] <= 1 {
@@ -111,26 +168,29 @@ func endText(dst []byte, start int) []byte {
 }
 
 func appendShortest(dst []byte, v Value) []byte {
-	switch v.Kind {
-	case Text, Cell:
-		return append(dst, v.Data...)
-	case Float, Float32, Number:
+	if v.Kind == Float || v.Kind == Float32 || v.Kind == Number {
 		var buffer [32]byte
 		if d, ok := digitsOf(v, buffer[:0]); ok && d.whole()+d.scale() <= maxDigits {
 			return d.appendFixed(dst, d.scale())
 		}
-	default:
 	}
 	return AppendText(dst, v)
 }
 
 // appendNumberKey appends the sign, the place of the point, and the digits two to a byte.
-func appendNumberKey(dst []byte, v Value) (_ []byte, ok bool) {
+func appendNumberKey(dst []byte, v *Value) (_ []byte, ok bool) {
+	units, places, isPlain := v.Int, 0, v.Kind == Int
+	if v.Kind == Cell || v.Kind == Text || v.Kind == Number {
+		units, places, isPlain = shorttext.Decimal(v.Data)
+	}
+	if isPlain && units != 0 && -smallUnits < units && units < smallUnits && places < math.MaxInt8 {
+		return appendSmallNumberKey(dst, units, places), true
+	}
 	var buffer [32]byte
-	d, ok := digitsOf(v, buffer[:0])
+	d, ok := digitsOf(*v, buffer[:0])
 	switch {
 	case !ok:
-		f, ok := nearestFloat(v, 64)
+		f, ok := nearestFloat(*v, 64)
 		return append(dst, unboundedKey(f)), ok && f != 0 // or else its exponent is too long
 	case d.count() == 0:
 		return append(dst, zeroKey), true
@@ -158,6 +218,33 @@ func appendNumberKey(dst []byte, v Value) (_ []byte, ok bool) {
 		ordered.Invert(dst[start:])
 	}
 	return dst, true
+}
+
+// smallUnits has one digit too many for a word of half bytes that ends with a zero.
+const smallUnits = 1e15
+
+// appendSmallNumberKey is appendNumberKey for most numbers, with no loop over their digits.
+func appendSmallNumberKey(dst []byte, units int64, places int) []byte {
+	const eachHalf = 0x1111111111111111
+	sign := uint64(units >> 63)
+	magnitude := (uint64(units) ^ sign) - sign
+	digits := halfBytes(magnitude/1e8)<<32 | halfBytes(magnitude%1e8)
+	zerosBefore := bits.LeadingZeros64(digits) &^ 3
+	digits <<= zerosBefore
+	zerosAfter := bits.TrailingZeros64(digits) &^ 3
+	digits += eachHalf >> zerosAfter << zerosAfter
+	point := byte(16 - zerosBefore/4 - places - math.MinInt8)
+	dst = binary.BigEndian.AppendUint64(append(dst, positiveKey-byte(sign)&(positiveKey-negativeKey), point^byte(sign)), digits^sign)
+	return dst[:len(dst)-(zerosAfter-4)/8]
+}
+
+// halfBytes returns the eight digits of n, the first in the highest half byte.
+func halfBytes(n uint64) uint64 {
+	n += n / 1e4 * (1<<32 - 1e4)
+	n += (n * 5243 >> 19) & 0x7f_0000007f * (1<<16 - 100)
+	n += (n * 103 >> 10) & 0x000f000f_000f000f * (1<<4 - 10)
+	n = (n | n>>8) & 0x0000ffff_0000ffff
+	return (n | n>>16) & 0xffffffff
 }
 
 func unboundedKey(f float64) byte {

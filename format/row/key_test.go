@@ -87,10 +87,11 @@ func TestKeysCompareAsTheirValuesDo(t *testing.T) {
 			var keys [][]byte
 			for range 500 {
 				v := keyValue(r)
-				key, err := row.AppendKey([]byte("\x00before"), v, by, reversed)
+				key, err := row.AppendKey([]byte("\x00before"), &v, by, reversed)
 				if rank, ok := rankOf(v, by); ok != (err == nil) {
 					t.Fatalf("comparison %d of %q, of kind %d: the error is %v", by, v, v.Kind, err)
 				} else if ok {
+					checkCut(t, v, rank, key[len("\x00before"):], reversed)
 					values, ranks, keys = append(values, v), append(ranks, rank), append(keys, key)
 				}
 			}
@@ -110,9 +111,31 @@ func TestKeysCompareAsTheirValuesDo(t *testing.T) {
 	}
 }
 
+func checkCut(t *testing.T, v row.Value, r rank, key []byte, reversed bool) {
+	if reversed {
+		return
+	}
+	want := map[int]row.Kind{textClass: row.Text, nullClass: row.Null}[r.class]
+	if got, rest := row.CutKey(slices.Concat(key, []byte("\x00after"))); string(rest) != "\x00after" || got.Kind != want || want == row.Text && got.String() != r.text {
+		t.Fatalf("the key %x of %q is cut into %q, of kind %d, and %q", key, v, got, got.Kind, rest)
+	}
+}
+
+func TestPlainNumbersHaveTheKeysOfTheirOtherSpellings(t *testing.T) {
+	r := rand.New(rand.NewPCG(11, 12))
+	for range 20000 {
+		text := fmt.Sprint(drawn(r, "", "-"), r.Int64N(1<<r.IntN(62))*drawn[int64](r, 1, 1, 0), drawn(r, "", "0", "000"), drawn(r, "", fmt.Sprintf(".%03d", r.IntN(2000))))
+		text = strings.ReplaceAll(text, " ", "")
+		got, _ := row.AppendKey(nil, &row.Value{Kind: row.Cell, Data: []byte(text)}, row.ByNumber, false)
+		if want, err := row.AppendKey(nil, &row.Value{Kind: row.Cell, Data: []byte(text + "e0")}, row.ByNumber, false); err != nil || !bytes.Equal(got, want) {
+			t.Fatalf("%s has the key %x, want %x, %v", text, got, want, err)
+		}
+	}
+}
+
 func TestANumberWithAnEndlessExponentHasNoKey(t *testing.T) {
 	for _, text := range []string{"1e99999999999", "1e-99999999999"} {
-		if key, err := row.AppendKey(nil, row.Value{Kind: row.Cell, Data: []byte(text)}, row.ByNumber, false); err == nil {
+		if key, err := row.AppendKey(nil, &row.Value{Kind: row.Cell, Data: []byte(text)}, row.ByNumber, false); err == nil {
 			t.Errorf("%s has the key %x", text, key)
 		}
 	}
@@ -160,8 +183,8 @@ func TestPickerFindsWhatGetDoes(t *testing.T) {
 func ExampleAppendKey() {
 	nine, ten := row.Value{Kind: row.Cell, Data: []byte("9.50")}, row.IntValue(10)
 	for _, by := range []row.Comparison{row.ByNumber, row.ByText} {
-		a, _ := row.AppendKey(nil, nine, by, false)
-		b, _ := row.AppendKey(nil, ten, by, false)
+		a, _ := row.AppendKey(nil, &nine, by, false)
+		b, _ := row.AppendKey(nil, &ten, by, false)
 		fmt.Println(bytes.Compare(a, b))
 	}
 	// Output:

@@ -3,6 +3,8 @@ package row
 import (
 	"encoding/binary"
 	"slices"
+
+	"example.com/tuskless/internal/shorttext"
 )
 
 // A Packer turns rows into a few bytes and back, so that they cross a shuffle quickly.
@@ -39,7 +41,7 @@ func (p *Packer) Append(dst []byte, r *Row) []byte {
 		case Time:
 			dst = binary.AppendVarint(binary.AppendVarint(dst, v.Int), int64(v.Nanos))
 		default:
-			dst = appendSized(dst, v.Data)
+			dst = shorttext.Append(binary.AppendUvarint(dst, uint64(len(v.Data))), v.Data)
 		}
 	}
 	return dst
@@ -55,7 +57,7 @@ func (p *Packer) Unpack(packed []byte) *Row {
 	p.row.Names, p.row.Values = names, slices.Grow(p.row.Values[:0], len(names))[:len(names)]
 	for i := range p.row.Values {
 		v := &p.row.Values[i]
-		*v, packed = Value{Kind: Kind(packed[0])}, packed[1:]
+		v.Kind, v.Nanos, v.Int, v.Data, packed = Kind(packed[0]), 0, 0, nil, packed[1:]
 		switch v.Kind {
 		case Absent, Null:
 		case Bool, Int, Date, Clock:

@@ -2,8 +2,9 @@ package row
 
 import (
 	"bytes"
-	"encoding/binary"
 	"unicode/utf8"
+
+	"example.com/tuskless/internal/shorttext"
 )
 
 const chunkSize = 4 << 10
@@ -17,21 +18,16 @@ type textChunks struct {
 
 // clone returns text as a string. Unless trusted, it refuses text that is not UTF-8.
 func (c *textChunks) clone(text []byte, trusted bool) (string, bool) {
-	n := uint(len(text))
-	if n-1 >= 8 || c.free < 8 {
+	window := shorttext.Peek(text)
+	if window == nil || uint(len(text)-1) >= shorttext.Size || c.free < shorttext.Size {
 		return asString(c.cloneBytes(text)), trusted || utf8.Valid(text)
 	}
-	// Short text is moved and checked as one word, made of loads that overlap.
-	var word uint64
-	if n >= 4 {
-		word = uint64(binary.LittleEndian.Uint32(text)) | uint64(binary.LittleEndian.Uint32(text[n-4:]))<<(8*(n-4)&63)
-	} else {
-		word = uint64(text[0]) | uint64(text[n/2])<<(8*(n/2)&63) | uint64(text[n-1])<<(8*(n-1)&63)
-	}
-	room := c.chunk[chunkSize-c.free:]
-	binary.LittleEndian.PutUint64(room, word)
-	c.free -= int(n)
-	return asString(room[:n]), word&0x8080808080808080 == 0 || trusted || utf8.Valid(text)
+	room := (*[shorttext.Size]byte)(c.chunk[chunkSize-c.free:])
+	*room = *window
+	c.free -= len(text)
+	first, second := shorttext.Words(window)
+	inFirst, inSecond := shorttext.Masks(len(text))
+	return asString(room[:len(text)]), (first&inFirst|second&inSecond)&shorttext.Tops == 0 || trusted || utf8.Valid(text)
 }
 
 func (c *textChunks) cloneBytes(data []byte) []byte {

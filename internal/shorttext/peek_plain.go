@@ -1,0 +1,11 @@
+//go:build purego || race || asan || msan
+
+package shorttext
+
+// Peek returns the 16 bytes at the start of text, or nil if it has no room for them.
+func Peek[T string | []byte](text T) *[Size]byte {
+	if all, ok := any(text).([]byte); ok && cap(all) >= Size {
+		return (*[Size]byte)(all[:Size])
+	}
+	return nil
+}
