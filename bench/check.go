@@ -10,12 +10,13 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // A check fails unless a round's outputs are right.
 type check func(round) error
 
-// A round is one run of each of a row's tools.
+// A round is the outputs to check, from one run of each of a row's tools.
 type round struct {
 	machine *machine
 	input   string
@@ -24,6 +25,8 @@ type round struct {
 }
 
 type output struct{ tool, path string }
+
+var errNothingToCompare = errors.New("there is no output to compare")
 
 // sameBytes wants our part files, joined, to equal each peer's output.
 func sameBytes(r round) error {
@@ -53,6 +56,36 @@ func inputSorted(r round) error {
 		}
 		return nil
 	})
+}
+
+// sameRows wants the rows of each peer's file, which has the given format, in the same order.
+func sameRows(format string) check {
+	return func(r round) error {
+		if len(r.peers) == 0 {
+			return errNothingToCompare
+		}
+		command := []string{engines.python(), "bench/same_rows.py", format, `"$IN"`}
+		for _, peer := range r.peers {
+			command = append(command, "'"+peer.path+"'")
+		}
+		if err := r.machine.setUp(engines.install()); err != nil {
+			return err
+		}
+		_, err := r.machine.shell(strings.Join(command, " "), r.ours.path, "")
+		return err
+	}
+}
+
+// tidied gives check what filter makes of each peer's output.
+func tidied(filter string, check check) check {
+	return func(r round) error {
+		for _, peer := range r.peers {
+			if _, err := r.machine.shell(`{ `+filter+`; } <"$IN" >"$OUT" && mv "$OUT" "$IN"`, peer.path, peer.path+".tidy"); err != nil {
+				return err
+			}
+		}
+		return check(r)
+	}
 }
 
 // closeNumbers wants each peer's lines of a key and a number, with numbers that differ by at most a share.
@@ -113,7 +146,7 @@ func compare(ours output, others []output, checkOrder func(ours, theirs digest) 
 		return err
 	}
 	if got.lines == 0 || len(others) == 0 {
-		return errors.New("there is no output to compare")
+		return errNothingToCompare
 	}
 	for _, other := range others {
 		want, err := digestOf(other.path, seed)

@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -19,51 +19,53 @@ import (
 // A machine runs the benchmark's commands.
 type machine struct {
 	ctx     context.Context
-	cache   string // tools and inputs, kept between runs
-	scratch string // our programs, outputs and spills; on the cache's disk
-	settle  string // the command that comes before each timed one
+	cache   string          // tools, inputs and results, kept between runs
+	scratch string          // our programs, outputs and spills; on the cache's disk
+	settle  string          // the command that comes before each timed one
+	done    map[string]bool // the commands that setUp has run
+}
+
+func cacheFolder() string {
+	home := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache"))
+	return filepath.Join(home, "tuskless", "bench")
 }
 
 func newMachine(ctx context.Context) (*machine, error) {
-	home := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache"))
-	cache := filepath.Join(home, "tuskless")
-	if err := os.MkdirAll(filepath.Join(cache, "bench"), 0o777); err != nil {
+	cache := cacheFolder()
+	if err := os.MkdirAll(cache, 0o777); err != nil {
 		return nil, err
 	}
-	scratch, err := os.MkdirTemp(filepath.Join(cache, "bench"), "run-")
-	return &machine{ctx: ctx, cache: cache, scratch: scratch}, err
+	scratch, err := os.MkdirTemp(cache, "run-")
+	return &machine{ctx: ctx, cache: cache, scratch: scratch, done: map[string]bool{}}, err
 }
 
 func (m *machine) close() { _ = os.RemoveAll(m.scratch) }
 
 func (m *machine) build(packages []string) error {
-	bin := filepath.Join(m.scratch, "bin")
-	if _, err := m.shell(`CGO_ENABLED=0 go build -o "$OUT/" `+strings.Join(packages, " "), "", bin); err != nil {
-		return err
-	}
-	m.settle = "sync && warm"
-	return prependPath(bin)
+	_, err := m.shell(`CGO_ENABLED=0 go build -o "$BIN/" `+strings.Join(packages, " "), "", "")
+	return err
 }
 
-// install puts program on PATH, from a conda-forge package if it is not there.
-func (m *machine) install(program, condaPackage string) error {
-	if _, err := exec.LookPath(program); err == nil {
+// setUp runs a command, unless it is empty or has run before.
+func (m *machine) setUp(command string) error {
+	if command == "" || m.done[command] {
 		return nil
 	}
-	prefix := filepath.Join(m.cache, program)
-	binary := filepath.Join(prefix, "bin", program)
-	if _, err := os.Stat(binary); err != nil {
-		log.Printf("installing %s", condaPackage)
-		if _, err := m.shell(`micromamba create --yes --quiet --prefix "$OUT" --channel conda-forge `+condaPackage, "", prefix); err != nil {
-			return fmt.Errorf("%s is not on PATH, and cannot be installed: %w", program, err)
-		}
-	}
-	return os.Symlink(binary, filepath.Join(m.scratch, "bin", program))
+	_, err := m.shell(command, "", "")
+	m.done[command] = err == nil
+	return err
 }
 
-func prependPath(folder string) error {
-	return os.Setenv("PATH", folder+string(os.PathListSeparator)+os.Getenv("PATH"))
+// version returns the first version number that a command prints.
+func (m *machine) version(command string) (string, error) {
+	printed, err := m.command(command, "", "").CombinedOutput()
+	if number := versionNumber.Find(printed); number != nil {
+		return string(number), nil
+	}
+	return "", errors.Join(fmt.Errorf("%s printed no version: %s", command, printed), err)
 }
+
+var versionNumber = regexp.MustCompile(`\d+(\.\d+)+`)
 
 // A usage is what a command took.
 type usage struct {
@@ -73,11 +75,18 @@ type usage struct {
 	cpu  time.Duration
 }
 
-func (m *machine) shell(command, in, out string) (usage, error) {
+func (m *machine) command(command, in, out string) *exec.Cmd {
+	bin := filepath.Join(m.scratch, "bin")
 	cmd := exec.CommandContext(m.ctx, "bash", "-o", "pipefail", "-c", command)
-	cmd.Env = append(os.Environ(), "LC_ALL=C", "TMPDIR="+m.scratch, "IN="+in, "OUT="+out)
+	cmd.Env = append(os.Environ(), "LC_ALL=C", "TMPDIR="+m.scratch, "CACHE="+m.cache, "IN="+in, "OUT="+out,
+		"BIN="+bin, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	return cmd
+}
+
+func (m *machine) shell(command, in, out string) (usage, error) {
+	cmd := m.command(command, in, out)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return usage{}, fmt.Errorf("%s: %w\n%s", command, err, bytes.TrimSpace(output))
 	}
@@ -86,17 +95,4 @@ func (m *machine) shell(command, in, out string) (usage, error) {
 		peak *= 1024
 	}
 	return usage{peak, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}, nil
-}
-
-// stolenTime returns how long a virtual machine's CPUs have waited for its host.
-// Only Linux tells.
-func stolenTime() time.Duration {
-	const steal, tick = 8, 10 * time.Millisecond
-	stat, _ := os.ReadFile("/proc/stat")
-	fields := strings.Fields(string(stat))
-	if len(fields) <= steal {
-		return 0
-	}
-	ticks, _ := strconv.Atoi(fields[steal])
-	return time.Duration(ticks) * tick
 }

@@ -17,32 +17,61 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 )
+
+type options struct {
+	variant
+	runs             int
+	results          string
+	prepare, missing bool
+}
 
 func main() {
 	log.SetFlags(0)
 	log.SetPrefix("bench: ")
-	runs := flag.Int("runs", 5, "how often each command runs")
-	scale := flag.Float64("scale", 1, "what to multiply the size of each input by")
-	jsonPath := flag.String("json", "", "the `file` for raw results (default results.json in the cache folder)")
-	publish := flag.Bool("publish", false, "put the saved results of all rows in docs/performance.md and its chart")
+	var o options
+	flag.IntVar(&o.runs, "runs", 5, "how often each command runs")
+	flag.IntVar(&o.Seed, "seed", 1, "the seed of the inputs")
+	flag.Float64Var(&o.Scale, "scale", 1, "what to multiply the size of each input by")
+	flag.StringVar(&o.results, "json", "", "the `file` that results are saved in (default: one for each seed and scale, in the cache folder)")
+	flag.BoolVar(&o.prepare, "prepare", false, "only make the inputs and install the peers")
+	flag.BoolVar(&o.missing, "missing", false, "leave out the rows that have saved results")
+	publish := flag.Bool("publish", false, "only put the saved results in docs/performance.md and its chart")
 	flag.Usage = func() {
 		fmt.Fprintf(os.Stderr, "usage: bench/run [FLAG…] [ROW…]\n\nRows: %s\n\n", rowNames())
 		flag.PrintDefaults()
 	}
 	flag.Parse()
-	if *runs < 1 || *scale <= 0 {
+	if o.runs < 1 || o.Scale <= 0 {
 		log.Fatal("-runs and -scale must be above zero")
 	}
-	if err := run(flag.Args(), *runs, *scale, *jsonPath, *publish); err != nil {
+	if o.results == "" {
+		o.results = filepath.Join(cacheFolder(), fmt.Sprintf("results-seed%d-scale%g.json", o.Seed, o.Scale))
+	}
+	saved, err := loadReport(o.results, o.variant)
+	switch {
+	case err != nil:
+	case !*publish:
+		err = run(flag.Args(), o, saved)
+	case flag.NArg() > 0:
+		err = errors.New("-publish takes no rows: measure them first")
+	default:
+		err = saved.publish("docs/performance.md", "docs/performance.svg")
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(names []string, runs int, scale float64, jsonPath string, publish bool) error {
+// run measures rows, and saves each one's result as soon as it has it.
+func run(names []string, o options, saved report) error {
 	rows, err := selectRows(names)
 	if err != nil {
 		return err
+	}
+	if o.missing {
+		rows = slices.DeleteFunc(rows, func(r row) bool { _, ok := saved.row(r.name); return ok })
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -51,32 +80,38 @@ func run(names []string, runs int, scale float64, jsonPath string, publish bool)
 		return err
 	}
 	defer m.close()
+	m.settle = "sync"
 	if err := m.build(programs); err != nil {
 		return err
 	}
 
-	report := newReport(scale)
+	var results []rowResult
 	var errs []error
 	for _, row := range rows {
-		result, err := measure(m, row, runs, scale)
+		start := time.Now()
+		contest, err := prepare(m, row, o.variant)
+		if err == nil && !o.prepare {
+			err = contest.measure(o.runs)
+		}
 		if ctx.Err() != nil {
-			return context.Cause(ctx)
+			errs = append(errs, context.Cause(ctx))
+			break
 		}
 		if err != nil {
-			result.Error = err.Error()
+			contest.result.Error = err.Error()
 			errs = append(errs, fmt.Errorf("%s: %w", row.name, err))
 		}
-		report.Rows = append(report.Rows, result)
+		if !o.prepare {
+			log.Printf("%s: %s, in %.0f s", row.name, contest.result.verdict(), time.Since(start).Seconds())
+			results = append(results, contest.result)
+			errs = append(errs, saved.add(contest.result, o.results))
+		}
 	}
-	if jsonPath == "" {
-		jsonPath = filepath.Join(m.cache, "bench", "results.json")
+	if len(results) > 0 {
+		log.Printf("raw results are in %s", o.results)
+		errs = append(errs, printTable(os.Stdout, results))
 	}
-	log.Printf("raw results go to %s", jsonPath)
-	saved, err := report.save(jsonPath)
-	if err = errors.Join(append(errs, err, report.print(os.Stdout))...); err != nil || !publish {
-		return err
-	}
-	return saved.publish("docs/performance.md", "docs/performance.svg")
+	return errors.Join(errs...)
 }
 
 func selectRows(names []string) ([]row, error) {

@@ -1,66 +1,111 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 )
 
-// duckDB runs query on the table t: the input, cut at each delimiter into columns.
-func duckDB(target float64, delimiter, columns, query string) peer {
-	const dialect = `quote='', escape='', header=false`
-	sql := fmt.Sprintf("set threads=%d; set temp_directory='$TMPDIR/duckdb'; "+
-		"copy (with t as (from read_csv('$IN', columns={%s}, auto_detect=false, delim='%s', %s)) %s) "+
-		`to '$OUT' (format csv, delim '\t', quote '', escape '', header false)`,
-		runtime.GOMAXPROCS(0), columns, delimiter, dialect, query)
+// A peer is another tool that does a row's work.
+type peer struct {
+	name    string
+	command string
+	target  float64 // its time over ours should be at least this
+	install string  // a command that gets the tool
+	version string  // a command that prints the tool's version
+	maxRuns int     // if set, caps -runs
+
+	// Of a row's rivals only the fastest is held to the target.
+	rival bool
+	// A yardstick does other work, so its output is not compared with ours.
+	yardstick bool
+	// timesItself tells that the command writes its own seconds, without its start, to $OUT.seconds.
+	timesItself bool
+
+	// input, if set, takes the place of the row's. If it is smaller, times are scaled up to match.
+	input *dataset
+	// plusHalf, if set, is a command on the row's input, half of whose time is added.
+	plusHalf string
+}
+
+// fastestOf makes rivals of peers.
+func fastestOf(target float64, peers ...peer) []peer {
+	for i := range peers {
+		peers[i].rival, peers[i].target = true, target
+	}
+	return peers
+}
+
+// A venv is a Python environment, named by the packages that it has.
+type venv string
+
+const engines venv = "duckdb==2.0.1 chdb==4.6.0 chdb-core==26.12.0 polars==2.2.0"
+
+func (v venv) folder() string {
+	return `"$CACHE"/` + strings.NewReplacer("==", "-", " ", "-").Replace(string(v))
+}
+
+func (v venv) python() string { return v.folder() + "/bin/python" }
+
+func (v venv) install() string {
+	return fmt.Sprintf(`[[ -e %[1]s/installed ]] || { python3 -m venv %[1]s && %[1]s/bin/pip install --quiet %s && touch %[1]s/installed; }`,
+		v.folder(), v)
+}
+
+// peer runs a script that times itself, and has the version of one of the packages.
+func (v venv) peer(name, pkg, script string) peer {
 	return peer{
-		name: "DuckDB", target: target, command: `duckdb -init /dev/null -bail -c "` + sql + `"`,
-		install: func(m *machine) error { return m.install("duckdb", "duckdb-cli=1.5.1") },
+		name: name, timesItself: true, install: v.install(), version: fmt.Sprintf(`ls %s/lib/*/site-packages | grep '^%s-'`, v.folder(), pkg),
+		command: fmt.Sprintf(`%s %s %d "$IN" "$OUT"`, v.python(), script, runtime.GOMAXPROCS(0)),
 	}
 }
 
-// duckDBWords counts the words of an expression in which only spaces part them.
-func duckDBWords(spaced string) peer {
-	return duckDB(1.6, "\x01", "line: 'varchar'",
-		"select w, count(*) from (select unnest(string_split("+spaced+", ' ')) w from t) where w <> '' group by w order by w")
-}
-
-// inPython runs one of the jobs of peers.py.
-func inPython(engine, job string, target float64) peer {
-	arguments := fmt.Sprintf("bench/peers.py %s %s", engine, job)
-	return pythonScript(engine+" 2", "duckdb==2.0.1 polars==2.2.0", arguments, target)
-}
-
-func rensa(target float64) peer {
-	return pythonScript("rensa", "rensa==0.5.0 orjson==3.13.0", "bench/near.py rensa", target)
-}
-
-func datatrove(target float64) peer {
-	p := pythonScript("datatrove", "datatrove==0.10.1 orjson==3.13.0 regex==2026.12.32 spacy==3.8.21 tokenizers==1.0.1 xxhash==3.8.2", "bench/near.py datatrove", target)
-	p.maxRuns = 1
-	return p
-}
-
-// pythonScript runs a script that times itself, in an environment that has the packages.
-func pythonScript(name, packages, arguments string, target float64) peer {
-	venv := strings.NewReplacer("==", "-", " ", "-").Replace(packages)
-	install := func(m *machine) error {
-		folder := filepath.Join(m.cache, "bench")
-		_, err := m.shell(`[[ -e $OUT/installed ]] || { python3 -m venv "$OUT" && "$OUT/bin/pip" install --quiet `+packages+` && touch "$OUT/installed"; }`,
-			"", filepath.Join(folder, venv))
-		return errors.Join(err, os.Setenv("VENVS", folder))
+// onEngines runs one of the jobs of peers.py on each engine.
+func onEngines(job string) []peer {
+	return []peer{
+		duckDB(job),
+		engines.peer("ClickHouse", "chdb_core", "bench/peers.py ClickHouse "+job),
+		engines.peer("Polars", "polars", "bench/peers.py Polars "+job),
 	}
-	command := fmt.Sprintf(`"$VENVS/%s/bin/python" %s %d "$IN" "$OUT"`, venv, arguments, runtime.GOMAXPROCS(0))
-	return peer{name: name, target: target, command: command, install: install, timesItself: true}
+}
+
+func duckDB(job string) peer { return engines.peer("DuckDB", "duckdb", "bench/peers.py DuckDB "+job) }
+
+func fastestEngine(target float64, job string) []peer { return fastestOf(target, onEngines(job)...) }
+
+func rensa() peer {
+	return venv("rensa==0.5.0 orjson==3.13.0").peer("rensa", "rensa", "bench/near.py rensa")
+}
+
+func datatrove() peer {
+	const packages = "datatrove==0.10.1 orjson==3.13.0 regex==2026.12.32 spacy==3.8.21 tokenizers==1.0.1 xxhash==3.8.2"
+	return venv(packages).peer("datatrove", "datatrove", "bench/near.py datatrove")
+}
+
+// fromConda returns the command that puts a program of a conda-forge package on PATH.
+func fromConda(program, pkg, version string) string {
+	return fmt.Sprintf(`prefix=$CACHE/%[2]s-%[3]s
+		[[ -e $prefix/bin/%[1]s ]] || micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge %[2]s=%[3]s &&
+		ln -s "$prefix/bin/%[1]s" "$BIN"`, program, pkg, version)
+}
+
+var pigz = fromConda("pigz", "pigz", "2.8")
+
+// ripgrep counts matches, and leaves them in order of text.
+func ripgrep(pattern string) peer {
+	return peer{
+		name: "rg -o | sort | uniq -c", install: fromConda("rg", "ripgrep", "15.2.0"), version: "rg --version",
+		command: fmt.Sprintf(`rg --no-config -o '%s' "$IN" | %s | uniq -c >"$OUT"`, pattern, sortCommand("2G")),
+	}
 }
 
 // gnuSort compares whole lines unless given keys, since that is its fastest way.
-func gnuSort(target float64, buffer, keys string) peer {
-	return peer{name: "sort -S" + buffer + keys, target: target, command: sortCommand(buffer) + keys + ` -o "$OUT" "$IN"`}
+func gnuSort(buffer, keys string) peer {
+	return peer{name: "sort -S" + buffer + keys, version: "sort --version", command: sortCommand(buffer) + keys + ` -o "$OUT" "$IN"`}
 }
+
+// gnuSorts has two sizes of buffer, since which is faster depends on the machine.
+func gnuSorts() []peer { return []peer{gnuSort("64M", ""), gnuSort("2G", "")} }
 
 func sortCommand(buffer string) string {
 	return fmt.Sprintf("sort -S%s --parallel=%d", buffer, runtime.GOMAXPROCS(0))
@@ -80,14 +125,14 @@ func hadoopStreaming(target float64, maxRuns int, arguments string) peer {
 
 // hadoop runs a class in local mode, on all cores and with no idle waits.
 func hadoop(target float64, maxRuns int, class, arguments string) peer {
-	command := fmt.Sprintf(`java -Xmx4g -XX:+UseParallelGC -cp "$(interop/hadoop/classpath)" org.apache.hadoop.%s`+
+	const classPath = "interop/hadoop/classpath"
+	command := fmt.Sprintf(`java -Xmx4g -XX:+UseParallelGC -cp "$(`+classPath+`)" org.apache.hadoop.%s`+
 		` -D hadoop.tmp.dir="$TMPDIR/hadoop" -D mapreduce.client.completion.pollinterval=50`+
 		` -D mapreduce.client.progressmonitor.pollinterval=50 -D mapreduce.task.io.sort.mb=512`+
 		` -D mapreduce.local.map.tasks.maximum=%[2]d -D mapreduce.local.reduce.tasks.maximum=%[2]d %s`,
 		class, runtime.GOMAXPROCS(0), arguments)
-	install := func(m *machine) error {
-		_, err := m.shell("interop/hadoop/classpath", "", "")
-		return err
+	return peer{
+		name: "Hadoop", target: target, maxRuns: maxRuns, command: command,
+		install: classPath, version: `ls "$(dirname "$(` + classPath + `)")" | grep ^hadoop-streaming`,
 	}
-	return peer{name: "Hadoop", target: target, maxRuns: maxRuns, command: command, install: install}
 }
