@@ -13,19 +13,13 @@ import (
 // A Context takes the output of a [Mapper] or [Reducer], and is its [Task].
 type Context[K, V any] struct {
 	*Task
-	emit     func(K, V)
-	emitting task.Emitting
+	emit func(K, V) // makes the check of [task.Guarded]
 }
 
 // Emit outputs a record, and copies it. If it fails, the attempt does: the input
 // ends and the context is cancelled. One goroutine at a time may call it, and
 // the attempt fails if two are seen to; [Concurrently] runs many.
-func (c *Context[K, V]) Emit(key K, value V) {
-	if c.emitting.Enter() {
-		c.emit(key, value)
-		c.emitting.Leave()
-	}
-}
+func (c *Context[K, V]) Emit(key K, value V) { c.emit(key, value) }
 
 // A Task is what running code knows of its attempt. It is also the attempt's
 // [context.Context], cancelled when the attempt or the job fails. Its methods,
@@ -38,7 +32,7 @@ type Task struct {
 func (t *Task) current() *task.Attempt { return task.Of(t.Context) }
 
 func newContext[K, V any](attempt *task.Attempt, emit func(K, V)) *Context[K, V] {
-	return &Context[K, V]{Task: &Task{Context: attempt.Context()}, emit: emit, emitting: task.Emitting{Attempt: attempt}}
+	return &Context[K, V]{Task: &Task{Context: attempt.Context()}, emit: emit}
 }
 
 // Attempt identifies the job, the task and this try at it. Map task N reads

@@ -15,7 +15,7 @@ func TestAUsersPackageInlinesTheCallsForEachRecord(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, said)
 	}
-	for _, call := range []string{"task.(*Attempt).Proceed", "task.(*Emitting).Enter", "shuffle.(*Stream).Next", "shuffle.(*Stream).Value", "shuffle.peek"} {
+	for _, call := range []string{"task.(*Attempt).Proceed", "task.(*Emitting).Enter", "shuffle.(*Stream).Next", "shuffle.(*Stream).Value", "shuffle.maskedWords"} {
 		if !strings.Contains(string(said), "inlining call to "+call+"\n") {
 			t.Errorf("%s is not inlined", call)
 		}

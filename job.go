@@ -148,7 +148,7 @@ func (j *Job[K, V]) check(reducers int, between *typed.Shuffle[K, V], codecName 
 	return j.Output.check(codecName)
 }
 
-// A sink calls run with a function that takes a record to a task's target.
+// A sink calls run with a function that takes a record to a task's target, and is [task.Guarded].
 type sink[K, V any] func(a *task.Attempt, to task.Target, run func(emit func(K, V)) error) error
 
 func (j *Job[K, V]) mapStage(out sink[K, V]) *engine.Stage {

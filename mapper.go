@@ -113,9 +113,9 @@ func serveCalls[KI, VI, K, V any](
 ) {
 	var current *call[KI, VI, K, V]
 	cloneKey, cloneValue := ordered.Cloner[K](), ordered.Cloner[V]()
-	c := newContext(attempt, func(key K, value V) {
+	c := newContext(attempt, task.Guarded(attempt, func(key K, value V) {
 		current.keys, current.values = append(current.keys, cloneKey(key)), append(current.values, cloneValue(value))
-	})
+	}))
 	c.Context, c.position = ctx, func() input.Position { return current.position }
 	for current = range work {
 		if current.err = context.Cause(ctx); current.err == nil {

@@ -32,12 +32,12 @@ func Reduce[K, V, KO, VO any](reducer Reducer[K, V, KO, VO], format output.Forma
 		memory: func(settings output.Settings) int64 { return output.Memory(format, settings) },
 		check:  func(codec string) error { return cmp.Or(output.Check(format), output.CheckCodec(format, codec)) },
 		reduce: func(a *task.Attempt, group *Group[K, V], to task.Target) error {
-			return typed.Write(a, format, to, func(emit func(KO, VO)) error { return reducer(newContext(a, emit), group.all) })
+			return typed.Write(a, format, to, func(emit func(KO, VO)) error { return reducer(newContext(a, task.Guarded(a, emit)), group.all) })
 		},
 	}
 	if format, ok := format.(output.Format[K, V]); ok {
 		out.bypass = func(a *task.Attempt, to task.Target, run func(func(K, V)) error) error {
-			return typed.Write(a, format, to, run)
+			return typed.Write(a, format, to, func(emit func(K, V)) error { return run(task.Guarded(a, emit)) })
 		}
 	}
 	return out

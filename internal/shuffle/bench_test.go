@@ -173,12 +173,21 @@ func BenchmarkWriteFile(b *testing.B) {
 
 func sum(a, b uint64) uint64 { return a + b }
 
-func countKeys(t testing.TB, c *Collector, keys packedKeys) []*Run {
-	table := NewTable(c, sum, binary.AppendUvarint)
-	for key := range keys.all {
-		if err := table.Add(key, 1); err != nil {
+func adder[V any](t testing.TB, table *Table[V]) func([]byte, V) {
+	gate := openGate(nil)
+	gate.Fail = func(err error) {
+		if err != nil {
 			t.Fatal(err)
 		}
+	}
+	return Adder[[]byte](table, gate)
+}
+
+func countKeys(t testing.TB, c *Collector, keys packedKeys) []*Run {
+	table := NewTable(c, sum, binary.AppendUvarint)
+	add := adder(t, table)
+	for key := range keys.all {
+		add(key, 1)
 	}
 	check(t, table.Flush())
 	runs, err := c.Finish()

@@ -39,8 +39,8 @@ type Lane struct {
 	scratch scratchFile // for runs that are merged before their time
 	parts   []*Lane
 
-	// lastSlots is what the last table needed. The next starts there, since a loop's rounds are alike.
-	lastSlots int
+	// lastKeys is what the last table needed. The next starts there, since a loop's rounds are alike.
+	lastKeys int
 
 	sorter sorter
 	writer runWriter

@@ -77,11 +77,12 @@ func TestATableStepsAsideAndComesBack(t *testing.T) {
 	c := new(disk).lane(t, 64<<20).begin(hashed(1))
 	table := NewTable(c, sum, binary.AppendUvarint)
 	table.trial = 1024
+	add := adder(t, table)
 	for i := range 1024 {
-		check(t, table.Add(binary.AppendUvarint(nil, uint64(i)), 1))
+		add(binary.AppendUvarint(nil, uint64(i)), 1)
 	}
 	for range 100_000 {
-		check(t, table.Add([]byte("hot"), 1))
+		add([]byte("hot"), 1)
 	}
 	check(t, table.Flush())
 	if got, want := c.Stats(), (Stats{CombineInput: 101_024, CombineOutput: 1024 + restFactor*1024 + 1}); got != want {
@@ -94,19 +95,24 @@ func TestStructuredKeysSpreadOverATable(t *testing.T) {
 	for shift := 0; shift <= 48; shift += 8 {
 		for _, size := range []int{8, 15} {
 			table := NewTable(l.begin(hashed(1)), sum, binary.AppendUvarint)
-			key := make([]byte, size)
+			key, add := make([]byte, size), adder(t, table)
 			for i := range uint64(10_000) {
 				binary.BigEndian.PutUint64(key[size-8:], i<<shift)
-				check(t, table.Add(key, 1))
+				add(key, 1)
 			}
-			steps := 0
-			for i, s := range table.slots {
-				if s.lo != 0 {
-					steps += (i - table.hasher.home(s.hi, s.lo) + len(table.slots)) % len(table.slots)
+			wrong := 0
+			for number, s := range table.slots[1:] {
+				hashes := []uint32{table.hasher.hash(s.hi, s.lo)}
+				guess := table.index.guess(hashes, &table.slots[0].hi, 24)[0]
+				if plain := table.index.guessPlain(hashes, &table.slots[0].hi, 24)[0]; plain != guess {
+					t.Fatalf("the guess is slot %d, and the plain one %d", guess, plain)
+				}
+				if int(guess) != number+1 {
+					wrong++
 				}
 			}
-			if steps > 2*table.used {
-				t.Errorf("shift %d, size %d: %d keys are %d slots from home", shift, size, table.used, steps)
+			if wrong > len(table.slots)/10 {
+				t.Errorf("shift %d, size %d: %d of %d guesses are wrong", shift, size, wrong, len(table.slots))
 			}
 		}
 	}

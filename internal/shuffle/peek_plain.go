@@ -2,9 +2,9 @@
 
 package shuffle
 
-func peek(key []byte) *[16]byte {
-	if cap(key) < 16 {
-		return nil
+func peek[K string | []byte](key K) *[16]byte {
+	if all, ok := any(key).([]byte); ok && cap(all) >= 16 {
+		return (*[16]byte)(all[:16])
 	}
-	return (*[16]byte)(key[:16])
+	return nil
 }

@@ -151,9 +151,10 @@ func (j *randomJob) mapTask(t *testing.T, l *Lane, records []record) []*Run {
 	c := l.begin(j.spec)
 	if j.table {
 		table := NewTable(c, affine.then, appendAffine)
-		table.trial = pick(j.Rand, 64, firstTrial)
+		table.trial = pick(j.Rand, 64, trialRecords)
+		add := adder(t, table)
 		for _, r := range records {
-			check(t, table.Add(r.key, affineOf(r.value)))
+			add(r.key, affineOf(r.value))
 		}
 		check(t, table.Flush())
 		records = nil

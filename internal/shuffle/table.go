@@ -2,54 +2,65 @@ package shuffle
 
 import (
 	"encoding/binary"
-	"hash/maphash"
 	"math"
-	"math/bits"
-	"math/rand/v2"
 )
 
 const (
-	inlineKey = 15
-	longKey   = 0xff
-	maxBatch  = 256
-	minSlots  = 256
-	// A table judges its use after firstTrial records. If too few keys repeat, it
-	// steps aside for restFactor times as many, then makes a trial twice as long.
-	firstTrial = 1 << 16
-	restFactor = 4
+	maxBatch = 256
+	// batchBytes keeps a batch of large values in the nearest cache.
+	batchBytes = 8 << 10
+
+	// A table judges its use after each trial of this many records. If too few keys repeat,
+	// it steps aside for restFactor times as many, and next time for twice as long.
+	trialRecords  = 1 << 16
+	restFactor    = 4
+	maxRestFactor = 64
+	// With more keys than this, waiting for them to repeat costs more than it saves.
+	manyKeys = 2 << 20
 )
 
 // A slot holds a key and its value so far. A short key is the first 15 bytes of
 // hi and lo, and then its length plus one. Of a long key, hi is the hash, and lo
-// is where the key is stored and then the byte longKey. In a free slot lo is 0.
+// is where the key is stored and then a byte of marks.
 type slot[V any] struct {
 	hi, lo uint64
 	value  V
 }
 
-// A Table combines the values of equal keys before they reach a collector.
+// What the last byte of a slot's lo holds. Each mark keeps a record from equalling a slot.
+const (
+	inlineKey  = 15
+	lengthMask = 0x1f
+	vacantMark = 0x20 // the value has been passed on
+	longMark   = 0x40
+	stagedMark = 0x80 // the long key is still with the batch
+)
+
+// A Table combines the values of equal keys before they reach a collector. [Adder] gives it records.
 type Table[V any] struct {
 	batch              [maxBatch]slot[V] // records that wait, so that their cache misses overlap
+	hashes             [maxBatch]uint32  // of their keys
 	waiting, batchSize int
-	resting            int // records that will go straight to the collector
+	staged             []byte // their long keys, each after its length
+	hasher             hasher
+	gate               Gate
+	busy               bool
 
-	slots    []slot[V] // open addressing with linear probing
-	used     int
-	halvings int       // how often the largest size was halved to give this one
-	largest  []slot[V] // the slots grow in place, since fresh pages are dear
+	// The slots are in order of arrival, so frequent keys share cache lines, and
+	// no page is touched before it is needed. The first stays empty, and matches no key.
+	slots    []slot[V]
+	keys     []byte // their long keys
+	index    index
 	pointers pointers[V]
-	keys     []byte // long keys of the slots, each after its length
-	staged   []byte // those of the batch
-	hasher   hasher
-	longSeed maphash.Seed
 
+	resting, nextRest    int // records that will go straight to the collector
 	trial, tried, missed int
 
-	out           *Collector
-	fold          func(a, b V) V
-	pass          func(key []byte, value V) error // adds to out
-	key           [16]byte
-	taken, passed int64
+	out                     *Collector
+	fold                    func(a, b V) V
+	pass                    func(key []byte, value V) error // adds to out
+	key                     [16]byte
+	taken, passed, keyBytes int64
 }
 
 // NewTable returns a table in front of c. It lies outside Go's heap, so a value with a
@@ -65,44 +76,36 @@ func NewTable[V any](c *Collector, fold func(a, b V) V, encode func(dst []byte, 
 
 func newTable[V any](c *Collector, fold func(a, b V) V, pass func([]byte, V) error) *Table[V] {
 	t := &Table[V]{
-		out: c, pointers: pointersIn[V](), fold: fold, pass: pass, trial: firstTrial,
-		hasher: hasher{seedHi: rand.Uint64(), seedLo: rand.Uint64()}, longSeed: maphash.MakeSeed(),
+		out: c, pointers: pointersIn[V](), fold: fold, pass: pass, hasher: newHasher(),
+		trial: trialRecords, nextRest: restFactor, batchSize: 1,
 	}
 	if err := c.lane.reserve(); err != nil {
 		c.fail(err)
-	}
-	region := c.lane.hashing
-	quarter := len(region) / 4 &^ 7
-	t.largest = view[slot[V]](take(&region, 3*quarter), 3*quarter/sizeOf[slot[V]]())
-	t.staged = take(&region, min(quarter/4, 64<<10))[:0]
-	t.keys = region[:0]
-	if len(t.largest) < minSlots {
 		t.resting = math.MaxInt
 		return t
 	}
-	t.resize(bits.Len(uint(len(t.largest)/min(max(c.lane.lastSlots, minSlots), len(t.largest)))) - 1)
+	region, size := c.lane.hashing, sizeOf[slot[V]]()
+	quarter := len(region) / 4 &^ 63
+	t.index = newIndex(&region, len(region)*bytesPerKey/(bytesPerKey+size))
+	t.staged = take(&region, min(quarter/4, 64<<10)&^63)[:0]
+	t.keys = take(&region, quarter)[:0]
+	t.slots = view[slot[V]](region, min(len(region)/size, t.index.mostKeys()))[:1]
+	forget(&t.slots[0])
+	t.batchSize = max(min(maxBatch, batchBytes/size, cap(t.slots)/4), 1)
+	t.resize(min(c.lane.lastKeys, cap(t.slots)))
 	return t
 }
 
-// Add folds a value into its key's.
-func (t *Table[V]) Add(key []byte, value V) error {
-	window := peek(key)
-	if len(key) > inlineKey || window == nil || t.resting > 0 {
-		return t.addSlowly(key, value)
-	}
-	hi, lo := maskedWords(window, len(key))
-	s := &t.batch[uint(t.waiting)%maxBatch] // a literal would be built on the stack, and its copy would stall
-	s.hi, s.lo, s.value = hi, lo|uint64(len(key)+1), value
-	if t.waiting++; t.waiting == t.batchSize {
-		return t.drain()
-	}
-	return nil
+// Taken returns how many records the table has got, and the size that Hadoop would give their keys.
+func (t *Table[V]) Taken() (records, keyBytes int64) {
+	records = t.taken + int64(t.waiting)
+	return records, t.keyBytes + records
 }
 
 // Flush passes all that the table holds to the collector. Call it before [Collector.Finish].
 func (t *Table[V]) Flush() error {
 	err := t.drain()
-	if t.out.lane.lastSlots = t.used * 8 / 5; err == nil {
+	if t.out.lane.lastKeys = len(t.slots); err == nil {
 		err = t.empty()
 	}
 	t.out.stats.CombineInput, t.out.stats.CombineOutput = t.taken, t.passed
@@ -116,35 +119,88 @@ func (t *Table[V]) flush() error {
 	return t.empty()
 }
 
-func (t *Table[V]) addSlowly(key []byte, value V) error {
-	size := 4 + len(key)
-	if t.resting > 0 || size > cap(t.staged) {
-		// The table does not hold this key, so its values stay in order.
-		t.resting = max(t.resting-1, 0)
-		t.taken++
-		return t.emit(key, value)
+// drain moves the batch into the slots, and makes room for the next, even if all its keys are new.
+func (t *Table[V]) drain() error {
+	records, used := t.waiting, len(t.slots)
+	t.taken += int64(records)
+	var err error
+	if t.resting > 0 {
+		t.resting = max(t.resting-records, 0)
+		err = t.emitSlots(t.batch[:records], t.staged)
+	} else if records > 0 {
+		t.foldBatch(records)
+		if err = t.out.err; err == nil {
+			err = t.judge(records, len(t.slots)-used)
+		}
 	}
-	if len(t.staged)+size > cap(t.staged) {
-		if err := t.drain(); err != nil {
+	t.waiting, t.staged = 0, t.staged[:0]
+	switch keys := len(t.slots) + t.batchSize; {
+	case err != nil || t.resting > 0:
+	case keys > cap(t.slots) || len(t.keys)+cap(t.staged) > cap(t.keys):
+		err = t.empty()
+	case keys > t.index.room():
+		t.resize(keys)
+	}
+	return err
+}
+
+// judge steps aside at the end of a trial in which most keys were new, unless the few
+// that repeated show that the table will come to hold all keys.
+func (t *Table[V]) judge(records, newKeys int) error {
+	t.tried += records
+	t.missed += newKeys
+	if t.tried < t.trial {
+		return nil
+	}
+	hits, held := t.tried-t.missed, len(t.slots)-t.missed/2
+	useless := hits < t.tried/4 && hits*min(cap(t.slots), manyKeys) <= t.tried*held
+	t.tried, t.missed = 0, 0
+	if !useless {
+		return nil
+	}
+	t.resting, t.nextRest = t.nextRest*t.trial, min(2*t.nextRest, maxRestFactor)
+	return t.empty()
+}
+
+// empty passes every slot's record to the collector.
+func (t *Table[V]) empty() error {
+	if len(t.slots) <= 1 {
+		return nil
+	}
+	slots, keys := t.slots[1:], t.keys
+	t.slots, t.keys = t.slots[:1], t.keys[:0]
+	t.index.clear()
+	return t.emitSlots(slots, keys)
+}
+
+// emitSlots passes on records, whose long keys are in keys.
+func (t *Table[V]) emitSlots(slots []slot[V], keys []byte) error {
+	for i := range slots {
+		s := &slots[i]
+		var key []byte
+		switch {
+		case s.lo&vacantMark != 0:
+			continue
+		case s.lo&longMark != 0:
+			key = storedKey(keys, s.lo)
+		default:
+			binary.BigEndian.PutUint64(t.key[:8], s.hi)
+			binary.BigEndian.PutUint64(t.key[8:], s.lo)
+			key = t.key[:s.lo&lengthMask-1]
+		}
+		t.passed++
+		if err := t.pass(key, s.value); err != nil {
+			t.out.fail(err) // records are lost, so the collector must refuse all
+			t.resting = math.MaxInt
 			return err
 		}
-		return t.Add(key, value)
-	}
-	if len(key) > inlineKey {
-		t.batch[t.waiting] = slot[V]{maphash.Bytes(t.longSeed, key), storeKey(&t.staged, key), value}
-	} else {
-		hi, lo := firstWords(key)
-		t.batch[t.waiting] = slot[V]{hi, lo | uint64(len(key)+1), value}
-	}
-	if t.waiting++; t.waiting == t.batchSize {
-		return t.drain()
 	}
 	return nil
 }
 
 // storeKey appends a long key and returns its slot's lo.
 func storeKey(keys *[]byte, key []byte) uint64 {
-	lo := uint64(len(*keys))<<8 | longKey
+	lo := uint64(len(*keys))<<8 | longMark
 	*keys = append(binary.LittleEndian.AppendUint32(*keys, uint32(len(key))), key...)
 	return lo
 }
@@ -152,60 +208,4 @@ func storeKey(keys *[]byte, key []byte) uint64 {
 func storedKey(keys []byte, lo uint64) []byte {
 	stored := keys[lo>>8:]
 	return stored[4:][:binary.LittleEndian.Uint32(stored)]
-}
-
-// judge steps aside at the end of a trial in which most keys were new.
-func (t *Table[V]) judge(records, newKeys int) error {
-	t.tried += records
-	t.missed += newKeys
-	if t.tried < t.trial {
-		return nil
-	}
-	useless := t.missed > t.tried/4*3
-	t.tried, t.missed = 0, 0
-	if !useless {
-		return nil
-	}
-	t.resting = restFactor * t.trial
-	t.trial *= 2
-	return t.empty()
-}
-
-// empty passes every slot's record to the collector.
-func (t *Table[V]) empty() error {
-	for i := 0; t.used > 0; i++ {
-		if s := &t.slots[i]; s.lo != 0 {
-			if err := t.emitSlot(s, t.keys); err != nil {
-				return err
-			}
-			s.lo = 0
-			t.used--
-		}
-	}
-	t.keys = t.keys[:0]
-	return nil
-}
-
-// emitSlot passes on a record, whose key is in keys if it is long.
-func (t *Table[V]) emitSlot(s *slot[V], keys []byte) error {
-	var key []byte
-	if tag := byte(s.lo); tag == longKey {
-		key = storedKey(keys, s.lo)
-	} else {
-		binary.BigEndian.PutUint64(t.key[:8], s.hi)
-		binary.BigEndian.PutUint64(t.key[8:], s.lo)
-		key = t.key[:tag-1]
-	}
-	err := t.emit(key, s.value)
-	if err != nil {
-		// The slots may be full, and the collector now refuses all.
-		t.out.fail(err)
-		t.resting = math.MaxInt
-	}
-	return err
-}
-
-func (t *Table[V]) emit(key []byte, value V) error {
-	t.passed++
-	return t.pass(key, value)
 }

@@ -10,13 +10,15 @@ const maxTalliedValue = 64
 type Tally struct {
 	out     *Collector
 	counts  *Table[uint64]
+	count   func(key []byte, times uint64)
+	err     error // of count
 	value   []byte
 	streak  int // records with this value
 	resting int // records that will go straight to the collector
 }
 
 // NewTally returns a tally in front of c, which must not be a combiner's.
-func NewTally(c *Collector) *Tally { return &Tally{out: c, resting: minSlots} }
+func NewTally(c *Collector) *Tally { return &Tally{out: c, resting: maxBatch} }
 
 // Add is like [Collector.Add].
 func (t *Tally) Add(key, value []byte) error {
@@ -29,7 +31,8 @@ func (t *Tally) Add(key, value []byte) error {
 		return t.change(key, value)
 	}
 	t.streak++
-	return t.counts.Add(key, 1)
+	t.count(key, 1)
+	return t.err
 }
 
 // change starts a streak, or ends one and rests for longer than that takes.
@@ -37,15 +40,17 @@ func (t *Tally) change(key, value []byte) error {
 	if t.streak == 0 && len(value) <= maxTalliedValue {
 		if t.counts == nil {
 			t.counts = newTable(t.out, func(a, b uint64) uint64 { return a + b }, t.pass)
+			t.count = Adder[[]byte](t.counts, openGate(&t.err))
 		}
 		t.value, t.streak = append(t.value[:0], value...), 1
-		return t.counts.Add(key, 1)
+		t.count(key, 1)
+		return t.err
 	}
 	if err := t.Flush(); err != nil {
 		return err
 	}
-	if t.resting = firstTrial; t.counts != nil {
-		t.resting += len(t.counts.slots)
+	if t.resting = trialRecords; t.counts != nil {
+		t.resting += t.counts.index.room()
 	}
 	return t.out.Add(key, value)
 }

@@ -38,13 +38,13 @@ func (s *Shuffle[K, V]) Spec(a *task.Attempt, partitions int, cuts [][]byte) shu
 	return spec
 }
 
-// Collect calls run with a function that adds a record to a task's output.
+// Collect calls run with a function that adds a record to a task's output, and makes the check of [task.Guarded].
 func (s *Shuffle[K, V]) Collect(a *task.Attempt, to task.Target, run func(emit func(K, V)) error) error {
 	var e *emitter[K, V]
 	switch {
 	case to.Trial != nil:
 		encode := s.encoder()
-		return run(func(key K, _ V) { to.Trial(encode(key)) })
+		return run(task.Guarded(a, func(key K, _ V) { to.Trial(encode(key)) }))
 	case s.foldsInTable():
 		e = s.foldingEmitter(a, to.Collector)
 	default:
@@ -55,17 +55,18 @@ func (s *Shuffle[K, V]) Collect(a *task.Attempt, to task.Target, run func(emit f
 	if err := cmp.Or(run(e.emit), a.Err()); err != nil {
 		return err
 	}
+	err := e.flush()
 	if countOutput(a, e.records); a.Plan().ReadsFiles {
 		a.Count(progress.MapOutputBytes, e.bytes)
 	}
-	return e.flush()
+	return err
 }
 
 // An emitter takes records into the shuffle.
 type emitter[K, V any] struct {
 	emit  func(K, V)
 	flush func() error
-	// bytes is the size that Hadoop would give the records.
+	// These are complete after flush. bytes is the size that Hadoop would give the records.
 	records, bytes int64
 }
 
@@ -74,58 +75,60 @@ func (s *Shuffle[K, V]) foldsInTable() bool { return s.Fold != nil && ordered.Is
 
 func (s *Shuffle[K, V]) foldingEmitter(a *task.Attempt, collector *shuffle.Collector) *emitter[K, V] {
 	table := shuffle.NewTable(collector, s.Fold, ordered.Appender[V]())
-	e := &emitter[K, V]{flush: table.Flush}
-	valueSize := int64(reflect.TypeFor[V]().Size())
-	s.setEmit(e, func(key []byte, value V) {
-		if a.Proceed() {
-			e.records++
-			e.bytes += writable.TextSize(key) + valueSize
-			if err := table.Add(key, value); err != nil {
-				a.Fail(err)
-			}
-		}
-	})
+	e := new(emitter[K, V])
+	e.flush = func() error {
+		records, keyBytes := table.Taken()
+		e.records, e.bytes = records, e.bytes+keyBytes+records*int64(reflect.TypeFor[V]().Size())
+		return table.Flush()
+	}
+	s.setEmit(a, e, shuffle.Adder[[]byte](table, a.Gate()), shuffle.Adder[string](table, a.Gate()))
 	return e
 }
 
 func (s *Shuffle[K, V]) sortingEmitter(a *task.Attempt, add func(key, value []byte) error) *emitter[K, V] {
 	e := new(emitter[K, V])
-	addEncoded := func(key, value []byte) {
-		if a.Proceed() {
-			e.records++
-			e.bytes += writable.TextSize(key) + writable.TextSize(value)
-			if err := add(key, value); err != nil {
-				a.Fail(err)
-			}
-		}
-	}
-	direct, valueIsBytes := any(addEncoded).(func([]byte, V))
-	if !valueIsBytes {
-		encode := ordered.Encoder[V]()
-		direct = func(key []byte, value V) { addEncoded(key, encode(value)) }
-	}
-	s.setEmit(e, direct)
+	s.setEmit(a, e, sortingAdder[[]byte](a, e, add), sortingAdder[string](a, e, add))
 	return e
 }
 
-// setEmit puts the key's encoder in front of add, unless it has nothing to do.
-func (s *Shuffle[K, V]) setEmit(e *emitter[K, V], add func([]byte, V)) {
-	encode := s.encoder()
-	direct, keyIsBytes := any(add).(func(K, V))
-	viewing, keyIsString := any(func(key string, value V) { add(ordered.View(key), value) }).(func(K, V))
-	switch {
-	case s.SortKey != nil:
-		e.emit = func(key K, value V) {
-			encoded := encode(key)
-			e.bytes += writable.TextSize(ordered.SkipTerminated(encoded)) - writable.TextSize(encoded)
-			add(encoded, value)
+//go:noinline
+func sortingAdder[T string | []byte, K, V any](a *task.Attempt, e *emitter[K, V], add func(key, value []byte) error) func(T, V) {
+	guard, encode := &task.Emitting{Attempt: a}, ordered.Encoder[V]()
+	return func(text T, value V) {
+		if a.Proceed() && guard.Enter() {
+			key, encoded := ordered.View(text), encode(value)
+			e.records++
+			e.bytes += writable.TextSize(key) + writable.TextSize(encoded)
+			if err := add(key, encoded); err != nil {
+				a.Fail(err)
+			}
+			guard.Leave()
 		}
-	case keyIsBytes:
-		e.emit = direct
-	case keyIsString:
-		e.emit = viewing
+	}
+}
+
+// setEmit puts the key's encoder in front of add, unless it has nothing to do.
+func (s *Shuffle[K, V]) setEmit(a *task.Attempt, e *emitter[K, V], add func([]byte, V), addString func(string, V)) {
+	encode, guard := s.encoder(), &task.Emitting{Attempt: a}
+	forBytes, keyIsBytes := any(add).(func(K, V))
+	forString, keyIsString := any(addString).(func(K, V))
+	switch {
+	case s.SortKey == nil && keyIsBytes:
+		e.emit = forBytes
+	case s.SortKey == nil && keyIsString:
+		e.emit = forString
 	default:
-		e.emit = func(key K, value V) { add(encode(key), value) }
+		e.emit = func(key K, value V) {
+			if !guard.Enter() {
+				return
+			}
+			encoded := encode(key)
+			if s.SortKey != nil {
+				e.bytes += writable.TextSize(ordered.SkipTerminated(encoded)) - writable.TextSize(encoded)
+			}
+			add(encoded, value)
+			guard.Leave()
+		}
 	}
 }
 

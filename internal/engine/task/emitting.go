@@ -1,6 +1,10 @@
 package task
 
-import "errors"
+import (
+	"errors"
+
+	"example.com/tuskless/internal/shuffle"
+)
 
 var errConcurrentEmit = Permanent(errors.New(
 	"two goroutines called Emit at once: use tuskless.Concurrently, or hold a lock around Emit"))
@@ -26,3 +30,21 @@ func (e *Emitting) Leave() { e.busy = false }
 
 //go:noinline
 func (e *Emitting) refuse() { e.Attempt.Fail(errConcurrentEmit) }
+
+// Gate returns the checks of [Emitting] and [Attempt.Proceed], for a table to make by itself.
+func (a *Attempt) Gate() shuffle.Gate {
+	return shuffle.Gate{Attention: &a.attention, Attend: a.Attend, Fail: a.Fail, Crowded: (&Emitting{Attempt: a}).refuse}
+}
+
+// Guarded returns emit behind an [Emitting].
+//
+//go:noinline
+func Guarded[K, V any](a *Attempt, emit func(K, V)) func(K, V) {
+	guard := &Emitting{Attempt: a}
+	return func(key K, value V) {
+		if guard.Enter() {
+			emit(key, value)
+			guard.Leave()
+		}
+	}
+}

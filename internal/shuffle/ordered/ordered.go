@@ -63,7 +63,7 @@ func Encoder[T any]() func(T) []byte { return encoder(Appender[T]()) }
 // KeyEncoder is to [KeyAppender] as [Encoder] is to [Appender]. Its results must
 // not be changed: that for a string is the string's own memory.
 func KeyEncoder[T any]() func(T) []byte {
-	if direct, ok := pick[func(T) []byte](View); ok {
+	if direct, ok := pick[func(T) []byte](View[string]); ok {
 		return direct
 	}
 	if t := reflect.TypeFor[T](); t.Kind() == reflect.String && !marshals(t) {

@@ -8,7 +8,9 @@ import (
 )
 
 // View returns the bytes of text, which must not be changed.
-func View(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+func View[T string | []byte](text T) []byte {
+	return unsafe.Slice(*(**byte)(unsafe.Pointer(&text)), len(text)) // both kinds start with their address
+}
 
 // slicePointer returns the address of a slice whose elements have the underlying
 // type T, as that of a []T. It returns nil if it cannot.

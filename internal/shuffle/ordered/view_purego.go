@@ -9,7 +9,7 @@ import (
 )
 
 // View returns the bytes of text.
-func View(text string) []byte { return []byte(text) }
+func View[T string | []byte](text T) []byte { return []byte(text) }
 
 func slicePointer[T number](v reflect.Value) *[]T {
 	if v.Type().Elem() != reflect.TypeFor[T]() {

@@ -1,0 +1,85 @@
+package shuffle
+
+import "bytes"
+
+// foldBatch has the index guess each record's slot, and then folds the records in their order.
+// A guess is nearly always right, so there is no branch to mispredict.
+func (t *Table[V]) foldBatch(records int) {
+	guesses := t.index.guess(t.hashes[:records], &t.slots[0].hi, sizeOf[slot[V]]())
+	for i := range uint(records) {
+		record, s := &t.batch[i%maxBatch], &t.slots[guesses[i%maxBatch]]
+		switch {
+		case s.hi != record.hi || s.lo != record.lo:
+			t.settle(record, s, t.hashes[i%maxBatch])
+		case t.pointers == nil:
+			s.value = t.fold(s.value, record.value)
+		default:
+			t.foldInto(s, record)
+		}
+	}
+}
+
+// settle folds a record whose key is long, new, or not in the slot that was guessed.
+func (t *Table[V]) settle(record, s *slot[V], hash uint32) {
+	if !t.holds(s, record) {
+		s = nil
+		for number := range t.index.candidates(hash) {
+			if t.holds(&t.slots[number], record) {
+				s = &t.slots[number]
+				break
+			}
+		}
+	}
+	switch {
+	case s != nil && s.lo&vacantMark == 0:
+		t.foldInto(s, record)
+	case t.pointers.anySet(&record.value):
+		_ = t.emitSlots([]slot[V]{*record}, t.staged) // an error stays with the collector
+	case s != nil:
+		s.lo, s.value = s.lo&^vacantMark, record.value
+	default:
+		number := len(t.slots)
+		t.index.insert(hash, number)
+		t.slots = t.slots[:number+1]
+		if t.pointers != nil {
+			forget(&t.slots[number])
+		}
+		if t.slots[number] = *record; record.lo&longMark != 0 {
+			t.slots[number].lo = storeKey(&t.keys, storedKey(t.staged, record.lo))
+		}
+	}
+}
+
+// holds reports whether a slot is that of a record's key.
+func (t *Table[V]) holds(s, record *slot[V]) bool {
+	if s.hi != record.hi || s.lo&record.lo&longMark == 0 {
+		return s.hi == record.hi && s.lo&^vacantMark == record.lo
+	}
+	return bytes.Equal(storedKey(t.keys, s.lo), storedKey(t.staged, record.lo))
+}
+
+// foldInto passes the result on, and leaves the slot vacant, if a pointer in it comes to be set.
+func (t *Table[V]) foldInto(s, record *slot[V]) {
+	folded := t.fold(s.value, record.value)
+	if !t.pointers.anySet(&folded) {
+		s.value = folded
+		return
+	}
+	_ = t.emitSlots([]slot[V]{{s.hi, s.lo, folded}}, t.keys) // an error stays with the collector
+	s.lo |= vacantMark
+}
+
+// resize makes the index anew, with room for that many keys. The slots stay where they are.
+func (t *Table[V]) resize(keys int) {
+	if keys*sizeOf[slot[V]]() > smallPages/8 {
+		adviseHugePages(t.out.lane.hashing)
+	}
+	t.index.reset(keys + t.batchSize)
+	for first := 1; first < len(t.slots); first += maxBatch {
+		slots := t.slots[first:min(first+maxBatch, len(t.slots))]
+		for i := range slots {
+			t.hashes[i] = t.hasher.hash(slots[i].hi, slots[i].lo&^vacantMark)
+		}
+		t.index.insertAll(t.hashes[:len(slots)], first)
+	}
+}
