@@ -8,6 +8,7 @@ import (
 
 	"example.com/tuskless"
 	"example.com/tuskless/input"
+	"example.com/tuskless/internal/scan"
 	"example.com/tuskless/output"
 )
 
@@ -19,16 +20,21 @@ func WordCount(ctx context.Context, paths tuskless.Paths, options tuskless.Optio
 
 var wordCount = tuskless.Define("wordcount", func(paths tuskless.Paths) (*tuskless.Job[[]byte, int64], error) {
 	return &tuskless.Job[[]byte, int64]{
-		Input:  tuskless.Map(paths.Inputs, input.Text{}, emitWords),
+		Input:  tuskless.Map(paths.Inputs, input.TextBlocks{}, emitWords),
 		Fold:   add,
 		Output: tuskless.Write(output.Text[[]byte, int64]{}, paths.Output),
 	}, nil
 })
 
-func emitWords(c *tuskless.Context[[]byte, int64], lines iter.Seq2[int64, []byte]) error {
-	for _, line := range lines {
-		for word := range words(line) {
-			c.Emit(word, 1)
+func emitWords(c *tuskless.Context[[]byte, int64], blocks iter.Seq2[int64, input.Block]) error {
+	words := new(scan.Words)
+	for _, block := range blocks {
+		for text := block.Text; len(text) > 0; {
+			spans, n := words.Cut(text)
+			for _, span := range spans {
+				c.Emit(text[span[0]:span[1]], 1)
+			}
+			text = text[n:]
 		}
 	}
 	return nil
