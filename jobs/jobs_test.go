@@ -71,6 +71,10 @@ func run(t *testing.T, driver tuskless.Driver, text string, options tuskless.Opt
 	return string(all)
 }
 
+func plainWords(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n\f", r) })
+}
+
 func countAll(records []string, find func(string) []string) map[string]int {
 	counts := map[string]int{}
 	for _, record := range records {

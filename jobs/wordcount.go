@@ -31,8 +31,8 @@ func emitWords(c *tuskless.Context[[]byte, int64], blocks iter.Seq2[int64, input
 	for _, block := range blocks {
 		for text := block.Text; len(text) > 0; {
 			spans, n := words.Cut(text)
-			for _, span := range spans {
-				c.Emit(text[span[0]:span[1]], 1)
+			for i := range spans {
+				c.Emit(text[spans[i][0]:spans[i][1]], 1)
 			}
 			text = text[n:]
 		}

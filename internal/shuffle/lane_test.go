@@ -103,11 +103,13 @@ func TestStructuredKeysSpreadOverATable(t *testing.T) {
 			wrong := 0
 			for number, s := range table.slots[1:] {
 				hashes := []uint32{table.hasher.hash(s.hi, s.lo)}
-				guess := table.index.guess(hashes, &table.slots[0].hi, 24)[0]
-				if plain := table.index.guessPlain(hashes, &table.slots[0].hi, 24)[0]; plain != guess {
-					t.Fatalf("the guess is slot %d, and the plain one %d", guess, plain)
+				var guesses [2]uint32
+				table.index.guess(guesses[:1], hashes, hashes, &table.slots[0].hi, 24)
+				table.index.guessPlain(guesses[1:], hashes, hashes, &table.slots[0].hi, 24)
+				if guesses[0] != guesses[1] {
+					t.Fatalf("the guess is slot %d, and the plain one %d", guesses[0], guesses[1])
 				}
-				if int(guess) != number+1 {
+				if int(guesses[0]) != number+1 {
 					wrong++
 				}
 			}

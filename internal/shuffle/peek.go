@@ -16,4 +16,6 @@ func peek[K string | []byte](key K) *[16]byte {
 }
 
 // startOf relies on strings and slices both starting with their address.
-func startOf[K string | []byte](key K) unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&key)) } //nolint:gosec // see above
+func startOf[K string | []byte](key K) unsafe.Pointer {
+	return *(*unsafe.Pointer)(unsafe.Pointer(&key))
+} //nolint:gosec // see above

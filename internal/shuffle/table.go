@@ -6,9 +6,11 @@ import (
 )
 
 const (
-	maxBatch = 256
-	// batchBytes keeps a batch of large values in the nearest cache.
-	batchBytes = 8 << 10
+	// Records wait in a ring of batches. While the buckets of the newest are fetched, so are the
+	// slots of the one before, and the oldest is folded. A processor drops the prefetches of a larger batch.
+	ringBatches, maxBatch, ringSize = 3, 64, 256
+	// batchBytes keeps a ring of large values in the nearest cache.
+	batchBytes = 2 << 10
 
 	// A table judges its use after each trial of this many records. If too few keys repeat,
 	// it steps aside for restFactor times as many, and next time for twice as long.
@@ -33,18 +35,19 @@ const (
 	lengthMask = 0x1f
 	vacantMark = 0x20 // the value has been passed on
 	longMark   = 0x40
-	stagedMark = 0x80 // the long key is still with the batch
+	stagedMark = 0x80 // the long key is still with the ring
 )
 
 // A Table combines the values of equal keys before they reach a collector. [Adder] gives it records.
 type Table[V any] struct {
-	batch              [maxBatch]slot[V] // records that wait, so that their cache misses overlap
-	hashes             [maxBatch]uint32  // of their keys
-	waiting, batchSize int
-	staged             []byte // their long keys, each after its length
-	hasher             hasher
-	gate               Gate
-	busy               bool
+	ring            [ringSize]slot[V]
+	hashes, guesses [ringSize]uint32 // of each record's key, and of its slot
+	next, batchEnd  uint             // in the ring
+	batchSize, full uint             // full is how many batches wait
+	staged          []byte           // the ring's long keys, each after its length
+	hasher          hasher
+	gate            Gate
+	busy            bool
 
 	// The slots are in order of arrival, so frequent keys share cache lines, and
 	// no page is touched before it is needed. The first stays empty, and matches no key.
@@ -77,7 +80,7 @@ func NewTable[V any](c *Collector, fold func(a, b V) V, encode func(dst []byte, 
 func newTable[V any](c *Collector, fold func(a, b V) V, pass func([]byte, V) error) *Table[V] {
 	t := &Table[V]{
 		out: c, pointers: pointersIn[V](), fold: fold, pass: pass, hasher: newHasher(),
-		trial: trialRecords, nextRest: restFactor, batchSize: 1,
+		trial: trialRecords, nextRest: restFactor, batchSize: 1, batchEnd: 1,
 	}
 	if err := c.lane.reserve(); err != nil {
 		c.fail(err)
@@ -87,20 +90,19 @@ func newTable[V any](c *Collector, fold func(a, b V) V, pass func([]byte, V) err
 	region, size := c.lane.hashing, sizeOf[slot[V]]()
 	quarter := len(region) / 4 &^ 63
 	t.index = newIndex(&region, len(region)*bytesPerKey/(bytesPerKey+size))
-	t.staged = take(&region, min(quarter/4, 64<<10)&^63)[:0]
+	t.staged = take(&region, min(quarter/4, 32<<10)&^63)[:0]
 	t.keys = take(&region, quarter)[:0]
 	t.slots = view[slot[V]](region, min(len(region)/size, t.index.mostKeys()))[:1]
 	forget(&t.slots[0])
-	t.batchSize = max(min(maxBatch, batchBytes/size, cap(t.slots)/4), 1)
+	t.batchSize = uint(max(min(maxBatch, batchBytes/size, cap(t.slots)/4), 1))
+	t.batchEnd = t.batchSize
 	t.resize(min(c.lane.lastKeys, cap(t.slots)))
 	return t
 }
 
 // Taken returns how many records the table has got, and the size that Hadoop would give their keys.
-func (t *Table[V]) Taken() (records, keyBytes int64) {
-	records = t.taken + int64(t.waiting)
-	return records, t.keyBytes + records
-}
+// They are complete after Flush.
+func (t *Table[V]) Taken() (records, keyBytes int64) { return t.taken, t.keyBytes + t.taken }
 
 // Flush passes all that the table holds to the collector. Call it before [Collector.Finish].
 func (t *Table[V]) Flush() error {
@@ -119,23 +121,60 @@ func (t *Table[V]) flush() error {
 	return t.empty()
 }
 
-// drain moves the batch into the slots, and makes room for the next, even if all its keys are new.
-func (t *Table[V]) drain() error {
-	records, used := t.waiting, len(t.slots)
-	t.taken += int64(records)
-	var err error
-	if t.resting > 0 {
-		t.resting = max(t.resting-records, 0)
-		err = t.emitSlots(t.batch[:records], t.staged)
-	} else if records > 0 {
-		t.foldBatch(records)
-		if err = t.out.err; err == nil {
-			err = t.judge(records, len(t.slots)-used)
-		}
+// earlier returns where the batch starts that is so many before the current one.
+func (t *Table[V]) earlier(batches uint) uint {
+	start := t.batchEnd + (ringBatches-1-batches)*t.batchSize
+	if start >= ringBatches*t.batchSize {
+		start -= ringBatches * t.batchSize
 	}
-	t.waiting, t.staged = 0, t.staged[:0]
-	switch keys := len(t.slots) + t.batchSize; {
-	case err != nil || t.resting > 0:
+	return start
+}
+
+// advance moves each batch one step on, once the current one is full.
+func (t *Table[V]) advance() error {
+	oldest := t.earlier(ringBatches - 1)
+	if t.resting == 0 {
+		t.guess(t.earlier(1), t.earlier(0), t.batchSize)
+	}
+	if t.next, t.batchEnd = oldest, oldest+t.batchSize; t.full < ringBatches-1 {
+		t.full++
+		return nil
+	}
+	return t.take(oldest, t.batchSize)
+}
+
+// drain leaves the ring empty.
+func (t *Table[V]) drain() (err error) {
+	current := t.earlier(0)
+	for before := int(t.full); before >= 0 && err == nil; before-- {
+		start, records := t.earlier(uint(before)), t.batchSize
+		if before == 0 {
+			records = t.next - current
+		}
+		if t.resting == 0 {
+			t.guess(start, current, records)
+		}
+		err = t.take(start, records)
+	}
+	t.next, t.full, t.staged = current, 0, t.staged[:0]
+	return err
+}
+
+// take moves a batch into the slots, and makes room for the next, even if all its keys are new.
+func (t *Table[V]) take(start, records uint) error {
+	t.taken += int64(records)
+	if t.resting > 0 {
+		t.resting = max(t.resting-int(records), 0)
+		return t.emitSlots(t.ring[start:start+records], t.staged)
+	}
+	used := len(t.slots)
+	t.foldBatch(start, start+records)
+	err := t.out.err
+	if t.tried, t.missed = t.tried+int(records), t.missed+len(t.slots)-used; t.tried >= t.trial && err == nil {
+		err = t.judge()
+	}
+	switch keys := len(t.slots) + int(t.batchSize); {
+	case err != nil:
 	case keys > cap(t.slots) || len(t.keys)+cap(t.staged) > cap(t.keys):
 		err = t.empty()
 	case keys > t.index.room():
@@ -146,12 +185,7 @@ func (t *Table[V]) drain() error {
 
 // judge steps aside at the end of a trial in which most keys were new, unless the few
 // that repeated show that the table will come to hold all keys.
-func (t *Table[V]) judge(records, newKeys int) error {
-	t.tried += records
-	t.missed += newKeys
-	if t.tried < t.trial {
-		return nil
-	}
+func (t *Table[V]) judge() error {
 	hits, held := t.tried-t.missed, len(t.slots)-t.missed/2
 	useless := hits < t.tried/4 && hits*min(cap(t.slots), manyKeys) <= t.tried*held
 	t.tried, t.missed = 0, 0
@@ -170,6 +204,7 @@ func (t *Table[V]) empty() error {
 	slots, keys := t.slots[1:], t.keys
 	t.slots, t.keys = t.slots[:1], t.keys[:0]
 	t.index.clear()
+	clear(t.guesses[:])
 	return t.emitSlots(slots, keys)
 }
 

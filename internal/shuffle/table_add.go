@@ -29,67 +29,67 @@ func openGate(err *error) Gate {
 func Adder[K string | []byte, V any](t *Table[V], gate Gate) func(key K, value V) {
 	t.gate = gate
 	return func(key K, value V) {
-		t := t // loaded once
-		window := peek(key)
-		if len(key) > inlineKey || window == nil || t.busy || t.gate.Attention.Load() {
+		t, window := t, peek(key) // t is loaded once
+		if len(key) <= inlineKey && window != nil && !t.busy {
+			if t.busy = true; t.gate.Attention.Load() {
+				t.addSlowly(ordered.View(key), value)
+				return
+			}
+			hi, lo := maskedWords(window, len(key))
+			lo |= uint64(len(key) + 1)
+			t.keyBytes += int64(len(key))
+			i := t.next
+			s := &t.ring[i%ringSize] // a literal would be built on the stack, and its copy would stall
+			s.hi, s.lo, s.value, t.next = hi, lo, value, i+1
+			if t.hashes[i%ringSize] = t.hasher.short(hi, lo); i+1 >= t.batchEnd {
+				t.gate.Fail(t.advance())
+			}
+			t.busy = false
+		} else if t.busy {
+			t.gate.Crowded()
+		} else {
+			t.busy = true
 			t.addSlowly(ordered.View(key), value)
-			return
 		}
-		t.busy = true
-		hi, lo := maskedWords(window, len(key))
-		lo |= uint64(len(key) + 1)
-		t.keyBytes += int64(len(key))
-		i := uint(t.waiting) % maxBatch
-		s := &t.batch[i] // a literal would be built on the stack, and its copy would stall
-		s.hi, s.lo, s.value, t.hashes[i] = hi, lo, value, t.hasher.short(hi, lo)
-		if t.waiting++; t.waiting >= t.batchSize {
-			t.gate.Fail(t.drain())
-		}
-		t.busy = false
 	}
 }
 
+// addSlowly takes any record, while the table is busy.
 func (t *Table[V]) addSlowly(key []byte, value V) {
-	if t.busy {
-		t.gate.Crowded()
-		return
-	}
-	if t.gate.Attention.Load() && !t.gate.Attend() {
-		return
-	}
-	t.busy = true
-	t.keyBytes += writable.TextSize(key) - 1
-	if err := t.stage(key, &value); err != nil {
-		t.gate.Fail(err)
+	if !t.gate.Attention.Load() || t.gate.Attend() {
+		t.keyBytes += writable.TextSize(key) - 1
+		if err := t.stage(key, &value); err != nil {
+			t.gate.Fail(err)
+		}
 	}
 	t.busy = false
 }
 
-// stage puts any record in the batch, or else passes it on.
+// stage puts any record in the ring, or else passes it on.
 func (t *Table[V]) stage(key []byte, value *V) error {
 	size, isLong := 4+len(key), len(key) > inlineKey
-	if isLong && len(t.staged)+size > cap(t.staged) {
+	if isLong && len(t.staged) > 0 && (t.resting > 0 || len(t.staged)+size > cap(t.staged)) {
 		if err := t.drain(); err != nil {
 			return err
 		}
 	}
 	if isLong && (t.resting > 0 || size > cap(t.staged)) {
-		// Neither the batch nor the slots hold this key, so its values stay in order.
+		// Neither the ring nor the slots hold this key, so its values stay in order.
 		t.resting = max(t.resting-1, 0)
 		t.taken++
 		t.passed++
 		return t.pass(key, *value)
 	}
-	s := &t.batch[t.waiting]
+	s := &t.ring[t.next]
 	if isLong {
 		s.hi, s.lo = maphash.Bytes(t.hasher.longSeed, key), storeKey(&t.staged, key)|stagedMark
 	} else {
 		s.hi, s.lo = firstWords(key)
 		s.lo |= uint64(len(key) + 1)
 	}
-	s.value, t.hashes[t.waiting] = *value, t.hasher.hash(s.hi, s.lo)
-	if t.waiting++; t.waiting >= t.batchSize {
-		return t.drain()
+	s.value, t.hashes[t.next] = *value, t.hasher.hash(s.hi, s.lo)
+	if t.next++; t.next >= t.batchEnd {
+		return t.advance()
 	}
 	return nil
 }

@@ -2,15 +2,18 @@ package shuffle
 
 import "bytes"
 
-// foldBatch has the index guess each record's slot, and then folds the records in their order.
-// A guess is nearly always right, so there is no branch to mispredict.
-func (t *Table[V]) foldBatch(records int) {
-	guesses := t.index.guess(t.hashes[:records], &t.slots[0].hi, sizeOf[slot[V]]())
-	for i := range uint(records) {
-		record, s := &t.batch[i%maxBatch], &t.slots[guesses[i%maxBatch]]
+// guess has the index guess the slots of some records, and fetch the buckets of as many that are coming.
+func (t *Table[V]) guess(start, coming, records uint) {
+	t.index.guess(t.guesses[start:][:records], t.hashes[start:][:records], t.hashes[coming:][:records], &t.slots[0].hi, sizeOf[slot[V]]())
+}
+
+// foldBatch folds records in their order. A guess is nearly always right, so there is no branch to mispredict.
+func (t *Table[V]) foldBatch(start, end uint) {
+	for i := start; i < end; i++ {
+		record, s := &t.ring[i%ringSize], &t.slots[t.guesses[i%ringSize]]
 		switch {
 		case s.hi != record.hi || s.lo != record.lo:
-			t.settle(record, s, t.hashes[i%maxBatch])
+			t.settle(record, s, t.hashes[i%ringSize])
 		case t.pointers == nil:
 			s.value = t.fold(s.value, record.value)
 		default:
@@ -74,12 +77,13 @@ func (t *Table[V]) resize(keys int) {
 	if keys*sizeOf[slot[V]]() > smallPages/8 {
 		adviseHugePages(t.out.lane.hashing)
 	}
-	t.index.reset(keys + t.batchSize)
+	t.index.reset(keys + int(t.batchSize))
+	var hashes [maxBatch]uint32
 	for first := 1; first < len(t.slots); first += maxBatch {
 		slots := t.slots[first:min(first+maxBatch, len(t.slots))]
 		for i := range slots {
-			t.hashes[i] = t.hasher.hash(slots[i].hi, slots[i].lo&^vacantMark)
+			hashes[i] = t.hasher.hash(slots[i].hi, slots[i].lo&^vacantMark)
 		}
-		t.index.insertAll(t.hashes[:len(slots)], first)
+		t.index.insertAll(hashes[:len(slots)], first)
 	}
 }

@@ -59,7 +59,6 @@ func (b *bucket) matches(hash uint32) uint64 {
 type index struct {
 	buckets []bucket // a power of two
 	shift   uint     // from a hash to its bucket
-	homes   [maxBatch]uint32
 }
 
 // newIndex takes about size bytes from a region. It must be reset before its use.
@@ -124,24 +123,22 @@ func (x *index) insertAll(hashes []uint32, first int) {
 	}
 }
 
-func (x *index) prefetchHomes(hashes []uint32) []uint32 {
-	homes := x.homes[:len(hashes)]
+func (x *index) prefetchHomes(hashes []uint32) {
+	var homes [maxBatch]uint32
 	for i, hash := range hashes {
 		homes[i] = uint32(x.home(hash))
 	}
-	prefetchEach(&x.buckets[0].tags, bucketSize, homes)
-	return homes
+	prefetchEach(&x.buckets[0].tags, bucketSize, homes[:len(hashes)])
 }
 
-// guessPlain gives each hash the slot of the first tag that matches in its bucket, or else
-// the bucket's last, which may be zero. It prefetches those slots.
-func (x *index) guessPlain(hashes []uint32, slots *uint64, slotSize int) *[maxBatch]uint32 {
+// guessPlain gives each hash the slot of the first tag that matches in its bucket, or else the bucket's
+// last, which may be zero. It prefetches those slots, and the buckets of as many coming hashes.
+func (x *index) guessPlain(guesses, hashes, coming []uint32, slots *uint64, slotSize int) {
 	const last = 0x80 << (8 * (bucketKeys - 1))
-	homes := x.prefetchHomes(hashes)
+	x.prefetchHomes(coming)
 	for i, hash := range hashes {
-		b := &x.buckets[homes[i]]
-		homes[i] = b.slots[bits.TrailingZeros64(b.matches(hash)|last)/8]
+		b := &x.buckets[x.home(hash)]
+		guesses[i] = b.slots[bits.TrailingZeros64(b.matches(hash)|last)/8]
 	}
-	prefetchEach(slots, slotSize, homes)
-	return &x.homes
+	prefetchEach(slots, slotSize, guesses)
 }

@@ -2,6 +2,6 @@
 
 package shuffle
 
-func (x *index) guess(hashes []uint32, slots *uint64, slotSize int) *[maxBatch]uint32 {
-	return x.guessPlain(hashes, slots, slotSize)
+func (x *index) guess(guesses, hashes, coming []uint32, slots *uint64, slotSize int) {
+	x.guessPlain(guesses, hashes, coming, slots, slotSize)
 }

@@ -18,7 +18,7 @@ type Tally struct {
 }
 
 // NewTally returns a tally in front of c, which must not be a combiner's.
-func NewTally(c *Collector) *Tally { return &Tally{out: c, resting: maxBatch} }
+func NewTally(c *Collector) *Tally { return &Tally{out: c, resting: ringSize} }
 
 // Add is like [Collector.Add].
 func (t *Tally) Add(key, value []byte) error {

@@ -77,9 +77,10 @@ func (s *Shuffle[K, V]) foldingEmitter(a *task.Attempt, collector *shuffle.Colle
 	table := shuffle.NewTable(collector, s.Fold, ordered.Appender[V]())
 	e := new(emitter[K, V])
 	e.flush = func() error {
+		err := table.Flush()
 		records, keyBytes := table.Taken()
 		e.records, e.bytes = records, e.bytes+keyBytes+records*int64(reflect.TypeFor[V]().Size())
-		return table.Flush()
+		return err
 	}
 	s.setEmit(a, e, shuffle.Adder[[]byte](table, a.Gate()), shuffle.Adder[string](table, a.Gate()))
 	return e
