@@ -51,7 +51,7 @@ func (c *pageCompressor) compress(with pageCodec, page []byte) (_ []byte, err er
 	switch with {
 	case format.Zstd:
 		if c.zstd == nil {
-			c.zstd, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(512<<10), zstd.WithLowerEncoderMem(true),
+			c.zstd, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(512<<10),
 				zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true), zstd.WithAllLitEntropyCompression(true))
 			if err != nil {
 				return nil, err

@@ -32,7 +32,7 @@ type outputField struct {
 	children []*outputField
 	// repetition is the level at which a List or Map repeats.
 	repetition byte
-	// members holds the parts of the Object or Map that is being shredded.
+	// members holds the parts of the Object or Map that is being shredded, or a List's current element.
 	members []member
 	byName  map[string]int // an Object's children
 }
@@ -44,6 +44,7 @@ type outputColumn struct {
 	stored format.Type
 	width  int // of a value in entries, or 0 if each starts with its length
 	order  sortOrder
+	asItIs row.Kind // a kind of value that needs no cast, if there is one
 	// repetition and definition are the highest levels.
 	repetition, definition byte
 }
@@ -95,7 +96,7 @@ func (l *layout) addField(path []string, t *row.Type, repetition, definition int
 		f.members, f.byName = make([]member, len(fields)), places
 	case row.List, row.Map:
 		repetition, definition, path = repetition+1, definition+1, append(slices.Clip(path), f.repeatedGroup())
-		f.repetition, fields = byte(repetition), slices.Clone(fields)
+		f.repetition, f.members, fields = byte(repetition), make([]member, 1), slices.Clone(fields)
 		if fields[0].Name = "element"; t.Kind == row.Map {
 			fields[0].Name, fields[0].Required, fields[1].Name = "key", true, "value"
 			if fields[0].Kind == row.Null {
@@ -105,6 +106,9 @@ func (l *layout) addField(path []string, t *row.Type, repetition, definition int
 	default:
 		f.column = &outputColumn{path: path, repetition: byte(repetition), definition: byte(definition)}
 		f.column.stored, f.column.width, f.column.order = storageOf(t)
+		if t.Kind == row.Text || t.Kind == row.Bool || t.Kind == row.Int && t.Bits%64 == 0 && !t.Unsigned {
+			f.column.asItIs = t.Kind
+		}
 		l.columns = append(l.columns, f.column)
 		return f, nil
 	}

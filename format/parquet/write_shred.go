@@ -40,7 +40,7 @@ func (s *shredder) shred(values []row.Value) (size int, err error) {
 
 // add takes a value that is null or of f's type, and the levels of f's parent.
 func (s *shredder) add(f *outputField, v *row.Value, repetition, definition byte) (err error) {
-	if v.IsNull() {
+	if v.Kind <= row.Null {
 		if !f.optional() {
 			return errors.New("it is required, and has no value")
 		}
@@ -91,21 +91,20 @@ func (s *shredder) addNull(f *outputField, repetition, definition byte) {
 }
 
 // addMember is add for a value as JSON has it.
-func (s *shredder) addMember(f *outputField, v row.Value, repetition, definition byte) (err error) {
-	if f.column != nil && !v.IsNull() {
+func (s *shredder) addMember(f *outputField, v *row.Value, repetition, definition byte) (err error) {
+	if f.column != nil && v.Kind > row.Null && v.Kind != f.column.asItIs {
 		s.scratch = s.scratch[:0]
-		if v, err = row.Cast(v, f.typ, &s.scratch); err != nil {
+		if *v, err = row.Cast(*v, f.typ, &s.scratch); err != nil {
 			return err
 		}
 	}
-	return s.add(f, &v, repetition, definition)
+	return s.add(f, v, repetition, definition)
 }
 
 func (s *shredder) addList(f *outputField, list *row.Value, repetition, definition byte) error {
-	members := s.json.Members(*list)
+	members, v := s.json.Members(*list), &f.members[0].value
 	for i := 0; ; i++ {
-		_, v, ok := members.Next()
-		if !ok {
+		if _, ok := members.NextInto(v); !ok {
 			if i == 0 {
 				s.addNull(f, repetition, definition)
 			}
@@ -119,10 +118,10 @@ func (s *shredder) addList(f *outputField, list *row.Value, repetition, definiti
 }
 
 func (s *shredder) addObject(f *outputField, object *row.Value, repetition, definition byte) error {
-	clear(f.members)
+	var v row.Value
 	members := s.json.Members(*object)
 	for i := 0; ; i++ {
-		name, v, ok := members.Next()
+		name, ok := members.NextInto(&v)
 		if !ok {
 			break
 		}
@@ -131,12 +130,15 @@ func (s *shredder) addObject(f *outputField, object *row.Value, repetition, defi
 				return fmt.Errorf("field %q is not in the schema", name)
 			}
 		}
-		f.members[i].value = v
+		to := &f.members[i].value
+		to.Kind, to.Nanos, to.Int, to.Data = v.Kind, 0, v.Int, v.Data // a wider load would wait for the stores
 	}
 	for i, child := range f.children {
-		if err := s.addMember(child, f.members[i].value, repetition, definition); err != nil {
+		v := &f.members[i].value
+		if err := s.addMember(child, v, repetition, definition); err != nil {
 			return fmt.Errorf("field %q: %w", child.name, err)
 		}
+		v.Kind = row.Absent // for the next object
 	}
 	return nil
 }
@@ -153,10 +155,12 @@ func (s *shredder) addMap(f *outputField, object *row.Value, repetition, definit
 	if len(f.members) == 0 {
 		s.addNull(f, repetition, definition)
 	}
-	for _, m := range withoutRepeats(f.members) {
-		err := s.addMember(f.children[0], keyValue(m.name, f.children[0].typ.Kind), repetition, definition+1)
+	for i := range withoutRepeats(f.members) {
+		m := &f.members[i]
+		key := keyValue(m.name, f.children[0].typ.Kind)
+		err := s.addMember(f.children[0], &key, repetition, definition+1)
 		if err == nil {
-			err = s.addMember(f.children[1], m.value, repetition, definition+1)
+			err = s.addMember(f.children[1], &m.value, repetition, definition+1)
 		}
 		if err != nil {
 			return fmt.Errorf("key %q: %w", m.name, err)

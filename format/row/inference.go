@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
 	"time"
 )
 
@@ -22,7 +23,8 @@ type Inference struct {
 	NamesOnly bool
 
 	root   shape
-	fields int // at all levels
+	fields int      // at all levels
+	names  []string // of the last row
 	json   JSONReader
 }
 
@@ -41,6 +43,9 @@ type shape struct {
 	Inner   []*shape `json:",omitzero"` // an object's fields, or a list's element
 
 	places map[string]*shape
+	place  int // in its object
+	// The integers in this range change nothing.
+	leastCovered, coveredBelow int64
 }
 
 type misfits uint8
@@ -56,28 +61,43 @@ const (
 
 // Add takes note of a row. Its error names a field whose types cannot be joined.
 func (in *Inference) Add(r Row) error {
+	if in.NamesOnly && SameNames(r.Names, in.names) {
+		return nil
+	}
 	in.json.Reset()
+	in.names = r.Names
+	v, place := &Value{Kind: Cell}, 0
 	for i, name := range r.Names {
-		v := Value{Kind: Cell}
 		if !in.NamesOnly {
-			v = r.Values[i]
+			v = &r.Values[i]
 		}
-		if err := addField(in, &in.root, i, name, v, 1); err != nil {
+		field, err := fieldShape(in, &in.root, place, name)
+		if err != nil {
 			return err
+		}
+		if place = field.place + 1; !field.covers(v) {
+			if err := in.add(field, v, 1); err != nil {
+				return inField(field.Name, err)
+			}
 		}
 	}
 	return nil
 }
 
-func addField[S string | []byte](in *Inference, object *shape, place int, name S, v Value, depth int) error {
-	field, err := fieldShape(in, object, place, name)
-	if err != nil {
-		return err
+// covers is a quick test for the commonest values that tell nothing new.
+func (s *shape) covers(v *Value) bool {
+	if v.Kind == Int {
+		return s.leastCovered <= v.Int && v.Int < s.coveredBelow
 	}
-	if err := in.add(field, v, depth); err != nil {
-		return inField(field.Name, err)
+	return v.Kind == s.Kind && s.Misfits&notNumber != 0
+}
+
+// coverIntegers notes, after an integer, which others would leave s as it is.
+func (s *shape) coverIntegers() {
+	const surelyExact = 15 // digits, in a float64
+	if s.coveredBelow = int64(math.Pow10(min(s.Whole, surelyExact))); s.Misfits&notUint64 != 0 {
+		s.leastCovered = 1 - s.coveredBelow
 	}
-	return nil
 }
 
 // fieldShape finds or adds a field, which is most likely at the given place.
@@ -94,18 +114,21 @@ func fieldShape[S string | []byte](in *Inference, object *shape, place int, name
 	if object.places == nil {
 		object.places = map[string]*shape{}
 	}
-	field := &shape{Name: string(name)}
+	field := &shape{Name: string(name), place: len(object.Inner)}
 	object.Inner, object.places[field.Name] = append(object.Inner, field), field
 	return field, nil
 }
 
-func (in *Inference) add(s *shape, v Value, depth int) error {
+func (in *Inference) add(s *shape, v *Value, depth int) error {
+	if v.Kind >= List && v.Kind == s.Kind {
+		return in.addMembers(s, v, depth)
+	}
 	seen := shape{Kind: v.Kind}
 	switch v.Kind {
 	case Absent, Null:
 		return nil
 	case Int, Float, Float32, Number:
-		seen = numberShape(v)
+		seen = numberShape(*v)
 	case Text, Cell:
 		seen.Misfits = notNumber
 		if text := asString(v.Data); v.Kind == Text && (text == "NaN" || text == "Infinity" || text == "-Infinity") {
@@ -117,26 +140,41 @@ func (in *Inference) add(s *shape, v Value, depth int) error {
 		}
 	default:
 	}
-	if err := s.widen(&seen); err != nil || v.Kind < List {
+	switch err := s.widen(&seen); {
+	case err != nil:
 		return err
+	case v.Kind >= List:
+		return in.addMembers(s, v, depth)
+	case v.Kind == Int:
+		s.coverIntegers()
 	}
+	return nil
+}
+
+func (in *Inference) addMembers(s *shape, nested *Value, depth int) (err error) {
 	if depth > MaxDepth {
 		return errTooDeep
 	}
-	members := in.json.Members(v)
-	for place := 0; ; place++ {
-		name, member, ok := members.Next()
-		var err error
-		switch {
-		case !ok:
+	var v Value
+	members := in.json.Members(*nested)
+	for place := 0; ; {
+		name, ok := members.NextInto(&v)
+		if !ok {
 			return nil
-		case v.Kind == List:
-			err = in.add(s.Inner[0], member, depth+1)
-		default:
-			err = addField(in, s, place, name, member, depth+1)
 		}
-		if err != nil {
+		var member *shape
+		if nested.Kind == List {
+			member = s.Inner[0]
+		} else if member, err = fieldShape(in, s, place, name); err != nil {
 			return err
+		}
+		if place = member.place + 1; member.covers(&v) {
+			continue
+		}
+		if err = in.add(member, &v, depth+1); err != nil && nested.Kind == List {
+			return err
+		} else if err != nil {
+			return inField(member.Name, err)
 		}
 	}
 }

@@ -241,21 +241,27 @@ func (r *JSONReader) Members(v Value) Members {
 
 // Next returns the next member, if there is one. Its name is nil in a List.
 func (m *Members) Next() (name []byte, v Value, ok bool) {
+	name, ok = m.NextInto(&v)
+	return name, v, ok
+}
+
+// NextInto is [Members.Next] without a copy of the value, for a loop that runs for each row.
+func (m *Members) NextInto(v *Value) (name []byte, ok bool) {
 	r, text := m.reader, m.text
 	i, c := jsonscan.Next(text, m.at+1)
 	if c == 0 || c == ']' || c == '}' {
-		return nil, Value{}, false
+		return nil, false
 	}
 	if m.named {
 		nameEnd, end, escaped := r.scanner.Key(text, i)
 		if end < 0 {
-			return nil, Value{}, false
+			return nil, false
 		}
 		name, i = r.unquote(text[i:nameEnd], escaped), end
 	}
-	if i = r.readValue(text, i, &v); i < 0 {
-		return nil, Value{}, false
+	if i = r.readValue(text, i, v); i < 0 {
+		return nil, false
 	}
 	m.at, _ = jsonscan.Next(text, i)
-	return name, v, true
+	return name, true
 }
