@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
-	"hash/maphash"
 	"math"
 	"math/bits"
 	"slices"
@@ -29,7 +28,8 @@ type chunkWriter struct {
 
 	page       entries
 	dictionary dictionaryBuilder
-	numbers    []int32 // of the page's values in the dictionary
+	numbers    []uint16 // in the dictionary, of the values of one or more pages
+	kept       []uint16 // the numbers that the next pages need, if the whole chunk's could be kept
 	encoded    []byte
 	compressor pageCompressor
 	runBlock   [packedRun]int32
@@ -42,7 +42,7 @@ var chunkWriters sync.Pool
 func takeChunkWriter(out *countingWriter, codec pageCodec) *chunkWriter {
 	w, ok := chunkWriters.Get().(*chunkWriter)
 	if !ok {
-		w = &chunkWriter{dictionary: dictionaryBuilder{seed: maphash.MakeSeed()}}
+		w = &chunkWriter{dictionary: newDictionaryBuilder()}
 	}
 	w.out, w.headers, w.codec = out, thrift.NewEncoder(new(thrift.CompactProtocol).NewWriter(out)), codec
 	return w
@@ -52,7 +52,7 @@ func (w *chunkWriter) release() {
 	if cap(w.page.values) > 4*pageBytes { // a large cell made the buffers grow
 		w.page, w.numbers, w.encoded, w.compressor.packed = entries{}, nil, nil, nil
 	}
-	w.out, w.headers, w.column = nil, nil, nil
+	w.out, w.headers, w.column, w.kept = nil, nil, nil, nil
 	chunkWriters.Put(w)
 }
 
@@ -93,17 +93,25 @@ func (w *chunkWriter) write(c *outputColumn, group *pendingGroup) (*format.Colum
 
 // buildDictionary reports whether the chunk's values repeat enough for a dictionary, and fit in one.
 func (w *chunkWriter) buildDictionary(group *pendingGroup) (fits bool, err error) {
-	const leastRepeats = 4
+	const leastRepeats, mostKept = 4, 2 * groupRows
 	if w.column.stored == format.Boolean {
 		return false, nil
 	}
 	w.dictionary.reset(int(group.rows / leastRepeats))
 	values := 0
+	w.numbers = w.numbers[:0]
 	err = group.eachPage(w.column, &w.page, func() bool {
-		w.numbers, fits = w.dictionary.appendNumbers(w.numbers[:0], w.page.values, w.column.width)
-		values += len(w.numbers)
+		if values > mostKept {
+			w.numbers = w.numbers[:0]
+		}
+		earlier := len(w.numbers)
+		w.numbers, fits = w.dictionary.appendNumbers(w.numbers, w.page.values, w.column.width)
+		values += len(w.numbers) - earlier
 		return fits
 	})
+	if w.kept = nil; len(w.numbers) == values {
+		w.kept = w.numbers
+	}
 	return fits && values > 0 && values >= 2*w.dictionary.count(), err
 }
 
@@ -137,9 +145,14 @@ func (w *chunkWriter) chooseEncoding() format.Encoding {
 func (w *chunkWriter) appendValues(dst, values []byte, count int, encoding format.Encoding) []byte {
 	switch c := w.column; {
 	case encoding == format.RLEDictionary:
-		w.numbers, _ = w.dictionary.appendNumbers(w.numbers[:0], values, c.width)
+		if len(w.kept) == 0 {
+			w.numbers, _ = w.dictionary.appendNumbers(w.numbers[:0], values, c.width)
+			w.kept = w.numbers
+		}
+		numbers := w.kept[:count]
+		w.kept = w.kept[count:]
 		width := max(1, bits.Len(uint(w.dictionary.count()-1)))
-		return appendRuns(append(dst, byte(width)), w.numbers, width, &w.runBlock)
+		return appendRuns(append(dst, byte(width)), numbers, width, &w.runBlock)
 	case encoding == format.DeltaBinaryPacked:
 		return appendDeltas(dst, values, count, c.width, &w.deltaBlock)
 	case encoding == format.DeltaLengthByteArray:

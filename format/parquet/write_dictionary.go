@@ -2,8 +2,10 @@ package parquet
 
 import (
 	"bytes"
+	"encoding/binary"
 	"hash/maphash"
 	"math/bits"
+	"math/rand/v2"
 	"slices"
 )
 
@@ -16,46 +18,66 @@ const (
 type dictionaryBuilder struct {
 	values []byte   // in the PLAIN encoding
 	bounds []uint32 // where each starts in values, and the last ends
+	prints []valuePrint
 	slots  []uint16 // a hash table of numbers plus one
 	limit  int
 	seed   maphash.Seed
+	salt   valuePrint
+}
+
+// A valuePrint stands for a value of one column in the PLAIN encoding. Up to printBytes, it is the first
+// and last bytes, which with the length among them tell all. So most values are hashed and compared with no call.
+type valuePrint struct{ head, tail uint64 }
+
+const printBytes = 16
+
+func newDictionaryBuilder() dictionaryBuilder {
+	return dictionaryBuilder{seed: maphash.MakeSeed(), salt: valuePrint{rand.Uint64(), rand.Uint64()}}
 }
 
 // reset makes room for up to limit values.
 func (d *dictionaryBuilder) reset(limit int) {
-	d.limit, d.values, d.bounds = min(limit, maxDictionaryValues), d.values[:0], append(d.bounds[:0], 0)
-	size := 4 << bits.Len(uint(d.limit))
+	d.limit, d.values, d.bounds, d.prints = min(limit, maxDictionaryValues), d.values[:0], append(d.bounds[:0], 0), d.prints[:0]
+	size := 2 << bits.Len(uint(d.limit))
 	d.slots = slices.Grow(d.slots[:0], size)[:size]
 	clear(d.slots)
 }
 
-func (d *dictionaryBuilder) count() int { return len(d.bounds) - 1 }
+func (d *dictionaryBuilder) count() int { return len(d.prints) }
 
 // appendNumbers appends the number of each value. It fails if one is new and does not fit.
-func (d *dictionaryBuilder) appendNumbers(numbers []int32, values []byte, width int) (_ []int32, ok bool) {
-	for len(values) > 0 {
-		_, rest := cutValue(values, width)
-		value := values[:len(values)-len(rest)]
-		slot := d.find(value)
+func (d *dictionaryBuilder) appendNumbers(numbers []uint16, values []byte, width int) (_ []uint16, ok bool) {
+	for at := 0; at < len(values); {
+		size := width
+		if width == 0 {
+			size = 4 + int(binary.LittleEndian.Uint32(values[at:]))
+		}
+		value := values[at : at+size]
+		var p valuePrint
+		switch {
+		case size < 8:
+			p.head, p.tail = uint64(binary.LittleEndian.Uint32(value)), uint64(binary.LittleEndian.Uint32(value[size-4:]))
+		case size <= printBytes:
+			p.head, p.tail = binary.LittleEndian.Uint64(value), binary.LittleEndian.Uint64(value[size-8:])
+		default:
+			p.head, p.tail = binary.LittleEndian.Uint64(value), maphash.Bytes(d.seed, value)
+		}
+		high, low := bits.Mul64(p.head^d.salt.head, p.tail^d.salt.tail)
+		hash := (high ^ low) * 0x9e3779b97f4a7c15 >> 32
+		slot := &d.slots[hash&uint64(len(d.slots)-1)]
+		for *slot != 0 && (d.prints[*slot-1] != p || size > printBytes && !bytes.Equal(value, d.values[d.bounds[*slot-1]:d.bounds[*slot]])) {
+			hash++
+			slot = &d.slots[hash&uint64(len(d.slots)-1)]
+		}
 		if *slot == 0 {
-			if d.count() == d.limit || len(d.values)+len(value) > maxDictionaryBytes {
+			if d.count() == d.limit || len(d.values)+size > maxDictionaryBytes {
 				return numbers, false
 			}
-			d.values = append(d.values, value...)
+			d.values, d.prints = append(d.values, value...), append(d.prints, p)
 			d.bounds = append(d.bounds, uint32(len(d.values)))
 			*slot = uint16(d.count())
 		}
-		numbers, values = append(numbers, int32(*slot)-1), rest
+		numbers, at = append(numbers, *slot-1), at+size
 	}
 	return numbers, true
-}
-
-// find returns the slot that has value, or else the free one for it.
-func (d *dictionaryBuilder) find(value []byte) *uint16 {
-	for hash := maphash.Bytes(d.seed, value); ; hash++ {
-		slot := &d.slots[hash&uint64(len(d.slots)-1)]
-		if *slot == 0 || bytes.Equal(value, d.values[d.bounds[*slot-1]:d.bounds[*slot]]) {
-			return slot
-		}
-	}
 }

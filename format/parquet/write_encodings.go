@@ -19,7 +19,7 @@ func appendPacked[T int32 | int64](dst []byte, numbers []T, width int) []byte {
 }
 
 // appendRuns appends numbers in the hybrid of run-length encoding and bit packing.
-func appendRuns[T byte | int32](dst []byte, numbers []T, width int, block *[packedRun]int32) []byte {
+func appendRuns[T byte | uint16](dst []byte, numbers []T, width int, block *[packedRun]int32) []byte {
 	for len(numbers) > 0 {
 		if n := runLength(numbers); n >= min(minRun, len(numbers)) {
 			dst = binary.AppendUvarint(dst, uint64(n)<<1)

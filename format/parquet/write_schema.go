@@ -34,6 +34,7 @@ type outputField struct {
 	repetition byte
 	// members holds the parts of the Object or Map that is being shredded, or a List's current element.
 	members []member
+	key     row.Value      // a Map's current one
 	byName  map[string]int // an Object's children
 }
 

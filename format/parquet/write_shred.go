@@ -3,6 +3,7 @@ package parquet
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -53,11 +54,14 @@ func (s *shredder) add(f *outputField, v *row.Value, repetition, definition byte
 	switch c := f.column; {
 	case c != nil:
 		start := len(c.values)
-		if c.values, err = appendStored(c.values, v, f.typ, c.width); err == nil {
-			s.size += len(c.values) - start
-			s.addLevels(c, repetition, definition)
+		if v.Kind == row.Int && c.asItIs == row.Int {
+			c.values = binary.LittleEndian.AppendUint64(c.values, uint64(v.Int))
+		} else if c.values, err = appendStored(c.values, v, f.typ, c.width); err != nil {
+			return err
 		}
-		return err
+		s.size += len(c.values) - start
+		s.addLevels(c, repetition, definition)
+		return nil
 	case f.typ.Kind == row.List && v.Kind == row.List:
 		return s.addList(f, v, repetition, definition)
 	case f.typ.Kind == row.Object && v.Kind == row.Object:
@@ -157,8 +161,8 @@ func (s *shredder) addMap(f *outputField, object *row.Value, repetition, definit
 	}
 	for i := range withoutRepeats(f.members) {
 		m := &f.members[i]
-		key := keyValue(m.name, f.children[0].typ.Kind)
-		err := s.addMember(f.children[0], &key, repetition, definition+1)
+		f.key = keyValue(m.name, f.children[0].typ.Kind)
+		err := s.addMember(f.children[0], &f.key, repetition, definition+1)
 		if err == nil {
 			err = s.addMember(f.children[1], &m.value, repetition, definition+1)
 		}

@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"math"
 )
@@ -35,33 +34,44 @@ func (b *bounds) add(c *outputColumn, values []byte) {
 		low, _ = cutValue(values, c.width)
 		high = low
 	}
-	for len(values) > 0 {
+	for lowRank, highRank := c.order.rank(low), c.order.rank(high); len(values) > 0; {
 		var value []byte
 		value, values = cutValue(values, c.width)
-		if c.order.less(value, low) {
-			low = value
-		} else if c.order.less(high, value) {
-			high = value
+		if rank := c.order.rank(value); rank < lowRank || rank == lowRank && c.order >= bytesOrder && bytes.Compare(value, low) < 0 {
+			low, lowRank = value, rank
+		} else if rank > highRank || rank == highRank && c.order >= bytesOrder && bytes.Compare(value, high) > 0 {
+			high, highRank = value, rank
 		}
 	}
 	b.low, b.high = bytes.Clone(low[:min(len(low), maxBound+1)]), bytes.Clone(high[:min(len(high), maxBound+1)])
 }
 
-// less puts NaN before all other floats.
-func (o sortOrder) less(a, b []byte) bool {
-	switch o {
-	case signedOrder:
-		return storedInt(a) < storedInt(b)
-	case unsignedOrder:
-		return uint64(storedInt(a)) < uint64(storedInt(b))
-	case floatOrder:
-		return cmp.Less(storedFloat(a), storedFloat(b))
-	case decimalOrder:
-		if a[0] != b[0] {
-			return int8(a[0]) < int8(b[0])
+// rank returns a number that sorts as value does. Bytes and decimals of one rank are in the order of their bytes.
+// NaN comes before all other floats.
+func (o sortOrder) rank(value []byte) (rank uint64) {
+	const signBit = 1 << 63
+	switch {
+	case o == signedOrder:
+		return uint64(storedInt(value)) ^ signBit
+	case o == unsignedOrder:
+		return uint64(storedInt(value))
+	case o == floatOrder:
+		f := storedFloat(value)
+		if rank = math.Float64bits(f); math.IsNaN(f) {
+			return 0
+		}
+		return rank ^ (uint64(int64(rank)>>63) | signBit)
+	case len(value) >= 8:
+		rank = binary.BigEndian.Uint64(value)
+	default:
+		for i, c := range value {
+			rank |= uint64(c) << (56 - 8*i)
 		}
 	}
-	return bytes.Compare(a, b) < 0
+	if o == decimalOrder {
+		rank ^= signBit
+	}
+	return rank
 }
 
 func storedFloat(value []byte) float64 {

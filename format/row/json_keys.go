@@ -1,7 +1,6 @@
 package row
 
 import (
-	"slices"
 	"strings"
 
 	"example.com/tuskless/format/internal/jsonscan"
@@ -9,29 +8,39 @@ import (
 
 // A jsonKey is a name that a [JSONReader] has met at the top of a row.
 type jsonKey struct {
-	place    jsonscan.Place // at the end of its value
-	selected bool
-	column   int // in the last row that had it
-	name     string
+	place  jsonscan.Place // at the end of its value
+	column int            // in the last row that withoutRepeats saw it in
+	name   string
 }
 
 // A jsonShape is the selected keys of a row, in order.
 type jsonShape struct {
-	keys  []*jsonKey
+	tags  []int32
 	names []string
+}
+
+func (s *jsonShape) is(fields []jsonscan.Field) bool {
+	if len(fields) != len(s.tags) {
+		return false
+	}
+	for i, tag := range s.tags {
+		if fields[i].Tag != tag {
+			return false
+		}
+	}
+	return true
 }
 
 // jsonKeys remembers the keys and shapes of rows, so that rows with the same fields
 // share their Names. It takes memory in blocks, so that new ones rarely allocate.
 type jsonKeys struct {
 	fields Selection
-	start  jsonKey // comes before a row's first key
+	start  jsonscan.Place // of a row
 	byName map[string]*jsonKey
 	byTag  []*jsonKey // by the tag of its place, less one
 	guide  jsonscan.Guide
 	shapes map[uint64]jsonShape // by a hash of the keys
-	row    []*jsonKey           // the current row's shape so far
-	last   jsonShape
+	recent [2]jsonShape
 
 	size       int // roughly, the bytes remembered
 	rowStart   int // size when the current row started
@@ -39,7 +48,7 @@ type jsonKeys struct {
 
 	text      strings.Builder
 	freeKeys  []jsonKey
-	freeLists []*jsonKey
+	freeTags  []int32
 	freeNames []string
 }
 
@@ -54,7 +63,7 @@ func (t *jsonKeys) startRow(fields Selection) {
 		t.guide.Forget()
 		*t = jsonKeys{fields: fields, byName: t.byName, byTag: t.byTag[:0], guide: t.guide, shapes: t.shapes}
 	}
-	t.row, t.rowStart = t.row[:0], t.size
+	t.rowStart = t.size
 }
 
 func (t *jsonKeys) find(name []byte) *jsonKey {
@@ -67,7 +76,7 @@ func (t *jsonKeys) find(name []byte) *jsonKey {
 	key := &takeFromBlock(&t.freeKeys, 1)[0]
 	t.byTag = append(t.byTag, key)
 	key.name, key.place.Tag = t.keep(name), int32(len(t.byTag))
-	_, key.selected = t.fields.Field(key.name)
+	_, key.place.Wanted = t.fields.Field(key.name)
 	t.byName[key.name] = key
 	t.size += 128 + len(name)
 	return key
@@ -82,35 +91,51 @@ func (t *jsonKeys) keep(text []byte) string {
 	return t.text.String()[t.text.Len()-len(text):]
 }
 
-// addToRow gives key a column, unless the row already has it.
-func (t *jsonKeys) addToRow(key *jsonKey) (added bool) {
-	if key.column < len(t.row) && t.row[key.column] == key {
-		return false
+// placeOf returns the place with that tag, or the start for none.
+func (t *jsonKeys) placeOf(tag int32) *jsonscan.Place {
+	if tag == 0 {
+		return &t.start
 	}
-	key.column, t.row = len(t.row), append(t.row, key)
-	return true
+	return &t.byTag[tag-1].place
 }
 
-func (t *jsonKeys) rowNames() []string {
-	if !slices.Equal(t.row, t.last.keys) {
-		t.last = t.findShape()
+// shapeOf returns the names of fields, and leaves in it only the last field of each name.
+func (t *jsonKeys) shapeOf(fields *[]jsonscan.Field) []string {
+	for i := range t.recent {
+		if t.recent[i].is(*fields) {
+			return t.recent[i].names
+		}
 	}
-	return t.last.names
+	*fields = t.withoutRepeats(*fields)
+	t.recent[1], t.recent[0] = t.recent[0], t.findShape(*fields)
+	return t.recent[0].names
 }
 
-func (t *jsonKeys) findShape() jsonShape {
+func (t *jsonKeys) withoutRepeats(fields []jsonscan.Field) []jsonscan.Field {
+	kept := fields[:0]
+	for _, field := range fields {
+		if key := t.byTag[field.Tag-1]; key.column < len(kept) && kept[key.column].Tag == field.Tag {
+			kept[key.column] = field
+		} else {
+			key.column, kept = len(kept), append(kept, field)
+		}
+	}
+	return kept
+}
+
+func (t *jsonKeys) findShape(fields []jsonscan.Field) jsonShape {
 	var hash uint64
-	for _, key := range t.row {
-		hash = (hash + uint64(key.place.Tag)) * 0x9e3779b97f4a7c15
+	for i := range fields {
+		hash = (hash + uint64(fields[i].Tag)) * 0x9e3779b97f4a7c15
 	}
 	shape := t.shapes[hash]
-	if !slices.Equal(t.row, shape.keys) {
-		shape = jsonShape{takeFromBlock(&t.freeLists, len(t.row)), takeFromBlock(&t.freeNames, len(t.row))}
-		for i, key := range t.row {
-			shape.keys[i], shape.names[i] = key, key.name
+	if !shape.is(fields) {
+		shape = jsonShape{takeFromBlock(&t.freeTags, len(fields)), takeFromBlock(&t.freeNames, len(fields))}
+		for i, field := range fields {
+			shape.tags[i], shape.names[i] = field.Tag, t.byTag[field.Tag-1].name
 		}
 		t.shapes[hash] = shape
-		t.size += 64 + 24*len(t.row)
+		t.size += 64 + 20*len(fields)
 	}
 	return shape
 }

@@ -16,7 +16,7 @@ import (
 type JSONReader struct {
 	scanner jsonscan.Scanner
 	keys    jsonKeys
-	found   [32]jsonscan.Field
+	walk    jsonscan.Walk
 	values  []Value
 	object  []byte // the last that Parse accepted
 	scratch []byte
@@ -33,18 +33,30 @@ func (r *JSONReader) Reset() { r.scratch = r.scratch[:0] }
 // a List or Object they get quotes.
 func (r *JSONReader) Parse(text []byte, fields Selection) (Row, error) {
 	r.Reset()
-	r.scanner.NonFinite, r.values, r.object = r.scanner.NonFinite[:0], r.values[:0], nil
+	r.scanner.NonFinite, r.object = r.scanner.NonFinite[:0], nil
 	r.keys.startRow(fields)
 	padded := r.pad(text)
-	end := r.parseObject(padded)
-	if end >= 0 {
-		if next, _ := jsonscan.Next(padded, end); next == len(padded) {
-			r.object = text
-			return Row{Names: r.keys.rowNames(), Values: r.values}, nil
-		}
-		r.scanner.Expected(padded, end, "nothing after the object")
+	if !r.findFields(padded) {
+		return Row{}, r.scanner.Err()
 	}
-	return Row{}, r.scanner.Err()
+	r.object = text
+	names := r.keys.shapeOf(&r.walk.Found)
+	if len(names) > len(r.values) {
+		r.values = make([]Value, 2*len(names))
+	}
+	values := r.values[:len(names):len(names)]
+	if nonFinite := len(r.scanner.NonFinite); nonFinite > 0 { // those need a second look
+		for i, field := range r.walk.Found {
+			r.readValue(padded, field.Start, &values[i])
+		}
+		r.scanner.NonFinite = r.scanner.NonFinite[:nonFinite]
+	} else {
+		for i := range values {
+			field := &r.walk.Found[i]
+			r.setValue(&values[i], padded, field.Start, field.End, field.Escaped)
+		}
+	}
+	return Row{Names: names, Values: values}, nil
 }
 
 // Object returns the text that Parse last accepted, as valid JSON. It is a copy only
@@ -53,55 +65,43 @@ func (r *JSONReader) Object() []byte {
 	return r.quoteNonFinite(r.object, 0, len(r.object), r.scanner.NonFinite)
 }
 
-// parseObject follows the steps of earlier rows. Where none leads on, it reads one field in full.
-func (r *JSONReader) parseObject(text []byte) int {
-	s, key, i := &r.scanner, &r.keys.start, 0
-	for count := 0; ; {
-		found := r.found[:s.Follow(&key.place, text, i, r.found[:])]
-		for n := range found {
-			field := &found[n]
-			if key, i = r.keys.byTag[field.Tag-1], field.End; key.selected {
-				r.setValue(r.valueOf(key), text, field.Start, i, field.Escaped)
+// findFields validates a row. It follows the steps of earlier ones, and where none leads on, reads one field in full.
+func (r *JSONReader) findFields(text []byte) (valid bool) {
+	s, w := &r.scanner, &r.walk
+	w.End, w.Tag, w.Count, w.Found = 0, 0, 0, w.Found[:0]
+	for {
+		s.Follow(r.keys.placeOf(w.Tag), text, w)
+		if w.Count > MaxFields {
+			s.Fail(w.End, fmt.Sprintf("the row has more than %d fields, which is the limit", MaxFields))
+			return false
+		} else if w.End == len(text)-1 && text[w.End] == '}' {
+			return true
+		}
+		key, i := r.readKey(text, w.End)
+		if key == nil {
+			if next, _ := jsonscan.Next(text, i); i >= 0 && next < len(text) {
+				i = s.Expected(text, i, "nothing after the object")
 			}
+			return i >= 0
 		}
-		if count += len(found); count > MaxFields {
-			return s.Fail(i, fmt.Sprintf("the row has more than %d fields, which is the limit", MaxFields))
-		} else if i == len(text)-1 && text[i] == '}' {
-			return len(text)
-		} else if len(found) == len(r.found) {
-			continue
+		end, escaped := r.passValue(text, i)
+		if end < 0 {
+			return false
 		}
-		if key, i = r.readField(text, i, key); key == nil || i < 0 {
-			return i
+		r.keys.guide.Teach(r.keys.placeOf(w.Tag), &key.place, text, w.End, i)
+		if w.End, w.Tag, w.Count = end, key.place.Tag, w.Count+1; key.place.Wanted {
+			w.Found = append(w.Found, jsonscan.Field{Start: i, End: end, Tag: w.Tag, Escaped: escaped})
 		}
-		count++
+		w.Found = slices.Grow(w.Found, 1)
 	}
 }
 
-// readField reads from the end of previous's value to the end of the next. The key is nil
-// if the object ends first.
-func (r *JSONReader) readField(text []byte, from int, previous *jsonKey) (key *jsonKey, end int) {
-	key, start := r.readKey(text, from, previous)
-	switch {
-	case key == nil:
-		return nil, start
-	case key.selected:
-		end = r.readValue(text, start, r.valueOf(key))
-	default:
-		end = r.scanner.Value(text, start, 0)
-	}
-	if end >= 0 {
-		r.keys.guide.Teach(&previous.place, &key.place, text, from, start)
-	}
-	return key, end
-}
-
-// readKey reads from the end of previous's value to the start of the next value. The
-// key is nil if the object ends or is not valid.
-func (r *JSONReader) readKey(text []byte, from int, previous *jsonKey) (key *jsonKey, end int) {
+// readKey reads from the row's start, or the end of a value, to the start of the next value.
+// The key is nil if the object ends or is not valid.
+func (r *JSONReader) readKey(text []byte, from int) (key *jsonKey, end int) {
 	s := &r.scanner
 	i, c := jsonscan.Next(text, from)
-	switch first := previous == &r.keys.start; {
+	switch first := from == 0; {
 	case first && c != '{':
 		return nil, s.Expected(text, i, "an object")
 	case !first && c == '}':
@@ -121,22 +121,18 @@ func (r *JSONReader) readKey(text []byte, from int, previous *jsonKey) (key *jso
 	return r.keys.find(r.unquote(text[i:nameEnd], escaped)), end
 }
 
-// valueOf returns the place of key's value in the row.
-func (r *JSONReader) valueOf(key *jsonKey) *Value {
-	if r.keys.addToRow(key) {
-		r.values = append(r.values, Value{})
+// passValue validates the value at i. If that is a string, it also reports whether it has escapes.
+func (r *JSONReader) passValue(text []byte, i int) (end int, escaped bool) {
+	if i < len(text) && text[i] == '"' {
+		return r.scanner.String(text, i)
 	}
-	return &r.values[key.column]
+	return r.scanner.Value(text, i, 0), false
 }
 
 func (r *JSONReader) readValue(text []byte, i int, v *Value) (end int) {
 	i, c := jsonscan.Next(text, i)
-	earlier, escaped := len(r.scanner.NonFinite), false
-	if c == '"' {
-		end, escaped = r.scanner.String(text, i)
-	} else {
-		end = r.scanner.Value(text, i, 0)
-	}
+	earlier := len(r.scanner.NonFinite)
+	end, escaped := r.passValue(text, i)
 	switch nonFinite := r.scanner.NonFinite[earlier:]; {
 	case end < 0:
 	case len(nonFinite) == 0:
@@ -191,7 +187,7 @@ func (r *JSONReader) unquote(quoted []byte, escaped bool) []byte {
 
 func (r *JSONReader) unescape(quoted []byte) []byte {
 	start := len(r.scratch)
-	r.scratch = jsonscan.AppendUnescaped(slices.Grow(r.scratch, len(quoted)), quoted[1:len(quoted)-1])
+	r.scratch = jsonscan.AppendUnescaped(r.scratch, quoted[1:len(quoted)-1])
 	return slices.Clip(r.scratch[start:])
 }
 

@@ -106,27 +106,27 @@ func (g *Guide) stepTo(end int, to *Place, scalar bool) {
 
 // step takes the step over the next size bytes, and adds it if it is new. If to is nil, it leads to a place of its own.
 func (g *Guide) step(size int, to *Place, scalar bool) {
-	wanted := step{mask: 1<<size - 1, size: uint8(size), scalar: scalar}
-	copy(wanted.text[:], g.text[g.done:g.done+size])
+	taught := step{mask: 1<<size - 1, size: uint8(size), scalar: scalar}
+	copy(taught.text[:], g.text[g.done:g.done+size])
 	if at := g.start - g.done; 0 <= at && (at < size || at == size && scalar) {
-		wanted.opens, wanted.valueAt = true, uint8(at)
+		taught.opens, taught.valueAt = true, uint8(at)
 	}
 	link, count := &g.at.first, 0
-	for ; *link != nil && ((*link).text != wanted.text || (*link).scalar != scalar); link = &(*link).other {
+	for ; *link != nil && ((*link).text != taught.text || (*link).scalar != scalar); link = &(*link).other {
 		count++
 	}
 	if *link == nil {
 		if count == mostSteps { // the rows may have changed for good
 			link = &g.at.first
 		}
-		if wanted.to = to; to == nil {
-			wanted.to = new(Place)
+		if taught.to = to; to == nil {
+			taught.to = new(Place)
 		}
-		wanted.tag = wanted.to.Tag
+		taught.tag, taught.wanted = taught.to.Tag, taught.to.Wanted
 		if len(g.free) == 0 {
 			g.free = make([]step, 16)
 		}
-		g.free[0] = wanted
+		g.free[0] = taught
 		*link, g.free = &g.free[0], g.free[1:]
 		g.size += 80
 	}

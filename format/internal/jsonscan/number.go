@@ -1,6 +1,10 @@
 package jsonscan
 
-import "math/bits"
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+)
 
 const each = 0x0101010101010101 // times a byte, gives eight of it
 
@@ -49,6 +53,10 @@ func leadingDigits(eight uint64) int {
 // Int returns the valid number in text[i:end], if it is a plain integer that fits.
 // Negative zero is not one, since it would lose its sign.
 func Int(text []byte, i, end int) (n int64, ok bool) {
+	if count := uint(end - i); count <= 8 && end >= 8 && text[i] != '-' {
+		sum, ok := lastDigits(binary.LittleEndian.Uint64(text[end-8:end]), count)
+		return int64(sum), ok
+	}
 	negative := text[i] == '-'
 	if negative {
 		i++
@@ -56,20 +64,24 @@ func Int(text []byte, i, end int) (n int64, ok bool) {
 	if end-i > 19 {
 		return 0, false
 	}
-	var sum uint64
-	for count := (end-i-1)&7 + 1; i < end; i, count = i+count, 8 {
-		eight := Word(text, i)
-		if leadingDigits(eight) < count {
-			return 0, false
-		}
-		// Neighbours are joined into 2, 4 and then 8 digits.
-		eight = eight << (uint(8-count) * 8) & (0x0f * each)
-		eight = eight * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
-		eight = eight * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
-		sum = sum*1e8 + eight*(10000<<32+1)>>32
+	count := uint(end-i-1)&7 + 1
+	sum, ok := lastDigits(Word(text, i)<<(8*(8-count)&63), count)
+	for i += int(count); i < end && ok; i += 8 {
+		var eight uint64
+		eight, ok = lastDigits(binary.LittleEndian.Uint64(text[i:]), 8)
+		sum = sum*1e8 + eight
 	}
 	if negative {
-		return -int64(sum), sum-1 < 1<<63
+		return -int64(sum), ok && sum-1 < 1<<63
 	}
-	return int64(sum), sum < 1<<63
+	return int64(sum), ok && sum < 1<<63
+}
+
+// lastDigits returns what the last count bytes of a word spell, if they are digits. They are part of a valid number.
+func lastDigits(eight uint64, count uint) (n uint64, ok bool) {
+	eight = (eight ^ '0'*each) & (math.MaxUint64 << (8 * (8 - count) & 63))
+	// Neighbours are joined into 2, 4 and then 8 digits.
+	n = eight * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	n = n * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return n * (10000<<32 + 1) >> 32, eight&(0xf0*each) == 0
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/bits"
+	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -105,13 +106,26 @@ func codeUnit(text []byte) rune {
 
 // AppendUnescaped appends the text that the inside of a valid string stands for.
 func AppendUnescaped(dst, inside []byte) []byte {
-	for {
-		n := bytes.IndexByte(inside, '\\')
-		if n < 0 {
-			return append(dst, inside...)
+	n := len(dst)
+	dst = slices.Grow(dst, len(inside))[:n+len(inside)] // no escape is shorter than its text
+	for i, plain := 0, 0; i < len(inside); {
+		switch c := inside[i]; {
+		case c == '\\' && inside[i+1] != 'u':
+			dst[n] = shortEscapes[inside[i+1]]
+			i, n, plain = i+2, n+1, 0
+		case c == '\\':
+			r, size := escape(inside[i:])
+			i, n, plain = i+size, n+utf8.EncodeRune(dst[n:], r), 0
+		case i > 0 && plain < 4: // escapes come in crowds, where a search costs more than it saves
+			dst[n] = c
+			i, n, plain = i+1, n+1, plain+1
+		default:
+			run := inside[i:]
+			if end := bytes.IndexByte(run, '\\'); end >= 0 {
+				run = run[:end]
+			}
+			i, n = i+len(run), n+copy(dst[n:], run)
 		}
-		r, size := escape(inside[n:])
-		dst = utf8.AppendRune(append(dst, inside[:n]...), r)
-		inside = inside[n+size:]
 	}
+	return dst[:n]
 }

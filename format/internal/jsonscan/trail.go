@@ -13,6 +13,8 @@ type Place struct {
 	first *step
 	// Tag is the caller's name for a field of the row. It is not zero.
 	Tag int32
+	// Wanted says that a [Walk] is to note where the field's value is.
+	Wanted bool
 }
 
 // A step is some fixed text, and perhaps a scalar after it: a string, a number, true, false or null.
@@ -26,6 +28,7 @@ type step struct {
 	scalar  bool
 	opens   bool // the field's value starts in this step, after valueAt bytes
 	valueAt uint8
+	wanted  bool // as to is
 }
 
 const stepText = 32
@@ -37,43 +40,54 @@ type Field struct {
 	Escaped    bool // only a string has to tell
 }
 
-// Follow passes over as many whole fields of the row in text as known steps lead through, from
-// the place at index i. It puts them in found, and returns their count. It accepts only
-// valid JSON, and leaves it to the other methods to say what is wrong with the rest.
-func (s *Scanner) Follow(from *Place, text []byte, i int, found []Field) int {
-	if from.first == nil || i >= len(text) {
-		return 0
+// A Walk is how far a row has been read.
+type Walk struct {
+	End   int   // of the last field's value
+	Tag   int32 // of that field
+	Count int   // of the fields so far
+	Found []Field
+}
+
+// Follow goes on with w, which is at the place from, over as many whole fields of the row in
+// text as known steps lead through and Found has room for. It accepts only valid JSON, and
+// leaves it to the other methods to say what is wrong with the rest.
+func (s *Scanner) Follow(from *Place, text []byte, w *Walk) {
+	end, tag, count, found := w.End, w.Tag, w.Count, len(w.Found)
+	if end >= len(text) || found == cap(w.Found) {
+		return
 	}
-	n, checked := s.follow(from, text, i, found)
-	if !checked && n > 0 && !utf8.Valid(text[i:found[n-1].End]) {
-		return 0
+	if !canFollowFast(text) {
+		s.followPlain(from, text, w)
+	} else if !followFast(from, text, w) && !utf8.Valid(text[end:w.End]) {
+		w.End, w.Tag, w.Count, w.Found = end, tag, count, w.Found[:found]
 	}
-	return n
 }
 
 // followPlain is Follow. It stops before the end of text, where the row's brace must be.
-func (s *Scanner) followPlain(from *Place, text []byte, i int, found []Field) (n int) {
-	for next := from.first; next != nil && n < len(found); {
-		end, field := i+int(next.size), &found[n]
+func (s *Scanner) followPlain(from *Place, text []byte, w *Walk) {
+	i, start := w.End, 0
+	for next := from.first; next != nil && len(w.Found) < cap(w.Found); {
+		end, escaped := i+int(next.size), false
 		if end >= len(text) || string(text[i:end]) != string(next.text[:next.size]) {
 			end = Failed
 		} else if next.scalar {
-			end, field.Escaped = s.scalar(text, end)
+			end, escaped = s.scalar(text, end)
 		}
 		if end < 0 || end == len(text) {
 			next = next.other
 			continue
 		}
 		if next.opens {
-			field.Start = i + int(next.valueAt)
+			start = i + int(next.valueAt)
 		}
 		if next.tag != 0 {
-			field.End, field.Tag = end, next.tag
-			n++
+			w.End, w.Tag, w.Count = end, next.tag, w.Count+1
+		}
+		if next.wanted {
+			w.Found = append(w.Found, Field{start, end, next.tag, escaped})
 		}
 		i, next = end, next.to.first
 	}
-	return n
 }
 
 // scalar is Value for what a step may have.

@@ -27,13 +27,13 @@ again:                        \
 	JEQ       other           \
 	MOVBLZX   (R11), AX
 
-// CODEUNIT leaves in AX the first two digits of the \uXXXX at R11, and passes over it.
 #define HEX(at, to) \
 	MOVBLZX at(R11), to      \
 	MOVBLZX (R14)(to*1), to  \
 	SUBL    $1, to           \
 	JCS     other
 
+// CODEUNIT leaves in AX the first two digits of the \uXXXX at R11, and passes over it.
 #define CODEUNIT \
 	HEX(5, AX)  \
 	HEX(4, AX)  \
@@ -43,18 +43,19 @@ again:                        \
 	ORL  CX, AX \
 	ADDQ $6, R11
 
-// func followAVX2(from *Place, text []byte, i int, found []Field) (n int, ascii bool)
+// func followFast(from *Place, text []byte, w *Walk) (ascii bool)
 // The step in BX starts at SI, and has come to R11. No load starts at or after the end, DX.
-TEXT ·followAVX2(SB), NOSPLIT, $0-73
+TEXT ·followFast(SB), NOSPLIT, $0-41
 	MOVQ         from+0(FP), BX
 	MOVQ         text_base+8(FP), R8
 	MOVQ         text_len+16(FP), DX
-	MOVQ         i+32(FP), SI
-	MOVQ         found_base+40(FP), DI
-	MOVQ         found_len+48(FP), R9
+	MOVQ         w+32(FP), R9
+	MOVQ         Walk_End(R9), SI
+	MOVQ         Walk_Found+8(R9), R10  // its length
+	IMUL3Q       $Field__size, R10, DI
+	ADDQ         Walk_Found(R9), DI
 	ADDQ         R8, DX
 	ADDQ         R8, SI
-	XORL         R10, R10               // the count of fields
 	LEAQ         ·shortEscapes(SB), R13
 	LEAQ         ·hexDigits(SB), R14
 	VPBROADCASTD constants<>+0(SB), Y0
@@ -123,22 +124,28 @@ taken:
 opened:
 	MOVQ  R11, SI
 	MOVL  step_tag(BX), AX
+	MOVQ  BX, CX
 	MOVQ  step_to(BX), BX
 	TESTL AX, AX
 	JZ    place
 	SUBQ  R8, R11
+	MOVQ  R11, Walk_End(R9)
+	MOVL  AX, Walk_Tag(R9)
+	INCQ  Walk_Count(R9)
+	CMPB  step_wanted(CX), $0
+	JEQ   place
 	MOVQ  R11, Field_End(DI)
 	MOVL  AX, Field_Tag(DI)
 	ADDQ  $Field__size, DI
 	INCQ  R10
-	CMPQ  R10, R9
+	CMPQ  R10, Walk_Found+16(R9)
 	JLT   place
 
 done:
-	MOVQ      R10, n+64(FP)
+	MOVQ      R10, Walk_Found+8(R9)
 	VPMOVMSKB Y7, AX
 	TESTL     AX, AX
-	SETEQ     ascii+72(FP)
+	SETEQ     ascii+40(FP)
 	VZEROUPPER
 	RET
 

@@ -2,6 +2,8 @@
 
 package jsonscan
 
-func (s *Scanner) follow(from *Place, text []byte, i int, found []Field) (n int, checked bool) {
-	return s.followPlain(from, text, i, found), true
+func canFollowFast([]byte) bool { return false }
+
+func followFast(*Place, []byte, *Walk) (ascii bool) {
+	panic("there is no such code for this processor")
 }

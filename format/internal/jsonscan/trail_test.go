@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
-// taught returns the start of a row whose fields are all named "a", once it has met each of values.
-func taught(values ...string) *Place {
+// trailOf returns the start of a row whose fields are all named "a", once it has met each of values.
+func trailOf(values ...string) *Place {
 	var guide Guide
-	start, a := new(Place), &Place{Tag: 1}
+	start, a := new(Place), &Place{Tag: 1, Wanted: true}
 	for _, value := range values {
 		guide.Teach(start, a, []byte(`{"a":`+value+`}    `), 0, 5)
 		guide.Teach(a, a, []byte(`,"a":`+value+`}    `), 0, 5)
@@ -25,11 +26,11 @@ var followed = []string{
 }
 
 func TestFollowTakesWhatWasTaught(t *testing.T) {
-	start := taught(followed...)
+	start := trailOf(followed...)
 	for _, value := range followed {
-		text, found := []byte(`{"a":`+value+`,"a":`+value+`,"b":1}`), make([]Field, 3)
-		if n := new(Scanner).Follow(start, text, 0, found); n != 2 || string(text[found[1].Start:found[1].End]) != value {
-			t.Errorf("%s: found %v", text, found[:n])
+		text, w := []byte(`{"a":`+value+`,"a":`+value+`,"b":1}`), Walk{Found: make([]Field, 0, 3)}
+		if new(Scanner).Follow(start, text, &w); w.Count != 2 || string(text[w.Found[1].Start:w.End]) != value {
+			t.Errorf("%s: got %v", text, w)
 		}
 	}
 }
@@ -37,7 +38,7 @@ func TestFollowTakesWhatWasTaught(t *testing.T) {
 // The text is cut from a longer one, so a look past its end would find something valid.
 func TestFollowIsLikeItsPlainTwin(t *testing.T) {
 	const alphabet = "\"\\{}[],:.-+eE0019/udDcC8nI \x00\x1f\x7f\x80\xc3\xff"
-	start, random := taught(followed...), rand.New(rand.NewPCG(1, 1))
+	start, random := trailOf(followed...), rand.New(rand.NewPCG(1, 1))
 	for range 200_000 {
 		text := []byte(`{"a":` + followed[random.IntN(len(followed))] + `,"a":` + followed[random.IntN(len(followed))] + `}`)
 		if at := random.IntN(len(text)); random.IntN(4) == 0 {
@@ -46,12 +47,16 @@ func TestFollowIsLikeItsPlainTwin(t *testing.T) {
 			text = slices.Replace(text, at, at+random.IntN(2), alphabet[random.IntN(len(alphabet))])
 		}
 		var s Scanner
-		got, want := make([]Field, 2), make([]Field, 2)
-		got, want = got[:s.Follow(start, text, 0, got)], want[:s.followPlain(start, text, 0, want)]
+		got, want := Walk{Found: make([]Field, 0, 2)}, Walk{Found: make([]Field, 0, 2)}
+		s.Follow(start, text, &got)
+		s.followPlain(start, text, &want)
+		if got.Count == 0 && !utf8.Valid(text) { // which may cost it the fields before the fault
+			continue
+		}
 		same := func(a, b Field) bool {
 			return a.Start == b.Start && a.End == b.End && (text[a.Start] != '"' || a.Escaped == b.Escaped)
 		}
-		if notUTF8 := strings.ToValidUTF8(string(text), "") != string(text); !slices.EqualFunc(got, want, same) && (!notUTF8 || len(got) > 0) {
+		if got.End != want.End || got.Count != want.Count || !slices.EqualFunc(got.Found, want.Found, same) {
 			t.Fatalf("%q: got %v, want %v", text, got, want)
 		}
 	}
@@ -59,14 +64,15 @@ func TestFollowIsLikeItsPlainTwin(t *testing.T) {
 
 func BenchmarkFollow(b *testing.B) {
 	values := []string{`1709019284`, `"a few words of \"text\", as a message has them"`, `{"os":"linux","ids":[175,3]}`, `null`}
-	start, text := taught(values...), []byte(`{"a":`+strings.Join(values, `,"a":`)+`}`)
+	start, text := trailOf(values...), []byte(`{"a":`+strings.Join(values, `,"a":`)+`}`)
 	var s Scanner
-	for name, follow := range map[string]func(*Place, []byte, int, []Field) int{"best": s.Follow, "plain": s.followPlain} {
+	for name, follow := range map[string]func(*Place, []byte, *Walk){"best": s.Follow, "plain": s.followPlain} {
 		b.Run(name, func(b *testing.B) {
-			found := make([]Field, 8)
+			w := &Walk{Found: make([]Field, 0, 8)}
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
-				follow(start, text, 0, found)
+				w.End, w.Found = 0, w.Found[:0]
+				follow(start, text, w)
 			}
 		})
 	}
