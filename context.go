@@ -37,7 +37,10 @@ func newContext[K, V any](attempt *task.Attempt, emit func(K, V)) *Context[K, V]
 
 // Attempt identifies the job, the task and this try at it. Map task N reads
 // split N.
-func (t *Task) Attempt() progress.Attempt { return t.current().ID() }
+func (t *Task) Attempt() progress.Attempt {
+	t.current().ClaimTask()
+	return t.current().ID()
+}
 
 // Tasks returns how many tasks of each kind the job has.
 func (t *Task) Tasks() (maps, reduces int) {
@@ -45,7 +48,8 @@ func (t *Task) Tasks() (maps, reduces int) {
 	return plan.Maps, plan.Reduces
 }
 
-// Split returns a map task's split.
+// Split returns a map task's split or, if threads share a compressed file, the mapper's
+// piece of the decoded text.
 func (t *Task) Split() input.Split { return t.current().Split() }
 
 // Position tells a mapper where its current record is.
@@ -71,12 +75,12 @@ func (t *Task) Count(group, name string, amount int64) {
 
 // Status says what the attempt is doing.
 func (t *Task) Status(text string) {
-	t.current().Tell(progress.Status{Attempt: t.Attempt(), Text: text})
+	t.current().Tell(progress.Status{Attempt: t.current().ID(), Text: text})
 }
 
 // Log passes a line to whoever watches the job.
 func (t *Task) Log(text string) {
-	t.current().Tell(progress.Message{Attempt: t.Attempt(), Text: text})
+	t.current().Tell(progress.Message{Attempt: t.current().ID(), Text: text})
 }
 
 // Warn tells the user of something that stops nothing.

@@ -32,6 +32,9 @@ type Job[K, V any] struct {
 	// Floats round differently in each order, so a V that holds one is folded only
 	// after the shuffle, in input order. For sums, package exact is faster.
 	Fold func(a, b V) V
+	// Commutative declares that Fold gives the same whichever value comes first. Threads
+	// that share a compressed file can then fold all their pieces of it together.
+	Commutative bool
 	// Combiner shrinks sorted map output before the shuffle, where a Fold will
 	// not do. Every record passes through it, but a key's records may do so in
 	// several calls. It may change keys.
@@ -73,7 +76,8 @@ type Job[K, V any] struct {
 	// then run many times in a task, on ranges of keys side by side.
 	Stateless bool
 	// KeepSplits cuts the input only as the settings say. Without it a job with
-	// reducers cuts finely enough to keep all threads busy.
+	// reducers cuts finely enough to keep all threads busy, and that includes
+	// a large compressed file of lines: the mapper is called for each piece.
 	KeepSplits bool
 
 	// Cleanup runs in each process that built the job, after its last task.
@@ -120,6 +124,7 @@ func (j *Job[K, V]) program(options Options) (*engine.Program, error) {
 	}
 	maps := j.mapStage(between.Collect)
 	maps.Shuffle, maps.Partitions, maps.TotalOrder, maps.Folds = between.Spec, reducers, j.TotalOrder, between.Fold != nil
+	maps.AnyOrder = maps.Folds && j.Commutative
 	reduces := j.reduceStage(maps, between)
 	maps.WriterMemory, reduces.WriterMemory = writerMemory, writerMemory // mappers must emit no record that reducers cannot hold
 	p.Stages = []*engine.Stage{maps, reduces}

@@ -27,6 +27,9 @@ func Combine[K, V, A, R any](d *Dataset[Pair[K, V]], a agg.Aggregate[V, A, R]) *
 			of := a.Of
 			return func(p Pair[K, V]) { emit(p.Key, of(p.Value)) }
 		})
+		for _, s := range partial.segments[0].inputs[0] {
+			s.AnyOrder = s.Folds && a.Commutative
+		}
 	}
 	return mapGroups(partial, func(g *grouper[K, A]) func() R {
 		return func() R {

@@ -27,8 +27,8 @@ func splitFiles(ctx context.Context, env Env, paths []string, splittable func(st
 	}
 	splits := make([]Split, 0, min(most, 1<<20)) // growing by steps would take several times the memory
 	for whole := range wholes {
-		if whole.Note == "" && (splittable == nil || !splittable(whole.File)) {
-			whole.Note = "the format keeps this file whole"
+		if (whole.Note == "" || whole.Divisible) && (splittable == nil || !splittable(whole.File)) {
+			whole.Note, whole.Divisible = cmp.Or(whole.Note, "the format keeps this file whole"), false
 		}
 		size := env.splitSize(whole.File, total)
 		if whole.Memory > 0 { // it is compressed

@@ -43,6 +43,7 @@ func planning(look inspector, open func(context.Context, Env, Split) (*Stream, e
 		defer func() { _ = in.close() }() // in case of a panic
 		planned, err := plan(in)
 		whole.Note, whole.Memory = cmp.Or(whole.Note, planned.Whole), whole.Memory+planned.Memory
+		whole.Divisible = whole.Divisible && planned.Whole == ""
 		whole.Data, whole.cuts, whole.warnings = planned.Data, planned.Cuts, planned.Warnings
 		if err == io.EOF {
 			err = io.ErrUnexpectedEOF

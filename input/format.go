@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 
 	"example.com/tuskless/codec"
 	"example.com/tuskless/progress"
@@ -63,6 +64,8 @@ type Split struct {
 	Memory int64
 	// Alone keeps a small split from sharing a cluster's task with its neighbours.
 	Alone bool
+	// Divisible marks a large file of lines that is whole only for its encoding. See [Env.Divide].
+	Divisible bool
 	// Folders counts the folders above File whose names add fields to its rows, if
 	// they are like key=value. Package row sets it.
 	Folders uint16
@@ -127,6 +130,11 @@ type Env struct {
 	// Bundled, unless it is nil, allows a reader to give several records as one, as that
 	// of [TextBlocks] does. It calls Bundled with their number each time.
 	Bundled func(records int)
+	// Divide, unless it is nil, lets idle threads map pieces of a Divisible split as it is
+	// decoded. A format that calls it, as [Text] does, is opened for each piece, and reads what it
+	// returns: whole lines that end in LF. The first call opens the text. For each later
+	// one the split's Start and Length are the piece's, in the decoded text.
+	Divide func(open func() (io.ReadCloser, error)) (piece io.Reader, err error)
 	// Starts is shared by the readers of one process. It may be nil. See [Stream.KnownStart].
 	Starts *Starts
 

@@ -30,10 +30,11 @@ type wholeFile struct {
 // A finding is what an inspector adds to a file's description. It is a small part
 // of a Split, which matters while a great many files are inspected.
 type finding struct {
-	note    string
-	memory  int64
-	headSum uint32
-	plan    *FilePlan // or nil
+	note      string
+	memory    int64
+	headSum   uint32
+	divisible bool
+	plan      *FilePlan // or nil
 }
 
 // manyFiles is where the garbage of planning becomes a large part of a small budget.
@@ -67,7 +68,7 @@ func inspectAll(ctx context.Context, env Env, files []storage.Info, look inspect
 			for i := worker; i < len(files); i += workers {
 				large := worthCutting(files[i].Size, env.compressedSplitSize(files[i], total))
 				whole, err := look(ctx, env, files[i], large)
-				findings[i], faults[i] = finding{note: whole.Note, memory: whole.Memory, headSum: whole.HeadSum}, err
+				findings[i], faults[i] = finding{note: whole.Note, memory: whole.Memory, headSum: whole.HeadSum, divisible: whole.Divisible}, err
 				if whole.Data != nil || whole.cuts != nil || whole.warnings != nil {
 					findings[i].plan = &FilePlan{Data: whole.Data, Cuts: whole.cuts, Warnings: whole.warnings}
 				}
@@ -83,7 +84,7 @@ func inspectAll(ctx context.Context, env Env, files []storage.Info, look inspect
 	return func(yield func(wholeFile) bool) {
 		for i, found := range findings {
 			whole := wholeFile{Split: Split{File: files[i], Length: files[i].Size, Note: found.note, Memory: found.memory, HeadSum: found.headSum}}
-			if found.plan != nil {
+			if whole.Divisible = found.divisible; found.plan != nil {
 				whole.Data, whole.cuts = found.plan.Data, found.plan.Cuts
 			}
 			if !yield(whole) {
@@ -115,6 +116,7 @@ func inspectText(ctx context.Context, env Env, file storage.Info, large bool) (w
 		}
 		splittable, err := noteEncoding(env, whole, stored)
 		if splittable == nil {
+			whole.Divisible = large && whole.Note != ""
 			return err
 		}
 		if whole.Note = ""; !large {

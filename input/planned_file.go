@@ -112,6 +112,8 @@ func (f *plannedFile) changed(how string) error {
 	return fmt.Errorf("%w: %s was %s", ErrChanged, f.planned.Path, how)
 }
 
+func (f *plannedFile) stillWritten() error { return f.changed("still being written") }
+
 // Read takes little past the split's end at first, and then twice as much each time.
 func (f *plannedFile) Read(p []byte) (int, error) {
 	if err := f.ctx.Err(); err != nil {

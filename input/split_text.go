@@ -25,11 +25,14 @@ type splitText struct {
 	limit      int64        // the end of the split, unless blocks knows it
 	size       int64        // of the planned text, if known
 	transcoded bool
+	// unfinished tells that encoded text has grown. It stops at its planned size, so
+	// the end of a last line with no terminator is unknown.
+	unfinished bool
 }
 
 // openText refuses a file that is not text, and decodes UTF-16.
 func (s *Stream) openText() (splitText, error) {
-	text := splitText{source: s.file, start: s.Start, limit: s.End, size: s.size()}
+	text := splitText{source: s.file, start: s.Start, limit: s.End, size: s.size(), unfinished: s.decoder != nil && s.file.grew}
 	head, tail := s.file.head, s.file.endsWith
 	if s.blocks != nil {
 		text.blocks, text.start, s.blocks.keyed = s.blocks, 0, true
@@ -59,7 +62,7 @@ func (s *Stream) openText() (splitText, error) {
 		s.blocks.keyed = false
 	}
 	source := transform.NewReader(text.source, unicode.BOMOverride(transform.Nop))
-	return splitText{source: source, limit: noLimit, size: noLimit, transcoded: true}, nil
+	return splitText{source: source, limit: noLimit, size: noLimit, transcoded: true, unfinished: s.file.grew}, nil
 }
 
 func readHead(r io.Reader) ([]byte, error) { return io.ReadAll(io.LimitReader(r, codec.HeadSize)) }

@@ -21,7 +21,7 @@ type Stream struct {
 	Split      Split
 	Env        Env
 
-	file    *plannedFile
+	file    *plannedFile  // nil for a piece of text that another stream decodes
 	codec   codec.Codec   // nil for a plain file
 	decoder io.ReadCloser // nil for a plain file
 	blocks  *blockStream  // the decoder, if the file is of blocks
@@ -45,14 +45,14 @@ func openStream(ctx context.Context, env Env, split Split) (*Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := in.decompress(); err != nil {
+	if err := in.decompress(split.Length >= worthReadingAhead); err != nil {
 		_ = in.file.Close()
 		return nil, in.name(err)
 	}
 	return in, nil
 }
 
-func (s *Stream) decompress() error {
+func (s *Stream) decompress(ahead bool) error {
 	compression, err := s.Env.Codecs.Detect(s.Split.File.Path, s.file.head)
 	s.codec = compression
 	switch splittable := s.Env.blocksOf(compression, s.file.head); {
@@ -66,7 +66,7 @@ func (s *Stream) decompress() error {
 		return s.onlyWhole()
 	case compression != nil:
 		s.End = noLimit
-		if s.decoder, err = compression.NewReader(s.file); err == nil && s.Split.Length >= worthReadingAhead {
+		if s.decoder, err = compression.NewReader(s.file); err == nil && ahead {
 			s.decoder = newReadAhead(s.decoder)
 		}
 	}
@@ -191,5 +191,8 @@ func (s *Stream) close() error {
 	if s.decoder != nil {
 		err = errors.Join(err, s.name(s.decoder.Close()))
 	}
-	return errors.Join(err, s.file.Close())
+	if s.file != nil {
+		err = errors.Join(err, s.file.Close())
+	}
+	return err
 }

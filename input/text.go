@@ -39,6 +39,9 @@ func (t Text) Open(ctx context.Context, env Env, split Split) (Reader[int64, []b
 
 func (t Text) open(ctx context.Context, env Env, split Split) (*textReader, error) {
 	env.Delimiter = cmp.Or(t.Delimiter, env.Delimiter)
+	if env.Divide != nil && split.Divisible && cmp.Or(env.Delimiter, "\n") == "\n" {
+		return openPiece(ctx, env, split)
+	}
 	in, err := openStream(ctx, env, split)
 	if err != nil {
 		return nil, err

@@ -158,9 +158,8 @@ func (t *textReader) read() (line []byte, keep bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
-	if t.text.size == noLimit && t.in.file.grew && l.consumed() == offset+int64(len(line)) {
-		// Encoded text stops at its planned size, so this line's end is unknown.
-		return nil, false, t.in.file.changed("still being written")
+	if t.text.unfinished && l.consumed() == offset+int64(len(line)) {
+		return nil, false, t.in.file.stillWritten()
 	}
 	l.simple = min(l.simple, l.pos+largest+1)
 	if t.seam.follows(line, long, l.consumed(), t.end()) {

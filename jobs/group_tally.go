@@ -50,6 +50,7 @@ var tallies = agg.Aggregate[int64, tally, tally]{
 	Merge: func(a, b tally) tally {
 		return tally{a.Count + b.Count, min(a.Min, b.Min), max(a.Max, b.Max), a.Sum.Plus(b.Sum)}
 	},
+	Commutative: true,
 }
 
 // toBins emits each row's value in each series, under the key of its bin.

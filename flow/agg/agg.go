@@ -38,6 +38,9 @@ type Aggregate[V, A, R any] struct {
 	// Exact declares that Merge is associative although A holds floats. Without it
 	// such values are merged one by one in input order, after the shuffle.
 	Exact bool
+	// Commutative declares that the result is the same for any order of the values. Threads
+	// that share a compressed file can then merge all their pieces of it together.
+	Commutative bool
 }
 
 // Fold returns the aggregate that combines two values with merge.
@@ -45,5 +48,5 @@ func Fold[V any](merge func(a, b V) V) Aggregate[V, V, V] { return Aggregate[V, 
 
 // Count returns the aggregate that counts values.
 func Count[V any]() Aggregate[V, int64, int64] {
-	return Aggregate[V, int64, int64]{Of: func(V) int64 { return 1 }, Merge: func(a, b int64) int64 { return a + b }}
+	return Aggregate[V, int64, int64]{Of: func(V) int64 { return 1 }, Merge: func(a, b int64) int64 { return a + b }, Commutative: true}
 }

@@ -42,8 +42,9 @@ func CountDistinct[V any]() Aggregate[V, set[V], int64] {
 			}
 			return a
 		},
-		Result: func(s set[V]) int64 { return int64(max(len(s.Many), 1)) },
-		Exact:  true,
+		Result:      func(s set[V]) int64 { return int64(max(len(s.Many), 1)) },
+		Exact:       true,
+		Commutative: true,
 	}
 }
 

@@ -11,10 +11,11 @@ import (
 func On[T, V, A, R any](field func(T) V, a Aggregate[V, A, R]) Aggregate[T, A, R] {
 	a = mustComplete(a)
 	return Aggregate[T, A, R]{
-		Of:     func(value T) A { return a.Of(field(value)) },
-		Merge:  a.Merge,
-		Result: a.Result,
-		Exact:  a.Exact,
+		Of:          func(value T) A { return a.Of(field(value)) },
+		Merge:       a.Merge,
+		Result:      a.Result,
+		Exact:       a.Exact,
+		Commutative: a.Commutative,
 	}
 }
 
@@ -33,8 +34,9 @@ func Both[V, A, B, RA, RB any](a Aggregate[V, A, RA], b Aggregate[V, B, RB]) Agg
 		Merge: func(x, y Two[A, B]) Two[A, B] {
 			return Two[A, B]{a.Merge(x.First, y.First), b.Merge(x.Second, y.Second)}
 		},
-		Result: func(x Two[A, B]) Two[RA, RB] { return Two[RA, RB]{a.Result(x.First), b.Result(x.Second)} },
-		Exact:  a.Exact && b.Exact,
+		Result:      func(x Two[A, B]) Two[RA, RB] { return Two[RA, RB]{a.Result(x.First), b.Result(x.Second)} },
+		Exact:       a.Exact && b.Exact,
+		Commutative: a.Commutative && b.Commutative,
 	}
 }
 
@@ -59,7 +61,8 @@ func All3[V, A, B, C, RA, RB, RC any](
 		Result: func(x Three[A, B, C]) Three[RA, RB, RC] {
 			return Three[RA, RB, RC]{a.Result(x.First), b.Result(x.Second), c.Result(x.Third)}
 		},
-		Exact: a.Exact && b.Exact && c.Exact,
+		Exact:       a.Exact && b.Exact && c.Exact,
+		Commutative: a.Commutative && b.Commutative && c.Commutative,
 	}
 }
 

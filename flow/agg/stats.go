@@ -9,9 +9,10 @@ type Number interface{ Integer | Float }
 // if the total is too large for an N. An infinity or NaN counts as in [FloatSum].
 func Mean[N Number]() Aggregate[N, countedSum, float64] {
 	return Aggregate[N, countedSum, float64]{
-		Of:     func(n N) countedSum { return countedSum{1, exactOf(n)} },
-		Merge:  countedSum.plus,
-		Result: countedSum.mean,
+		Of:          func(n N) countedSum { return countedSum{1, exactOf(n)} },
+		Merge:       countedSum.plus,
+		Result:      countedSum.mean,
+		Commutative: true,
 	}
 }
 
@@ -54,7 +55,8 @@ func Stats[N Number]() Aggregate[N, stats[N], Summary[N]] {
 		Result: func(s stats[N]) Summary[N] {
 			return Summary[N]{s.Total.Count, s.Min, s.Max, s.Total.Sum.Float64(), s.Total.mean()}
 		},
-		Exact: true,
+		Exact:       true,
+		Commutative: true,
 	}
 }
 

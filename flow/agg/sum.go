@@ -34,6 +34,7 @@ func Sum[N Integer]() Aggregate[N, wideInt[N], N] {
 			}
 			return sum.Low
 		},
+		Commutative: true,
 	}
 }
 
@@ -47,8 +48,9 @@ type wideInt[N Integer] struct {
 // float64 nearest to the total. [exact.Sum.Float64] tells what becomes of infinities and NaN.
 func FloatSum[F Float]() Aggregate[F, exact.Sum, float64] {
 	return Aggregate[F, exact.Sum, float64]{
-		Of:     func(x F) exact.Sum { return exact.Of(float64(x)) },
-		Merge:  exact.Sum.Plus,
-		Result: exact.Sum.Float64,
+		Of:          func(x F) exact.Sum { return exact.Of(float64(x)) },
+		Merge:       exact.Sum.Plus,
+		Result:      exact.Sum.Float64,
+		Commutative: true,
 	}
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -19,10 +20,18 @@ func (j *job) runHere(ctx context.Context, s *task.Stage, store checkpoint.Store
 	var mu sync.Mutex
 	var outcomes []task.Outcome
 	threads, ctx := errgroup.WithContext(ctx)
-	for range min(s.Tasks, j.MaxRunning(s)/j.Width(s)) {
+	count, crew := j.MaxRunning(s)/j.Width(s), j.NewCrew(s)
+	if crew == nil {
+		count = min(count, s.Tasks)
+	}
+	for range count {
 		threads.Go(func() error {
 			for claim := q.take(); claim != nil; claim = q.take() {
-				done, err := j.runBatch(ctx, s, task.Try{First: claim.First, Tasks: q.tasks(claim)})
+				try := task.Try{First: claim.First, Tasks: q.tasks(claim)}
+				if q.elastic || claim.End == claim.First+1 { // or else threads may be idle before its last task
+					try.Crew = crew
+				}
+				done, err := j.runBatch(ctx, s, try)
 				if err == nil && done != nil {
 					err = j.record(ctx, store, claim.Key, done)
 					mu.Lock()
@@ -33,6 +42,7 @@ func (j *job) runHere(ctx context.Context, s *task.Stage, store checkpoint.Store
 					return err
 				}
 			}
+			crew.Join()
 			return nil
 		})
 	}
@@ -45,6 +55,10 @@ func (j *job) runHere(ctx context.Context, s *task.Stage, store checkpoint.Store
 func (j *job) runBatch(ctx context.Context, s *task.Stage, try task.Try) (*task.Success, error) {
 	for ; ctx.Err() == nil; try.Number++ {
 		done, failure := j.Attempt(ctx, s, try)
+		if try.Crew = nil; failure != nil && errors.Is(failure.Err, task.ErrNeedsWholeTask) {
+			try.Rerun = true
+			done, failure = j.Attempt(ctx, s, try)
+		}
 		if failure != nil {
 			done, failure = badrecord.Skip(ctx, j.Runner, s, try, failure)
 		}

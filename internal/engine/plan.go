@@ -84,6 +84,7 @@ func (j *job) plan(ctx context.Context, s *Stage) (store checkpoint.Store, err e
 		p.Inputs = append(p.Inputs, outputsOf(stages))
 	}
 	if p.ReadsFiles {
+		p.PiecesEach = j.piecesEach(s)
 		return store, j.chooseCuts(ctx, s)
 	}
 	p.Maps = 0
@@ -122,8 +123,7 @@ func (j *job) splits(ctx context.Context, s *Stage, settings input.Settings) (al
 // where the user has not chosen and the output cannot show the difference.
 func (j *job) splitSettings(s *Stage) input.Settings {
 	settings := j.Input
-	chosen := settings.MinSplit != 0 || settings.MaxSplit != 0 || settings.BlockSize != 0 || settings.Maps != 0
-	if chosen || s.KeepSplits || s.Shuffle == nil || j.isDurable() || j.Cache != "" || j.failsBySplit() {
+	if j.keepsSplits(s) {
 		return settings
 	}
 	threads := max(1, cmp.Or(j.Threads, runtime.GOMAXPROCS(0)))
@@ -132,6 +132,28 @@ func (j *job) splitSettings(s *Stage) input.Settings {
 		settings.Maps = 32 * threads // neighbours share one table, so more cost nothing
 	}
 	return settings
+}
+
+func (j *job) keepsSplits(s *Stage) bool {
+	settings := j.Input
+	chosen := settings.MinSplit != 0 || settings.MaxSplit != 0 || settings.BlockSize != 0 || settings.Maps != 0
+	return chosen || s.KeepSplits || s.Shuffle == nil || j.isDurable() || j.Cache != "" || j.failsBySplit()
+}
+
+// piecesEach is [task.Plan.PiecesEach]. It follows splitSettings, but neighbouring pieces
+// go to different threads, so they share a table only if their order is free.
+func (j *job) piecesEach(s *Stage) int {
+	isDivisible := false
+	for _, split := range s.plan.Splits.All() {
+		isDivisible = isDivisible || split.Divisible
+	}
+	switch {
+	case !isDivisible || j.keepsSplits(s) || j.Sample > 0 || s.Sources[0].Cut != nil:
+		return 0
+	case s.AnyOrder:
+		return 32
+	}
+	return 4
 }
 
 // ListInputs returns what files it can find of those that paths name, and reads no pipe.

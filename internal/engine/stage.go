@@ -134,7 +134,7 @@ func (j *job) accept(ctx context.Context, s *Stage, outcomes []task.Outcome) (er
 	won := winners{synced: s.plan.Sync}
 	s.outputs = nil
 	for _, done := range outcomes {
-		s.outputs, won.folders = append(s.outputs, done.Output), append(won.folders, done.Folders...)
+		s.outputs, won.folders = append(s.outputs, done.Outputs()...), append(won.folders, done.Folders...)
 	}
 	if j.isCached(s) {
 		won.synced = false

@@ -11,10 +11,11 @@ import (
 
 // Fields is the underlying type of agg.Aggregate, so each is assignable to the other.
 type Fields[V, A, R any] = struct {
-	Of     func(V) A
-	Merge  func(a, b A) A
-	Result func(A) R
-	Exact  bool
+	Of          func(V) A
+	Merge       func(a, b A) A
+	Result      func(A) R
+	Exact       bool
+	Commutative bool
 }
 
 // Complete returns a with all its functions set, and with Exact set if A holds no

@@ -35,6 +35,7 @@ type Attempt struct {
 	cancel       context.CancelCauseFunc
 	isTrial      bool
 	folderSuffix string
+	hand         hand
 
 	// The current task has done this much of its expected work.
 	done, expected atomic.Int64
@@ -154,7 +155,10 @@ func (a *Attempt) Split() input.Split {
 const PartsSuffix = ".parts"
 
 // Folder returns the current task's folder for side files, which it makes on first use.
-func (a *Attempt) Folder() (string, error) { return a.makeFolder("") }
+func (a *Attempt) Folder() (string, error) {
+	a.ClaimTask()
+	return a.makeFolder("")
+}
 
 // partFolder makes and returns a folder below that of the current task's part files.
 func (a *Attempt) partFolder(below string) (folder string, err error) {

@@ -70,6 +70,9 @@ type Try struct {
 	Number int // from 0
 	// Rerun tells that an attempt of the same name has been made before.
 	Rerun bool
+	// Crew, unless it is nil, may help with the last task.
+	Crew  *Crew
+	helps *sharedSplit
 }
 
 // A Success is an attempt's outcome, and what the job's watcher is told of it.
@@ -94,9 +97,10 @@ func (r *Runner) Attempt(ctx context.Context, s *Stage, try Try) (Success, *Fail
 	a.lanes = r.pool.borrowLanes(lanes)
 	defer r.Monitor.Track(a.tasksDone)()
 	var out Output
+	var pieces []Output
 	failure := a.supervise(func() (err error) {
 		if s.Shuffle != nil {
-			out, err = a.collect(a.inputs(try.Tasks))
+			out, pieces, err = a.collectAll(try)
 		} else {
 			err = a.writeParts(try.Tasks)
 		}
@@ -115,7 +119,7 @@ func (r *Runner) Attempt(ctx context.Context, s *Stage, try Try) (Success, *Fail
 	if s.ReadsFiles {
 		finished.Split = s.Split(try.First).String()
 	}
-	return Success{Outcome{Batch{try.First, try.First + a.begun}, out, a.folders, s.FirstPart + try.First, ""}, finished}, nil
+	return Success{Outcome{Batch{try.First, try.First + a.begun}, out, a.folders, s.FirstPart + try.First, "", pieces}, finished}, nil
 }
 
 // ErrTrialOver ends a trial early, and is no failure.

@@ -61,6 +61,8 @@ type Code struct {
 	CreateStream func(context.Context, output.Part) (io.WriteCloser, error)
 	// Stateless lets Run be called for ranges of a task's keys, side by side.
 	Stateless bool
+	// AnyOrder tells that the order of the records that go to the shuffle makes no difference.
+	AnyOrder bool
 	// KeyPrefix, unless nil, returns the start of a key. No range parts the keys that share one.
 	KeyPrefix func(key []byte) []byte
 }
@@ -118,6 +120,8 @@ type Plan struct {
 	Pass int
 	// MayGuess lets readers guess where they start. See [input.Env.Guess].
 	MayGuess bool
+	// PiecesEach, unless zero, lets a [Crew] help. It is how many pieces of a file each thread should get.
+	PiecesEach int
 	// Sync has each attempt sync its files.
 	Sync bool
 	// Part files go to this folder of the job's output, and are numbered from FirstPart.
@@ -143,7 +147,11 @@ type Outcome struct {
 	Part    int      // the number in the names of the first task's files
 	// Checkpoint is the name under which it is recorded, if it is.
 	Checkpoint string
+	pieces     []Output // what follows Output, if a [Crew] has helped
 }
+
+// Outputs returns all of the attempt's, in order.
+func (o Outcome) Outputs() []Output { return append([]Output{o.Output}, o.pieces...) }
 
 // An Output is sorted records for a later stage: runs in this process, or else a file.
 type Output struct {

@@ -1,0 +1,281 @@
+package task
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"iter"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"example.com/tuskless/internal/deal"
+)
+
+const (
+	leastPiece, mostPiece = 1 << 20, 32 << 20
+	// leastOrderedPiece bounds the outputs that a large file leaves, where each piece needs its own.
+	leastOrderedPiece = 4 << 20
+	usualRatio        = 3 // of text to its compressed form
+)
+
+// ErrNeedsWholeTask ends an attempt whose code asked for what is one task's alone, such as
+// its number, while several threads were at that task. It is no failure: try again with no [Crew].
+var ErrNeedsWholeTask = errors.New("the task cannot be shared")
+
+// A Crew is the threads that have no task of a stage left. They help with files that cannot be cut
+// before they are decoded: each takes pieces of the text, and maps them as it would splits.
+type Crew struct {
+	idle     chan struct{} // a token for each thread
+	declined atomic.Bool   // see [ErrNeedsWholeTask]
+}
+
+// NewCrew returns a crew with room for all of a stage's threads, or nil if it could not help.
+func (r *Runner) NewCrew(s *Stage) *Crew {
+	if s.PiecesEach == 0 || r.MaxRunning(s) == 1 || !s.AnyOrder && r.largestPiece() < leastOrderedPiece {
+		return nil
+	}
+	return &Crew{idle: make(chan struct{}, r.MaxRunning(s))}
+}
+
+// Join adds the calling thread, which must have seen that each task has begun.
+func (c *Crew) Join() {
+	if c != nil {
+		c.idle <- struct{}{}
+	}
+}
+
+// largestPiece takes the room of the part file's buffer, which a stage that shuffles has no use for.
+func (r *Runner) largestPiece() int { return min(r.budget.outputBuffer/4, mostPiece) }
+
+// A sharedSplit is one that is being dealt to its own attempt, the owner, and to helpers. Each
+// of those is an attempt too, but only the owner succeeds or fails as far as the job can see.
+type sharedSplit struct {
+	Split
+	owner     *Attempt
+	dealer    *deal.Dealer
+	pieceSize int
+	closed    chan struct{} // to more helpers
+	helpers   sync.WaitGroup
+
+	mu               sync.Mutex
+	isClosed, helped bool
+	outputs          map[int64]Output // by the offset of their first piece
+}
+
+// A hand is an attempt's part in a shared split.
+type hand struct {
+	crew   *Crew
+	shared atomic.Pointer[sharedSplit]
+	piece  *deal.Piece // the current one, if any
+	opened bool
+	buffer []byte
+}
+
+// divide is the attempt's [input.Env.Divide].
+func (a *Attempt) divide(open func() (io.ReadCloser, error)) (io.Reader, error) {
+	if a.hand.opened { // by a format that reads its split twice
+		a.Fail(ErrNeedsWholeTask)
+		return nil, ErrNeedsWholeTask
+	} else if a.hand.opened = true; a.hand.shared.Load() != nil {
+		return a.hand.piece, nil
+	}
+	text, err := open()
+	if err != nil {
+		return nil, err
+	}
+	s := &sharedSplit{Split: a.stage.Split(a.task), owner: a, closed: make(chan struct{}), outputs: map[int64]Output{}}
+	s.pieceSize = int(min(max(s.Length*usualRatio/int64(a.stage.PiecesEach*cap(a.hand.crew.idle)), leastPiece), int64(a.runner.largestPiece())))
+	s.dealer, a.hand.piece = deal.New(text)
+	a.hand.shared.Store(s)
+	s.helpers.Go(s.recruit)
+	return a.hand.piece, nil
+}
+
+// recruit has each thread that falls idle help.
+func (s *sharedSplit) recruit() {
+	crew := s.owner.hand.crew
+	for {
+		select {
+		case <-s.closed:
+			return
+		case <-crew.idle:
+		}
+		s.mu.Lock()
+		admitted := !s.isClosed && !crew.declined.Load()
+		s.helped = s.helped || admitted
+		s.mu.Unlock()
+		if !admitted {
+			crew.Join()
+			return
+		}
+		s.helpers.Go(func() {
+			defer crew.Join()
+			s.help()
+		})
+	}
+}
+
+func (s *sharedSplit) help() {
+	a := s.owner
+	done, failure := a.runner.Attempt(a.ctx, a.stage, Try{First: a.task, Crew: a.hand.crew, helps: s})
+	if failure != nil {
+		a.Fail(failure.Err)
+	}
+	for name, amount := range done.Finished.Counters {
+		a.Count(name, amount)
+	}
+}
+
+// close admits no more helpers or, with ifAlone, does so only if there have been none. It reports whether there have.
+func (s *sharedSplit) close(ifAlone bool) (helped bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.isClosed && (!ifAlone || !s.helped) {
+		s.isClosed = true
+		close(s.closed)
+	}
+	return s.helped
+}
+
+// ClaimTask is for code that needs the current task to itself. It fails the attempt if that is too late.
+func (a *Attempt) ClaimTask() {
+	if crew := a.hand.crew; crew != nil && !crew.declined.Load() {
+		crew.declined.Store(true)
+	}
+	if s := a.hand.shared.Load(); s != nil && s.close(true) {
+		a.Fail(ErrNeedsWholeTask)
+	}
+}
+
+// collectAll is collect for a try. If it had help, there are more outputs than one, in order.
+func (a *Attempt) collectAll(try Try) (first Output, more []Output, err error) {
+	if try.Crew == nil {
+		first, err = a.collect(a.inputs(try.Tasks))
+		return first, nil, err
+	}
+	a.hand.crew = try.Crew
+	if try.helps != nil {
+		a.hand.shared.Store(try.helps)
+		defer a.dropPiece()
+		return first, nil, a.collectPieces()
+	}
+	defer a.endSharing()
+	a.do(func() (err error) { // so that a panic too ends the helpers
+		if first, err = a.collect(a.withPieces(a.inputs(try.Tasks))); err != nil || a.hand.shared.Load() == nil {
+			return err
+		}
+		return a.collectPieces()
+	})
+	s := a.hand.shared.Load()
+	if a.endSharing(); s == nil || a.Err() != nil {
+		return first, nil, a.Err()
+	}
+	for _, offset := range slices.Sorted(maps.Keys(s.outputs)) {
+		more = append(more, s.outputs[offset])
+	}
+	return first, more, nil
+}
+
+// withPieces yields inputs, and then the pieces that may share their output. Helpers come only
+// when all tasks have begun, so a split that has had any is the attempt's last.
+func (a *Attempt) withPieces(inputs iter.Seq[Input]) iter.Seq[Input] {
+	return func(yield func(Input) bool) {
+		for in := range inputs {
+			if !yield(in) {
+				return
+			}
+			if s := a.hand.shared.Load(); s == nil || !s.close(true) {
+				a.endSharing()
+			}
+		}
+		for a.stage.AnyOrder && a.hand.shared.Load() != nil {
+			if in, ok := a.nextPiece(); !ok || !yield(in) {
+				return
+			}
+		}
+	}
+}
+
+// collectPieces maps pieces until none is left.
+func (a *Attempt) collectPieces() error {
+	s := a.hand.shared.Load()
+	for in, ok := a.nextPiece(); ok; in, ok = a.nextPiece() {
+		out, err := a.collect(a.withPieces(slices.Values([]Input{in})))
+		if err != nil {
+			return err
+		}
+		s.mu.Lock()
+		s.outputs[in.Start] = out
+		s.mu.Unlock()
+	}
+	return a.Err()
+}
+
+// nextPiece moves the attempt on to a piece, which its code sees as a split of the decoded text.
+func (a *Attempt) nextPiece() (in Input, ok bool) {
+	h, s := &a.hand, a.hand.shared.Load()
+	if h.piece != nil && a.Err() == nil {
+		_, err := io.Copy(io.Discard, h.piece) // in case the mapper stopped early
+		a.Fail(err)
+	}
+	if a.dropPiece(); a.Err() != nil || !a.await(s.dealer.Turn()) {
+		return in, false
+	}
+	if h.buffer == nil {
+		h.buffer = make([]byte, s.pieceSize)
+	}
+	if h.piece = s.dealer.Next(h.buffer); h.piece == nil {
+		s.close(false)
+		return in, false
+	}
+	in.Split = s.Split
+	in.Start, in.Length = h.piece.Offset, int64(h.piece.Held())
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.split = in.Split.Split
+	return in, true
+}
+
+func (a *Attempt) dropPiece() {
+	if a.hand.opened = false; a.hand.piece != nil {
+		a.hand.piece.Drop()
+		a.hand.piece = nil
+	}
+}
+
+// endSharing has the owner wait for its helpers, and close the file.
+func (a *Attempt) endSharing() {
+	s := a.hand.shared.Swap(nil)
+	if a.dropPiece(); s == nil {
+		return
+	}
+	s.close(false)
+	gone := make(chan struct{})
+	go func() {
+		defer close(gone)
+		s.helpers.Wait()
+	}()
+	a.await(gone)
+	<-gone // a helper that hangs is abandoned
+	a.Fail(s.dealer.Close())
+}
+
+// await reports whether it received from signal before the attempt failed. The threads that
+// it waits for are watched, so the wait counts as life.
+func (a *Attempt) await(signal <-chan struct{}) bool {
+	ticker := time.NewTicker(max(cmp.Or(a.runner.Timeout, time.Hour)/8, time.Millisecond))
+	defer ticker.Stop()
+	for {
+		select {
+		case <-signal:
+			return true
+		case <-a.ctx.Done():
+			return false
+		case <-ticker.C:
+			a.Attend()
+		}
+	}
+}
