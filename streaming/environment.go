@@ -113,6 +113,9 @@ func (e environment) of(task *tuskless.Task, dir *taskdir.Dir) (list []string, s
 	isMap := attempt.Task.Stage == progress.Map
 	v := variables{}
 	v.assign(os.Environ())
+	// Containers set this for their logs. It would cost a system call for each record
+	// printed, and Python does not hold back lines of standard error without it.
+	delete(v, "PYTHONUNBUFFERED")
 	if v["PWD"] = dir.Path; isMap {
 		v.assignExpanded(e.Map)
 	} else {

@@ -110,6 +110,13 @@ func TestEnvironment(t *testing.T) {
 	run(t, "a\n", "-mapper", sh("echo $v"), "-Dv=ééééé", "-Dstream.jobconf.truncate.limit=3").want(t, "ééé\t\n")
 }
 
+func TestPythonIsUnbufferedOnlyOnRequest(t *testing.T) {
+	t.Setenv("PYTHONUNBUFFERED", "inherited")
+	mapper := sh("echo ${PYTHONUNBUFFERED-unset}")
+	run(t, "a\n", "-mapper", mapper).want(t, "unset\t\n")
+	run(t, "a\n", "-mapper", mapper, "-cmdenv", "PYTHONUNBUFFERED=1").want(t, "1\t\n")
+}
+
 func TestManyInputsFitTheEnvironment(t *testing.T) {
 	empty := filepath.Join(t.TempDir(), strings.Repeat("x", 100))
 	if err := os.Mkdir(empty, 0o755); err != nil {

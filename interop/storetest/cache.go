@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -13,6 +14,11 @@ import (
 // store, which also holds their cache and outputs, as files are added and removed.
 func (s Store) Cache(t *testing.T, folder string) {
 	dir, empty := t.TempDir(), t.TempDir() // a change in the current directory would undo the reuse
+	// So would one in a folder of code that the caller's environment names.
+	environment := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains([]string{"PYTHONPATH", "NODE_PATH", "CLASSPATH", "LD_LIBRARY_PATH"}, name)
+	})
 	put := func(name string) {
 		check(t, os.WriteFile(dir+"/"+name, []byte(name+"\t1\n"), 0o666))
 		s.Tuskless(t, "fs", "-put", dir+"/"+name, folder+"/in")
@@ -24,7 +30,7 @@ func (s Store) Cache(t *testing.T, folder string) {
 			var log bytes.Buffer
 			job := exec.CommandContext(t.Context(), s.Binary, "streaming", "--overwrite", "--cache", folder+"/cache",
 				"-input", folder+"/in", "-output", output, "-mapper", "cat", "-reducer", reducer)
-			job.Dir, job.Stderr = empty, &log
+			job.Dir, job.Env, job.Stderr = empty, environment, &log
 			if err := job.Run(); err != nil || reused > 0 && !strings.Contains(log.String(), fmt.Sprintln("Tasks reused =", reused)) {
 				t.Errorf("-reducer %s: want %d tasks reused; the error is %v:\n%s", reducer, reused, err, &log)
 			}

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import textwrap
@@ -16,6 +17,8 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path / "scratch"))
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     monkeypatch.delenv("HADOOP_CONF_DIR", raising=False)
+    # A change to any file on the caller's PYTHONPATH would undo the cache's reuse.
+    monkeypatch.setenv("PYTHONPATH", os.path.dirname(os.path.dirname(tl.__file__)))
 
 
 @pytest.fixture
