@@ -28,6 +28,9 @@ type Options struct {
 	Printed bool
 	// RecordStart is a regular expression for the lines of text that start a record.
 	RecordStart string
+	// ForInference says that the rows only go to a [row.Inference], so a format may give
+	// null for a value that tells it nothing new.
+	ForInference bool
 
 	// The rest describe an input of CSV or TSV.
 	Header    []string

@@ -8,6 +8,8 @@ package jsonl
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"example.com/tuskless/format/row"
 	"example.com/tuskless/input"
@@ -22,6 +24,8 @@ type Rows[T any] struct {
 	Fields []string
 	// Columns is the schema to write, as in [row.Output]. If it is nil, each row keeps its own fields.
 	Columns row.Schema
+	// ForInference is for a reader whose rows only go to a [row.Inference]. See [row.JSONReader].
+	ForInference bool
 }
 
 // Splits implements [input.Format].
@@ -35,8 +39,10 @@ func (f Rows[T]) Open(ctx context.Context, env input.Env, split input.Split) (in
 }
 
 // Select implements [row.Source].
-func (Rows[T]) Select(fields row.Selection) input.Format[int64, *row.Row] {
-	return selected(fields)
+func (f Rows[T]) Select(fields row.Selection) input.Format[int64, *row.Row] {
+	// A path passes over parts of a value, which would then count as seen.
+	inside := slices.ContainsFunc(fields, func(path string) bool { return strings.Contains(path, ".") })
+	return selected{fields, f.ForInference && !inside}
 }
 
 // Schema implements [row.Source]. It returns nil, since only the rows can tell.

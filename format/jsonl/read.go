@@ -15,17 +15,21 @@ const (
 )
 
 // selected is the format that gives the selected fields of each line.
-type selected row.Selection
+type selected struct {
+	fields       row.Selection
+	forInference bool
+}
 
 func (selected) Splits(ctx context.Context, env input.Env, paths []string) ([]input.Split, error) {
 	return Lines{}.Splits(ctx, env, paths)
 }
 
 func (s selected) Open(ctx context.Context, env input.Env, split input.Split) (input.Reader[int64, *row.Row], error) {
-	rows, err := openRows(ctx, env, split, row.Selection(s))
+	rows, err := openRows(ctx, env, split, s.fields)
 	if err != nil {
 		return nil, err
 	}
+	rows.json.ForInference = s.forInference
 	return rows, nil
 }
 

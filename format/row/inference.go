@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"math"
 	"time"
 )
 
@@ -23,8 +22,8 @@ type Inference struct {
 	NamesOnly bool
 
 	root   shape
-	fields int      // at all levels
-	names  []string // of the last row
+	fields int         // at all levels
+	recent [2][]string // names that have all been noted
 	json   JSONReader
 }
 
@@ -61,11 +60,12 @@ const (
 
 // Add takes note of a row. Its error names a field whose types cannot be joined.
 func (in *Inference) Add(r Row) error {
-	if in.NamesOnly && SameNames(r.Names, in.names) {
+	if !SameNames(r.Names, in.recent[0]) && !SameNames(r.Names, in.recent[1]) {
+		in.recent = [2][]string{r.Names, in.recent[0]}
+	} else if in.NamesOnly || allNull(r.Values) {
 		return nil
 	}
 	in.json.Reset()
-	in.names = r.Names
 	v, place := &Value{Kind: Cell}, 0
 	for i, name := range r.Names {
 		if !in.NamesOnly {
@@ -84,18 +84,27 @@ func (in *Inference) Add(r Row) error {
 	return nil
 }
 
+func allNull(values []Value) bool {
+	for i := range values {
+		if values[i].Kind > Null {
+			return false
+		}
+	}
+	return true
+}
+
 // covers is a quick test for the commonest values that tell nothing new.
 func (s *shape) covers(v *Value) bool {
 	if v.Kind == Int {
 		return s.leastCovered <= v.Int && v.Int < s.coveredBelow
 	}
-	return v.Kind == s.Kind && s.Misfits&notNumber != 0
+	return v.Kind <= Null || v.Kind == s.Kind && s.Misfits&notNumber != 0
 }
 
 // coverIntegers notes, after an integer, which others would leave s as it is.
 func (s *shape) coverIntegers() {
 	const surelyExact = 15 // digits, in a float64
-	if s.coveredBelow = int64(math.Pow10(min(s.Whole, surelyExact))); s.Misfits&notUint64 != 0 {
+	if s.coveredBelow = int64(powersOfTen[min(s.Whole, surelyExact)]); s.Misfits&notUint64 != 0 {
 		s.leastCovered = 1 - s.coveredBelow
 	}
 }
@@ -125,8 +134,6 @@ func (in *Inference) add(s *shape, v *Value, depth int) error {
 	}
 	seen := shape{Kind: v.Kind}
 	switch v.Kind {
-	case Absent, Null:
-		return nil
 	case Int, Float, Float32, Number:
 		seen = numberShape(*v)
 	case Text, Cell:

@@ -14,12 +14,18 @@ import (
 //
 // A number is an Int if it is a plain integer that fits, and otherwise a Number.
 type JSONReader struct {
+	// ForInference has Parse give null for values that tell an [Inference] nothing more than
+	// the earlier rows did, which is much quicker. Set it before the first row.
+	ForInference bool
+
 	scanner jsonscan.Scanner
 	keys    jsonKeys
 	walk    jsonscan.Walk
 	values  []Value
 	object  []byte // the last that Parse accepted
 	scratch []byte
+	// withheld says that the walk has met values that were not in any row that Parse gave.
+	withheld bool
 }
 
 // Reset frees what earlier values borrowed from the reader.
@@ -37,10 +43,12 @@ func (r *JSONReader) Parse(text []byte, fields Selection) (Row, error) {
 	r.keys.startRow(fields)
 	padded := r.pad(text)
 	if !r.findFields(padded) {
+		r.withheld = true
 		return Row{}, r.scanner.Err()
 	}
-	r.object = text
+	found := len(r.walk.Found)
 	names := r.keys.shapeOf(&r.walk.Found)
+	r.object, r.withheld = text, r.withheld || len(names) < found
 	if len(names) > len(r.values) {
 		r.values = make([]Value, 2*len(names))
 	}
@@ -52,8 +60,11 @@ func (r *JSONReader) Parse(text []byte, fields Selection) (Row, error) {
 		r.scanner.NonFinite = r.scanner.NonFinite[:nonFinite]
 	} else {
 		for i := range values {
-			field := &r.walk.Found[i]
-			r.setValue(&values[i], padded, field.Start, field.End, field.Escaped)
+			if field := &r.walk.Found[i]; r.ForInference && field.Familiar && !r.withheld {
+				values[i].become(Null, 0, nil)
+			} else {
+				r.setValue(&values[i], padded, field.Start, field.End, field.Escaped)
+			}
 		}
 	}
 	return Row{Names: names, Values: values}, nil
@@ -68,7 +79,7 @@ func (r *JSONReader) Object() []byte {
 // findFields validates a row. It follows the steps of earlier ones, and where none leads on, reads one field in full.
 func (r *JSONReader) findFields(text []byte) (valid bool) {
 	s, w := &r.scanner, &r.walk
-	w.End, w.Tag, w.Count, w.Found = 0, 0, 0, w.Found[:0]
+	w.End, w.Tag, w.Count, w.Found, w.Classify = 0, 0, 0, w.Found[:0], r.ForInference
 	for {
 		s.Follow(r.keys.placeOf(w.Tag), text, w)
 		if w.Count > MaxFields {

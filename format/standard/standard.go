@@ -27,8 +27,10 @@ func Register() {
 	catalog.Register(delimited("csv", 0))
 	catalog.Register(delimited("tsv", '\t'))
 	catalog.Register(catalog.Format{
-		Name: "jsonl", Suffixes: []string{".jsonl", ".ndjson"},
-		Source: fixed(jsonl.Rows[*row.Row]{}), Lines: jsonl.Lines{},
+		Name: "jsonl", Suffixes: []string{".jsonl", ".ndjson"}, Lines: jsonl.Lines{},
+		Source: func(o catalog.Options) (row.Source, error) {
+			return jsonl.Rows[*row.Row]{ForInference: o.ForInference}, nil
+		},
 		Output: func(schema row.Schema) rowOutput { return jsonl.Rows[*row.Row]{Columns: schema} },
 	})
 	catalog.Register(catalog.Format{

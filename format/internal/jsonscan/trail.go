@@ -23,7 +23,8 @@ type step struct {
 	mask    uint32 // has a bit for each byte of text
 	tag     int32  // that of to; zero inside a field's value
 	to      *Place
-	other   *step // from the same place
+	other   *step   // from the same place
+	seen    classes // of the scalars that it has taken
 	size    uint8
 	scalar  bool
 	opens   bool // the field's value starts in this step, after valueAt bytes
@@ -38,6 +39,8 @@ type Field struct {
 	Start, End int
 	Tag        int32
 	Escaped    bool // only a string has to tell
+	// Familiar says that the value has only steps, and common [classes] of scalars at them, that earlier rows had.
+	Familiar bool
 }
 
 // A Walk is how far a row has been read.
@@ -46,6 +49,8 @@ type Walk struct {
 	Tag   int32 // of that field
 	Count int   // of the fields so far
 	Found []Field
+	// Classify must be set, from the first row on, for [Field.Familiar] to mean anything.
+	Classify bool
 }
 
 // Follow goes on with w, which is at the place from, over as many whole fields of the row in
@@ -65,7 +70,7 @@ func (s *Scanner) Follow(from *Place, text []byte, w *Walk) {
 
 // followPlain is Follow. It stops before the end of text, where the row's brace must be.
 func (s *Scanner) followPlain(from *Place, text []byte, w *Walk) {
-	i, start := w.End, 0
+	i, start, novel := w.End, 0, classes(0)
 	for next := from.first; next != nil && len(w.Found) < cap(w.Found); {
 		end, escaped := i+int(next.size), false
 		if end >= len(text) || string(text[i:end]) != string(next.text[:next.size]) {
@@ -80,11 +85,15 @@ func (s *Scanner) followPlain(from *Place, text []byte, w *Walk) {
 		if next.opens {
 			start = i + int(next.valueAt)
 		}
-		if next.tag != 0 {
-			w.End, w.Tag, w.Count = end, next.tag, w.Count+1
+		if next.scalar && w.Classify {
+			met := classesOf(text[i+int(next.size) : end])
+			novel, next.seen = novel|met&^next.seen, next.seen|met&commonClasses
 		}
 		if next.wanted {
-			w.Found = append(w.Found, Field{start, end, next.tag, escaped})
+			w.Found = append(w.Found, Field{start, end, next.tag, escaped, novel == 0})
+		}
+		if next.tag != 0 {
+			w.End, w.Tag, w.Count, novel = end, next.tag, w.Count+1, 0
 		}
 		i, next = end, next.to.first
 	}

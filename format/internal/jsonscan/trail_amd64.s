@@ -29,7 +29,7 @@ again:                        \
 
 #define HEX(at, to) \
 	MOVBLZX at(R11), to      \
-	MOVBLZX (R14)(to*1), to  \
+	MOVBLZX (R12)(to*1), to  \
 	SUBL    $1, to           \
 	JCS     other
 
@@ -44,7 +44,7 @@ again:                        \
 	ADDQ $6, R11
 
 // func followFast(from *Place, text []byte, w *Walk) (ascii bool)
-// The step in BX starts at SI, and has come to R11. No load starts at or after the end, DX.
+// The step in BX starts at SI, and has come to R11. R13 has the classes of its scalar. No vector starts at or after the end, DX.
 TEXT ·followFast(SB), NOSPLIT, $0-41
 	MOVQ         from+0(FP), BX
 	MOVQ         text_base+8(FP), R8
@@ -56,8 +56,7 @@ TEXT ·followFast(SB), NOSPLIT, $0-41
 	ADDQ         Walk_Found(R9), DI
 	ADDQ         R8, DX
 	ADDQ         R8, SI
-	LEAQ         ·shortEscapes(SB), R13
-	LEAQ         ·hexDigits(SB), R14
+	XORL         R14, R14               // the field's novel classes
 	VPBROADCASTD constants<>+0(SB), Y0
 	VPBROADCASTD constants<>+4(SB), Y1
 	VPBROADCASTD constants<>+8(SB), Y2
@@ -87,6 +86,11 @@ try:
 	JNE       notString
 	MOVB      $0, Field_Escaped(DI)
 	INCQ      R11
+	MOVBLZX   (R11), AX
+	LEAQ      ·oddStart(SB), R12
+	MOVBLZX   (R12)(AX*1), AX
+	MOVQ      $(1<<const_stringClass), R13
+	SHLXQ     AX, R13, R13
 
 string:
 	CMPQ      R11, DX
@@ -110,8 +114,11 @@ stop:
 	INCQ R11
 
 scalarEnds:
-	CMPQ R11, DX
-	JCC  other
+	CMPQ  R11, DX
+	JCC   other
+	MOVQ  step_seen(BX), AX
+	ANDNQ R13, AX, R13
+	JNZ   novel
 
 taken:
 	CMPB    step_opens(BX), $0
@@ -132,6 +139,9 @@ opened:
 	MOVQ  R11, Walk_End(R9)
 	MOVL  AX, Walk_Tag(R9)
 	INCQ  Walk_Count(R9)
+	TESTQ R14, R14
+	SETEQ Field_Familiar(DI)
+	XORL  R14, R14
 	CMPB  step_wanted(CX), $0
 	JEQ   place
 	MOVQ  R11, Field_End(DI)
@@ -153,6 +163,13 @@ other:
 	MOVQ step_other(BX), BX
 	JMP  try
 
+novel:
+	ORQ  R13, R14
+	MOVQ $const_commonClasses, AX
+	ANDQ R13, AX
+	ORQ  AX, step_seen(BX)
+	JMP  taken
+
 noStop:
 	ADDQ $32, R11
 	JMP  string
@@ -164,7 +181,8 @@ escape:
 	JNE     other
 	MOVB    $1, Field_Escaped(DI)
 	MOVBLZX 1(R11), AX
-	CMPB    (R13)(AX*1), $0
+	LEAQ    ·shortEscapes(SB), R12
+	CMPB    (R12)(AX*1), $0
 	JEQ     unicode
 	ADDQ    $2, R11
 
@@ -178,6 +196,7 @@ escaped: // another escape or the quote often comes next, and then needs no sear
 unicode:
 	CMPL AX, $'u'
 	JNE  other
+	LEAQ ·hexDigits(SB), R12
 	CODEUNIT
 	SUBL $0xd8, AX
 	CMPL AX, $8
@@ -195,22 +214,29 @@ unicode:
 notString:
 	CMPL AX, $'9'
 	JHI  word
+	MOVL $(1<<const_wholeClass), R13
 	CMPL AX, $'-'
 	JEQ  minus
 
 whole:
 	DIGITS(wholeDigits)
+	MOVQ R11, CX
+	SUBQ R12, CX         // the count of digits
 	CMPB (R12), $'0'
 	JEQ  zero
+	CMPQ CX, $const_manyDigits
+	JHI  many
 
 afterWhole:
-	CMPL AX, $'.'
-	JEQ  fraction
+	SHLXQ CX, R13, R13
+	CMPL  AX, $'.'
+	JEQ   fraction
 
 afterFraction:
 	ORL  $0x20, AX
 	CMPL AX, $'e'
 	JNE  scalarEnds
+	MOVQ $(1<<const_oddClass), R13
 	INCQ R11
 	CMPQ R11, DX
 	JCC  other
@@ -227,25 +253,41 @@ exponent:
 	JMP scalarEnds
 
 minus:
+	MOVL $(1<<const_negativeClass), R13
 	INCQ R11
 	JMP  whole
 
 zero:
-	INCQ R12
-	CMPQ R11, R12
+	DECQ CX
 	JEQ  afterWhole
 	JMP  other
 
+many:
+	MOVL $const_manyDigits, CX
+	JMP  afterWhole
+
 fraction:
-	INCQ R11
+	INCQ    R11
 	DIGITS(fractionDigits)
-	JMP  afterFraction
+	NEGQ    R12
+	ADDQ    R11, R12
+	ADDQ    R12, CX
+	ADDQ    $const_fractionClass, R12
+	BTSQ    R12, R13
+	MOVQ    $(1<<const_oddClass), R12
+	CMPQ    CX, $const_floatDigits
+	CMOVQHI R12, R13
+	CMPB    -1(R11), $'0'
+	CMOVQEQ R12, R13
+	JMP     afterFraction
 
 word:
+	XORL R13, R13
 	MOVL (R11), AX
 	ADDQ $4, R11
 	CMPL AX, $0x6c6c756e // null
 	JEQ  scalarEnds
+	BTSQ $const_boolClass, R13
 	CMPL AX, $0x65757274 // true
 	JEQ  scalarEnds
 	CMPL AX, $0x736c6166 // fals

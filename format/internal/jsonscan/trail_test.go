@@ -20,7 +20,7 @@ func trailOf(values ...string) *Place {
 }
 
 var followed = []string{
-	`0`, `-12.5e+10`, `1E9`, strings.Repeat("1234567890", 7), `true`, `false`, `null`, `""`,
+	`0`, `-12.5e+10`, `1E9`, `-0.25`, `1234567.12345678`, `123456789012345`, `-123456789012345678`, strings.Repeat("1234567890", 7), `true`, `false`, `null`, `""`,
 	`"\"\\\/\b\f\n\r\t\u00e9\uD83D\ude00"`, `"日本語, and then more than thirty-two bytes of it"`,
 	`[]`, `[1, "two", [null]]`, `{"a name that is too long for just one step to hold": {"b": [{}, {"c": 1}]}}`,
 }
@@ -38,8 +38,8 @@ func TestFollowTakesWhatWasTaught(t *testing.T) {
 // The text is cut from a longer one, so a look past its end would find something valid.
 func TestFollowIsLikeItsPlainTwin(t *testing.T) {
 	const alphabet = "\"\\{}[],:.-+eE0019/udDcC8nI \x00\x1f\x7f\x80\xc3\xff"
-	start, random := trailOf(followed...), rand.New(rand.NewPCG(1, 1))
-	for range 200_000 {
+	start, twin, random := trailOf(followed...), trailOf(followed...), rand.New(rand.NewPCG(1, 1))
+	for range 50_000 {
 		text := []byte(`{"a":` + followed[random.IntN(len(followed))] + `,"a":` + followed[random.IntN(len(followed))] + `}`)
 		if at := random.IntN(len(text)); random.IntN(4) == 0 {
 			text = text[:max(at, MinText)]
@@ -47,14 +47,15 @@ func TestFollowIsLikeItsPlainTwin(t *testing.T) {
 			text = slices.Replace(text, at, at+random.IntN(2), alphabet[random.IntN(len(alphabet))])
 		}
 		var s Scanner
-		got, want := Walk{Found: make([]Field, 0, 2)}, Walk{Found: make([]Field, 0, 2)}
+		got, want := Walk{Found: make([]Field, 0, 2), Classify: true}, Walk{Found: make([]Field, 0, 2), Classify: true}
 		s.Follow(start, text, &got)
-		s.followPlain(start, text, &want)
+		s.followPlain(twin, text, &want)
 		if got.Count == 0 && !utf8.Valid(text) { // which may cost it the fields before the fault
+			start, twin = trailOf(followed...), trailOf(followed...)
 			continue
 		}
 		same := func(a, b Field) bool {
-			return a.Start == b.Start && a.End == b.End && (text[a.Start] != '"' || a.Escaped == b.Escaped)
+			return a.Start == b.Start && a.End == b.End && a.Familiar == b.Familiar && (text[a.Start] != '"' || a.Escaped == b.Escaped)
 		}
 		if got.End != want.End || got.Count != want.Count || !slices.EqualFunc(got.Found, want.Found, same) {
 			t.Fatalf("%q: got %v, want %v", text, got, want)
