@@ -4,10 +4,14 @@ import (
 	"context"
 	"strings"
 
+	"example.com/tuskless/internal/inorder"
 	"example.com/tuskless/internal/store/fileio"
 	"example.com/tuskless/internal/store/outdir"
 	"example.com/tuskless/storage"
 )
+
+// stepsAtOnce is how many renames or syncs may wait for a disk or a server together.
+const stepsAtOnce = 16
 
 // A move takes a winner's file to the stage.
 type move struct {
@@ -49,10 +53,10 @@ func (d *draft) gather(ctx context.Context, winners []string) error {
 			return err
 		}
 	}
-	for _, m := range plan.moves {
-		if err := d.Storage.Rename(ctx, join(d.work, m.from), join(d.stage(), m.to)); err != nil {
-			return err
-		}
+	if err := inorder.Each(ctx, len(plan.moves), stepsAtOnce, func(ctx context.Context, i int) error {
+		return d.Storage.Rename(ctx, join(d.work, plan.moves[i].from), join(d.stage(), plan.moves[i].to))
+	}); err != nil {
+		return err
 	}
 	if !d.NoSuccessFile {
 		// It has no bytes to sync.
@@ -66,12 +70,7 @@ func (d *draft) gather(ctx context.Context, winners []string) error {
 	if err := d.keepAccess(ctx); err != nil {
 		return err
 	}
-	for _, folder := range folders {
-		if err := d.Storage.Sync(ctx, folder); err != nil {
-			return err
-		}
-	}
-	return nil
+	return inorder.Each(ctx, len(folders), stepsAtOnce, func(ctx context.Context, i int) error { return d.Storage.Sync(ctx, folders[i]) })
 }
 
 func (d *draft) writeManifest(ctx context.Context, text string) error {

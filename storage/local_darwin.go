@@ -15,3 +15,6 @@ func startWriteBack(*os.File, int64, int64) {}
 func dropFromCache(*os.File, int64, int64) {}
 
 func isInMemory(string) bool { return false }
+
+func suitsDirect(*os.File) bool      { return false }
+func setDirect(*os.File, bool) error { return nil }

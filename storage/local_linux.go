@@ -28,3 +28,19 @@ func isInMemory(folder string) bool {
 	var stat unix.Statfs_t
 	return unix.Statfs(folder, &stat) == nil && stat.Type == unix.TMPFS_MAGIC
 }
+
+// suitsDirect is true for the file systems of disks that are known to do well without the cache.
+func suitsDirect(file *os.File) bool {
+	var stat unix.Statfs_t
+	return unix.Fstatfs(int(file.Fd()), &stat) == nil && stat.Bsize <= directAlign &&
+		(stat.Type == unix.EXT4_SUPER_MAGIC || stat.Type == unix.XFS_SUPER_MAGIC)
+}
+
+func setDirect(file *os.File, direct bool) error {
+	flags := 0
+	if direct {
+		flags = unix.O_DIRECT
+	}
+	_, err := unix.FcntlInt(file.Fd(), unix.F_SETFL, flags)
+	return pathError("set the flags of", file.Name(), err)
+}

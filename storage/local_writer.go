@@ -1,6 +1,11 @@
 package storage
 
-import "os"
+import (
+	"cmp"
+	"io"
+	"os"
+	"slices"
+)
 
 const (
 	// writeBackEvery is how many bytes may wait in the page cache.
@@ -13,11 +18,19 @@ const (
 type localWriter struct {
 	file          *os.File
 	written, sent int64
+	// tail is what a large file has been given after its last aligned offset.
+	tail   []byte
+	direct *directWriter // or nil
+	// isCached is set once the file is known to stay with the page cache.
+	isCached bool
 }
 
 func (w *localWriter) Write(p []byte) (int, error) {
+	if err := w.endDirect(); err != nil {
+		return 0, err
+	}
 	n, err := w.file.Write(p)
-	w.written += int64(n)
+	w.advance(p[:n])
 	// Whole steps only: a page on its way to the disk is slow to write again.
 	if end := w.written - w.written%writeBackEvery; end > w.sent {
 		startWriteBack(w.file, w.sent, end-w.sent)
@@ -29,4 +42,47 @@ func (w *localWriter) Write(p []byte) (int, error) {
 	return n, err
 }
 
-func (w *localWriter) Close() error { return w.file.Close() }
+func (w *localWriter) advance(p []byte) {
+	if w.written += int64(len(p)); w.written < directFrom {
+		return
+	}
+	if left := int(w.written % directAlign); left <= len(p) {
+		w.tail, p = w.tail[:0], p[len(p)-left:]
+	}
+	w.tail = append(w.tail, p...)
+}
+
+// CanPlace and Place let the engine's threads fill a large file side by side. See inorder.Placer.
+func (w *localWriter) CanPlace() bool {
+	if w.direct == nil && !w.isCached && w.written >= directFrom {
+		w.direct = newDirectWriter(w.file)
+		w.isCached = w.direct == nil
+	}
+	return w.direct != nil
+}
+
+func (w *localWriter) Place(p []byte) (fill func() error) {
+	direct, head, offset := w.direct, slices.Clone(w.tail), w.written-int64(len(w.tail))
+	w.advance(p)
+	size := len(head) + len(p) - len(w.tail)
+	return func() error { return direct.writeAt(slices.Insert(p, 0, head...)[:size], offset) }
+}
+
+func (w *localWriter) endDirect() error {
+	if w.direct == nil {
+		return nil
+	}
+	err := w.direct.end()
+	w.direct, w.isCached, w.sent = nil, true, w.written-w.written%writeBackEvery
+	_, seekErr := w.file.Seek(w.written-int64(len(w.tail)), io.SeekStart)
+	if err = cmp.Or(err, seekErr); err == nil {
+		_, err = w.file.Write(w.tail)
+	}
+	return err
+}
+
+func (w *localWriter) Close() error {
+	err := w.endDirect()
+	startWriteBack(w.file, w.sent, 0) // up to the end
+	return cmp.Or(err, w.file.Close())
+}

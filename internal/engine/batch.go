@@ -13,6 +13,8 @@ const (
 	// maxLocalBatches bounds the outcomes that the driver holds, and the files
 	// that a run with Resume must sync.
 	maxLocalBatches = 1024
+	// maxWritingBatches bounds the folders that a commit must empty and remove.
+	maxWritingBatches = 256
 	// A cluster's batch should take longer to run than to launch. The number of
 	// batches bounds the reads that each reducer makes.
 	minClusterBatch, maxClusterBatches = 256 << 20, 4096
@@ -27,9 +29,12 @@ func (j *job) failsBySplit() bool { return j.Map.MaxFailedPercent > 0 || j.SkipB
 // thread may take over the end of another's batch.
 func (j *job) batches(s *Stage) (batches []task.Batch, elastic bool) {
 	splits := s.plan.Splits
+	tasksEach := 1
 	switch {
 	case !s.plan.ReadsFiles && s.Folds && s.plan.Checkpoints == "" && j.Reduce.MaxFailedPercent == 0:
 		return []task.Batch{{End: s.plan.Tasks}}, true
+	case !s.plan.ReadsFiles && s.Shuffle == nil && j.Launcher == nil && j.Reduce.MaxFailedPercent == 0:
+		tasksEach = (s.plan.Tasks-1)/maxWritingBatches + 1
 	case !s.plan.ReadsFiles || j.failsBySplit() || j.isCached(s):
 	case j.Launcher != nil:
 		return j.clusterBatches(splits), false
@@ -38,8 +43,8 @@ func (j *job) batches(s *Stage) (batches []task.Batch, elastic bool) {
 	case len(splits) > maxLocalBatches:
 		return pack(splits, bySize, totalWeight(splits, bySize)/maxLocalBatches), false
 	}
-	for number := range s.plan.Tasks {
-		batches = append(batches, task.Batch{First: number, End: number + 1})
+	for first := 0; first < s.plan.Tasks; first += tasksEach {
+		batches = append(batches, task.Batch{First: first, End: min(first+tasksEach, s.plan.Tasks)})
 	}
 	return batches, false
 }

@@ -39,6 +39,7 @@ type job struct {
 	listed             []storage.Info // the files of Program.Inputs, if they are needed
 	pass               int            // see [task.Plan.Pass]
 	guessedWrong       bool           // whether a reader's guess about a cut has failed
+	keepsRuns          bool           // whether an attempt has failed that had freed some
 	graph
 	reuse
 }
@@ -185,6 +186,9 @@ func (j *job) runAndRepair(ctx context.Context) error {
 		case errors.Is(err, input.ErrWrongCut) && !j.guessedWrong:
 			j.guessedWrong = true
 			j.Monitor.Warn("the input is read again, since a split seemed to start at a record and did not")
+		case errors.Is(err, task.ErrConsumed) && !j.keepsRuns:
+			j.keepsRuns = true
+			j.Monitor.Warn(fmt.Sprintf("the job starts again: %v", err))
 		case errors.Is(err, shuffle.ErrCorrupt) && j.hasReused && repairs < mostRepairs:
 			repairs++
 			j.Monitor.Warn("some earlier work is damaged, and is done again")

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"runtime/trace"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -10,6 +11,7 @@ import (
 	"example.com/tuskless/internal/engine/badrecord"
 	"example.com/tuskless/internal/engine/checkpoint"
 	"example.com/tuskless/internal/engine/task"
+	"example.com/tuskless/internal/inorder"
 )
 
 // runHere runs a stage's batches on this process's threads, and returns their outcomes in any order.
@@ -20,18 +22,21 @@ func (j *job) runHere(ctx context.Context, s *task.Stage, store checkpoint.Store
 	var mu sync.Mutex
 	var outcomes []task.Outcome
 	threads, ctx := errgroup.WithContext(ctx)
-	count, crew := j.MaxRunning(s)/j.Width(s), j.NewCrew(s)
+	width := j.Width(s)
+	count, crew := j.MaxRunning(s)/width, j.NewCrew(s)
 	if crew == nil {
 		count = min(count, s.Tasks)
 	}
 	for range count {
 		threads.Go(func() error {
 			for claim := q.take(); claim != nil; claim = q.take() {
-				try := task.Try{First: claim.First, Tasks: q.tasks(claim)}
+				try := task.Try{First: claim.First, Tasks: q.tasks(claim), Width: width}
 				if q.elastic || claim.End == claim.First+1 { // or else threads may be idle before its last task
 					try.Crew = crew
 				}
+				item := trace.StartRegion(ctx, inorder.ItemRegion)
 				done, err := j.runBatch(ctx, s, try)
+				item.End()
 				if err == nil && done != nil {
 					err = j.record(ctx, store, claim.Key, done)
 					mu.Lock()

@@ -87,7 +87,7 @@ func (j *job) plan(ctx context.Context, s *Stage) (store checkpoint.Store, err e
 		p.PiecesEach = j.piecesEach(s)
 		return store, j.chooseCuts(ctx, s)
 	}
-	p.Maps = 0
+	p.Maps, p.Consumes = 0, j.mayConsume()
 	for in := range s.upstream {
 		p.Maps, p.Tasks = p.Maps+in.plan.Tasks, in.Partitions
 	}
@@ -96,6 +96,12 @@ func (j *job) plan(ctx context.Context, s *Stage) (store checkpoint.Store, err e
 	}
 	p.Reduces = p.Tasks
 	return store, err
+}
+
+// mayConsume reports whether a stage is known to be the last to read its input, and is unlikely to need it twice.
+func (j *job) mayConsume() bool {
+	_, isLocal := storage.For(j.Storage, j.folder).(storage.Local)
+	return isLocal && !j.Chained && !j.keepsRuns && j.Reduce.MaxAttempts <= 1 && j.Reduce.MaxFailedPercent == 0
 }
 
 func (j *job) splits(ctx context.Context, s *Stage, settings input.Settings) (all task.SplitList, err error) {

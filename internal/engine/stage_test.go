@@ -16,8 +16,8 @@ import (
 	"example.com/tuskless/storage"
 )
 
-// A trace makes stages of one task, and notes the order in which those run.
-type trace struct {
+// A history makes stages of one task, and notes the order in which those run.
+type history struct {
 	ran     []progress.Stage
 	failing progress.Stage
 	result  string
@@ -26,7 +26,7 @@ type trace struct {
 var errStage = errors.New("the stage failed")
 
 // stage returns a stage whose one record is its name, and then its inputs' records in brackets.
-func (tr *trace) stage(name progress.Stage, inputs ...*Stage) *Stage {
+func (tr *history) stage(name progress.Stage, inputs ...*Stage) *Stage {
 	s := &Stage{Partitions: 1}
 	for _, in := range inputs {
 		s.Inputs = append(s.Inputs, []*Stage{in})
@@ -53,7 +53,7 @@ func (tr *trace) stage(name progress.Stage, inputs ...*Stage) *Stage {
 	return s
 }
 
-func (tr *trace) diamond() []*Stage {
+func (tr *history) diamond() []*Stage {
 	top := tr.stage("top")
 	left, right := tr.stage("left", top), tr.stage("right", top)
 	return []*Stage{top, right, left, tr.stage("unread", top), tr.stage("end", left, right)}
@@ -68,7 +68,7 @@ func runInMemory(t *testing.T, program *Program) (committed bool, err error) {
 }
 
 func TestANeededStageRunsOnceAfterItsInputs(t *testing.T) {
-	var tr trace
+	var tr history
 	committed, err := runInMemory(t, &Program{Stages: tr.diamond()})
 	if !committed || err != nil || tr.result != "end(left(top))(right(top))" || !slices.Equal(tr.ran, []progress.Stage{"top", "left", "right", "end"}) {
 		t.Errorf("stages %v gave %q, committed=%v, %v", tr.ran, tr.result, committed, err)
@@ -76,7 +76,7 @@ func TestANeededStageRunsOnceAfterItsInputs(t *testing.T) {
 }
 
 func TestAFailedStageEndsTheJob(t *testing.T) {
-	tr := trace{failing: "left"}
+	tr := history{failing: "left"}
 	committed, err := runInMemory(t, &Program{Stages: tr.diamond()})
 	if committed || !errors.Is(err, errStage) || !slices.Equal(tr.ran, []progress.Stage{"top", "left"}) {
 		t.Errorf("stages %v ran, committed=%v, %v", tr.ran, committed, err)
@@ -84,7 +84,7 @@ func TestAFailedStageEndsTheJob(t *testing.T) {
 }
 
 func TestALaterActionReusesFinishedStages(t *testing.T) {
-	var tr trace
+	var tr history
 	var fetched []string
 	_, err := runInMemory(t, &Program{Drive: func(d Driver) error {
 		top := tr.stage("top")

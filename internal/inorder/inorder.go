@@ -4,7 +4,16 @@ package inorder
 
 import (
 	"context"
+	"runtime/trace"
 	"sync"
+)
+
+// Regions in an execution trace, from which bench/critical tells what more cores would do.
+const (
+	// An ItemRegion is work that any goroutine of a pool could have taken.
+	ItemRegion = "item"
+	// A TurnRegion is the part of an item that must follow that of the item before.
+	TurnRegion = "turn"
 )
 
 // Each calls do for 0 to n-1, on that many threads. It returns the error of the
@@ -28,7 +37,7 @@ func Each(ctx context.Context, n, threads int, do func(ctx context.Context, i in
 				mu.Unlock()
 				err := context.Cause(ctx)
 				if err == nil {
-					err = do(piece, i)
+					trace.WithRegion(ctx, ItemRegion, func() { err = do(piece, i) })
 				}
 				mu.Lock()
 				cancel(nil)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/tuskless/internal/inorder"
+	"example.com/tuskless/storage"
 )
 
 func TestWriteIsSequential(t *testing.T) {
@@ -46,6 +47,69 @@ func TestWriteIsSequential(t *testing.T) {
 			}
 		}
 	}
+}
+
+// A placedFile fills its places late, and in any order.
+type placedFile struct {
+	data         []byte
+	size, placed int
+}
+
+func (f *placedFile) Write(p []byte) (int, error) {
+	f.size += copy(f.data[f.size:], p)
+	return len(p), nil
+}
+
+func (f *placedFile) CanPlace() bool { return f.size > 10 }
+
+func (f *placedFile) Place(p []byte) func() error {
+	place, delay := f.data[f.size:], time.Duration(f.placed*f.placed%11)*time.Second
+	f.size, f.placed = f.size+len(p), f.placed+1
+	return func() error {
+		time.Sleep(delay)
+		copy(place, p)
+		clear(p[:len(p)+1])
+		return nil
+	}
+}
+
+func TestPiecesKeepTheirBuffersUntilTheyAreFilledIn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var want []byte
+		for i := range 100 {
+			want = fmt.Appendln(want, i)
+		}
+		file := placedFile{data: make([]byte, len(want))}
+		err := inorder.Write(t.Context(), &file, 100, 2, 4<<20, func(_ context.Context, i, _ int, out *inorder.Buffer) error {
+			out.Bytes = fmt.Appendln(out.Bytes, i)
+			return nil
+		})
+		if err != nil || string(file.data) != string(want) || file.placed != 94 {
+			t.Errorf("%d pieces were placed, and made %q, %v", file.placed, file.data, err)
+		}
+	})
+}
+
+func TestAFullPieceGoesOnInAScratchFile(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var got strings.Builder
+		began := time.Now()
+		err := inorder.Write(t.Context(), &got, 3, 3, 4, func(_ context.Context, i, _ int, out *inorder.Buffer) error {
+			out.NewScratch = func() (storage.Scratch, error) { return storage.NewScratch(storage.NewMemory(), "/") }
+			for n := range 5 {
+				time.Sleep(time.Second)
+				if out.Bytes = fmt.Append(out.Bytes, i*10+n, " "); out.Full() {
+					if err := out.Flush(); err != nil {
+						return err
+					}
+				}
+			}
+			return nil
+		})
+		if err != nil || got.String() != "0 1 2 3 4 10 11 12 13 14 20 21 22 23 24 " || time.Since(began) != 5*time.Second {
+			t.Errorf("got %q after %v, %v", got.String(), time.Since(began), err)
+		}
+	})
 }
 
 var errFull = errors.New("full")

@@ -13,10 +13,11 @@ import (
 // The piece whose turn it is writes as it goes, and a later one waits once it holds
 // ahead bytes. Up to one finished piece per thread may also wait for its turn.
 func Write(ctx context.Context, w io.Writer, n, threads, ahead int, do func(ctx context.Context, i, thread int, out *Buffer) error) error {
-	buffers := make([]*Buffer, min(n, 2*threads))
-	for i := range buffers {
-		buffers[i] = NewBuffer(w, ahead)
-		defer buffers[i].Release()
+	buffers := make(chan *Buffer, min(n, 2*threads))
+	for range cap(buffers) {
+		buffer := NewBuffer(w, ahead)
+		defer buffer.Release()
+		buffers <- buffer
 	}
 	idle := make(chan int, threads)
 	for thread := range threads {
@@ -24,21 +25,23 @@ func Write(ctx context.Context, w io.Writer, n, threads, ahead int, do func(ctx 
 	}
 	// Pieces also start in order, or later ones could hold all threads while they wait.
 	starts, turns := newRelay(n), newRelay(n)
-	return Each(ctx, n, len(buffers), func(ctx context.Context, i int) error {
+	return Each(ctx, n, cap(buffers), func(ctx context.Context, i int) error {
 		_, err := await(ctx, starts[i])
 		thread, idleErr := await(ctx, idle)
 		if err = cmp.Or(err, idleErr); err != nil {
 			return err
 		}
 		close(starts[i+1])
-		out := buffers[i%len(buffers)]
+		out := <-buffers
+		defer func() { buffers <- out }()
 		out.ctx, out.turn = ctx, turns[i]
 		err = do(ctx, i, thread, out)
 		idle <- thread
-		if err = cmp.Or(out.write(), err); err == nil {
-			close(turns[i+1])
-		}
-		return err
+		return cmp.Or(out.write(func() {
+			if err == nil {
+				close(turns[i+1])
+			}
+		}), err)
 	})
 }
 

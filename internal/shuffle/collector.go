@@ -166,7 +166,7 @@ func (c *Collector) storeRun() error {
 	run.directory, run.entries = w.writeDirectory()
 	if room != nil {
 		run.data = room[:w.offset()]
-		c.store.commit(room, len(run.data))
+		run.dataOffset = c.store.commit(room, len(run.data))
 	} else {
 		run.reader = c.store.scratch.Scratch
 		c.stats.SpilledRecords += int64(records + c.buffer.repeats)

@@ -38,7 +38,7 @@ func (l *Lane) WriteFile(ctx context.Context, w io.Writer, runs []*Run) (size in
 		if err != nil {
 			return 0, err
 		}
-		if segments, err = l.narrow(ctx, segments, Range{}, reserved); err != nil {
+		if segments, err = l.narrow(ctx, segments, Range{}, reserved, 1); err != nil {
 			return 0, err
 		}
 		if err := l.mergeInto(ctx, &file, segments, Range{}, reserved); err != nil {

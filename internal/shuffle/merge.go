@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"example.com/tuskless/internal/inorder"
 )
 
 const (
@@ -128,12 +130,19 @@ func (b budget) total(segments []segment) (total int) {
 // Narrow returns runs that hold just one partition of the given ones, and are
 // few enough for one Merge of a range by any lane of this size. It merges neighbours
 // into its scratch file if it must. The new runs need no read to find the partition.
-func (l *Lane) Narrow(ctx context.Context, runs []*Run, partition int, r Range) ([]*Run, error) {
+//
+// Any helpers, which are lanes of the same size, share that work, and use their own files.
+func (l *Lane) Narrow(ctx context.Context, runs []*Run, partition int, r Range, helpers ...*Lane) ([]*Run, error) {
 	segments, err := findSegments(runs, partition)
 	if err != nil {
 		return nil, err
 	}
-	if segments, err = l.narrow(ctx, segments, r, 0); err != nil {
+	if len(helpers) > 0 {
+		if segments, err = narrowTogether(ctx, append([]*Lane{l}, helpers...), segments, r); err != nil {
+			return nil, err
+		}
+	}
+	if segments, err = l.narrow(ctx, segments, r, 0, 1); err != nil {
 		return nil, err
 	}
 	segments = slices.Clone(segments) // let go of the room for runs that were dropped
@@ -144,13 +153,32 @@ func (l *Lane) Narrow(ctx context.Context, runs []*Run, partition int, r Range) 
 	return narrowed, nil
 }
 
-// narrow sweeps over the segments, merging no more of them than it must.
-func (l *Lane) narrow(ctx context.Context, segments []segment, r Range, reserved int) ([]segment, error) {
+// narrowTogether has each lane narrow some neighbours to its share of one merge.
+func narrowTogether(ctx context.Context, lanes []*Lane, segments []segment, r Range) ([]segment, error) {
+	b, err := lanes[0].budget(segments, 0)
+	if err != nil || b.total(segments) <= b.space {
+		return segments, err
+	}
+	fitting := b.space / (b.total(segments)/len(segments) + 1)
+	shares := make([][]segment, max(1, min(len(lanes), fitting/2)))
+	err = inorder.Each(ctx, len(shares), len(shares), func(_ context.Context, i int) (err error) {
+		share := segments[i*len(segments)/len(shares) : (i+1)*len(segments)/len(shares)]
+		shares[i], err = lanes[i].narrow(ctx, share, r, 0, len(shares))
+		return err
+	})
+	return slices.Concat(shares...), err
+}
+
+// narrow sweeps over the segments until they fit one of some shares of a merge, and merges no more than it must.
+func (l *Lane) narrow(ctx context.Context, segments []segment, r Range, reserved, shares int) ([]segment, error) {
 	b, err := l.budget(segments, reserved)
 	if err != nil {
 		return nil, err
 	}
-	for excess := b.total(segments) - b.space; excess > 0; {
+	for excess := b.total(segments) - b.space/shares; excess > 0; {
+		if len(segments) == 1 && shares > 1 {
+			break
+		}
 		if len(segments) == 1 || b.total(segments[:2]) > b.space { // only in a share of a lane
 			return nil, &TooLargeError{b.keyCopy, len(l.work) / 5}
 		}

@@ -2,6 +2,7 @@ package shuffle
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"testing"
 )
@@ -86,5 +87,46 @@ func TestADividedLaneMergesSeveralInputsAtOnce(t *testing.T) {
 	check(t, l.Release())
 	if len(d.files) != len(ways) || slices.ContainsFunc(d.files, func(f *diskFile) bool { return !f.closed }) {
 		t.Errorf("each of %d ways should have had a scratch file, and closed it; there are %d", len(ways), len(d.files))
+	}
+}
+
+func TestHelpersShareTheNarrowing(t *testing.T) {
+	runs, want := spilledRuns(t, "")
+	var d disk
+	l := d.lane(t, 256<<10)
+	narrowed, err := l.Narrow(t.Context(), runs, 0, Range{}, d.lane(t, 256<<10), d.lane(t, 256<<10))
+	check(t, err)
+	s, err := l.Merge(narrowed, 0, Range{})
+	check(t, err)
+	if got, err := readAll(t, s); err != nil || !equalRecords(got, want) || len(d.files) != 3 {
+		t.Errorf("%d lanes merged, and gave %d records of %d, %v", len(d.files), len(got), len(want), err)
+	}
+}
+
+func TestAConsumerFreesOnlyWhatLaterMergesPassOver(t *testing.T) {
+	var d disk
+	l, spec := d.lane(t, 256<<20), hashed(2)
+	var records []record
+	for i := range 20_000 {
+		records = append(records, record{fmt.Appendf(nil, "%04d", i*7%3000), bytes.Repeat([]byte{byte(i) | 1}, 1000)})
+	}
+	runs, err := collect(l.begin(spec), records)
+	check(t, err)
+	for partition, want := range reference(spec, records) {
+		ranges, err := l.Ranges(runs, partition, 100<<10, 100<<10)
+		check(t, err)
+		consumer := NewConsumer(runs, partition)
+		var got []record
+		for _, r := range ranges {
+			consumer.FreeBelow(r.From)
+			s, err := l.Merge(runs, partition, r)
+			check(t, err)
+			read, err := readAll(t, s)
+			check(t, err)
+			got = append(got, read...)
+		}
+		if freed := consumer.freed[0] - consumer.segments[0].start; !equalRecords(got, want) || freed < 3*hugePage {
+			t.Errorf("partition %d has %d records of %d, and %d bytes are freed", partition, len(got), len(want), freed)
+		}
 	}
 }

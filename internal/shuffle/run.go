@@ -59,9 +59,10 @@ type Run struct {
 
 // A medium is where a run's bytes are: in data, or else behind reader.
 type medium struct {
-	data    []byte
-	reader  io.ReaderAt
-	durable bool
+	data       []byte
+	dataOffset int // in a chunk, whose start the system aligns to a huge page if it gives it any
+	reader     io.ReaderAt
+	durable    bool
 }
 
 func (m *medium) readAt(p []byte, offset int64) error {

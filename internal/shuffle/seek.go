@@ -65,37 +65,42 @@ func (s *seekPoints) appendRecords(dst []byte, end int64) []byte {
 	return dst
 }
 
+// stretches returns the part of a segment that holds a range, and where its last stretch starts.
+func (c *cursor) stretches(s *segment, r Range) (start, lastStretch, end int64) {
+	start, lastStretch, end = s.start, s.start, s.start+s.size
+	if s.seekSize == 0 || r.From == nil && r.To == nil {
+		return start, lastStretch, end
+	}
+	// Only against bounds as short as the seek keys does "below" hold for the whole key.
+	from, to := r.From[:min(len(r.From), maxSeekKey)], r.To[:min(len(r.To), maxSeekKey)]
+	c.open(end, end+int64(s.seekSize))
+	for offset, before := start, true; c.next(); {
+		before = before && bytes.Compare(c.key, from) < 0
+		switch {
+		case before:
+			start, lastStretch = offset, offset
+		case r.To == nil:
+			return start, lastStretch, end
+		case bytes.Compare(c.key, to) < 0:
+			lastStretch = offset
+		case bytes.Compare(c.key, r.To) >= 0:
+			return start, lastStretch, offset
+		}
+		size, _ := binary.Uvarint(c.value)
+		if size > uint64(end-offset) {
+			c.fail(corruptAt(end, "a seek point lies outside the data"))
+			break
+		}
+		offset += int64(size)
+	}
+	return start, lastStretch, end
+}
+
 // seek moves to the segment's first record in a range, and reports whether there is one.
 func (c *cursor) seek(s *segment, r Range) bool {
-	start, end := s.start, s.start+s.size
-	lastStretch := start
-	if s.seekSize > 0 && (r.From != nil || r.To != nil) {
-		// Only against bounds as short as the seek keys does "below" hold for the whole key.
-		from, to := r.From[:min(len(r.From), maxSeekKey)], r.To[:min(len(r.To), maxSeekKey)]
-		c.open(end, end+int64(s.seekSize))
-	points:
-		for offset, before := start, true; c.next(); {
-			before = before && bytes.Compare(c.key, from) < 0
-			switch {
-			case before:
-				start, lastStretch = offset, offset
-			case r.To == nil:
-				break points
-			case bytes.Compare(c.key, to) < 0:
-				lastStretch = offset
-			case bytes.Compare(c.key, r.To) >= 0:
-				end = offset
-				break points
-			}
-			size, _ := binary.Uvarint(c.value)
-			if size > uint64(end-offset) {
-				return c.fail(corruptAt(end, "a seek point lies outside the data"))
-			}
-			offset += int64(size)
-		}
-		if c.err != nil {
-			return false
-		}
+	start, lastStretch, end := c.stretches(s, r)
+	if c.err != nil {
+		return false
 	}
 	c.open(start, end)
 	c.to, c.lastStretch = r.To, lastStretch
@@ -137,6 +142,19 @@ func Align(ranges []Range, prefix func(key []byte) []byte) []Range {
 	return aligned
 }
 
+// seekCost returns how many bytes could be merged in the time of one seek, at most.
+func (l *Lane) seekCost(s *segment) int64 {
+	// It reads the seek block and about a stretch, of which there are some hundreds at most.
+	cost := int64(s.seekSize) + max(int64(l.blockSize), s.bytes/512)
+	if s.seekSize == 0 {
+		cost = s.bytes / 2
+	}
+	if s.reader == nil { // records that are there already are only stepped over
+		return cost / 4
+	}
+	return cost
+}
+
 // Ranges cuts a partition of runs into consecutive ranges that cover
 // all keys, so that several lanes can merge it at once. Each has roughly size
 // bytes. If the runs are so many that seeking would cost, it has up to most; if
@@ -150,12 +168,10 @@ func (l *Lane) Ranges(runs []*Run, partition int, size, most int64) ([]Range, er
 	seekBlocks := segments[:0]
 	for _, s := range segments {
 		total += s.bytes
+		seeking += l.seekCost(&s)
 		if s.seekSize == 0 {
-			seeking += s.bytes / 2
 			continue
 		}
-		// A seek reads the seek block and about a stretch, of which there are some hundreds at most.
-		seeking += int64(s.seekSize) + max(int64(l.blockSize), s.bytes/512)
 		indexed += s.size
 		s.start, s.size, s.seekSize = s.start+s.size, int64(s.seekSize), 0
 		seekBlocks = append(seekBlocks, s)

@@ -42,7 +42,10 @@ func (q *Quota) newChunk(size, wish int) ([]byte, error) {
 		q.spare, q.spareBytes = slices.Delete(q.spare, at, at+1), q.spareBytes-len(chunk)
 		return chunk, nil
 	}
-	chunk, err := mapMemory(max(size, wish))
+	if size = max(size, wish); size > hugePage {
+		size += -size & (hugePage - 1) // Linux aligns only such a mapping
+	}
+	chunk, err := mapMemory(size)
 	// A huge page takes memory before it is full, which only a large quota can spare.
 	if len(chunk) > smallPages && q.free.Load() > 32*smallPages {
 		adviseHugePages(chunk)
@@ -112,11 +115,12 @@ func (s *Store) reserve(size int) []byte {
 	return last[len(last) : len(last)+size]
 }
 
-// commit ends a reservation, of which the run took the first size bytes.
-func (s *Store) commit(room []byte, size int) {
+// commit ends a reservation, of which the run took the first size bytes. It returns their offset in their chunk.
+func (s *Store) commit(room []byte, size int) (offset int) {
 	last := &s.chunks[len(s.chunks)-1]
 	*last = (*last)[:len(*last)+size]
 	s.quota.Add(int64(len(room) - size))
+	return len(*last) - size
 }
 
 // A mark is the state of a store at some time.

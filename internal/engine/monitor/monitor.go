@@ -19,8 +19,10 @@ const (
 
 // A Monitor follows one job, a stage at a time. It is safe for concurrent use.
 type Monitor struct {
+	watcher watcher
+
 	mu       sync.Mutex
-	watch    func(progress.Event)
+	watched  bool
 	timer    *time.Timer
 	warned   map[uint64]bool
 	seed     maphash.Seed
@@ -40,35 +42,45 @@ type stageProgress struct {
 // New returns a monitor that calls watch, unless that is nil, for one event at a time.
 func New(watch func(progress.Event)) *Monitor {
 	return &Monitor{
-		watch: watch, warned: map[uint64]bool{}, seed: maphash.MakeSeed(), counters: progress.Counters{},
+		watcher: watcher{watch: watch}, watched: watch != nil,
+		warned: map[uint64]bool{}, seed: maphash.MakeSeed(), counters: progress.Counters{},
 		stage: stageProgress{running: map[*func() float64]bool{}},
 	}
 }
 
 // Stop makes sure that the watcher hears nothing more.
 func (m *Monitor) Stop() {
+	m.watcher.stop()
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.watch = nil; m.timer != nil {
+	if m.watched = false; m.timer != nil {
 		m.timer.Stop()
 	}
 }
 
 // Tell passes an event to the watcher, unless it repeats a warning.
 func (m *Monitor) Tell(event progress.Event) {
+	switch told := event.(type) {
+	case progress.Message, progress.Status:
+		m.watcher.leave(event)
+	case progress.Warning:
+		if m.isNew(told) {
+			m.watcher.tell(event)
+		}
+	default:
+		m.watcher.tell(event)
+	}
+}
+
+func (m *Monitor) isNew(warning progress.Warning) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if warning, ok := event.(progress.Warning); ok {
-		hash := maphash.String(m.seed, warning.Text)
-		if m.warned[hash] {
-			return
-		} else if len(m.warned) < maxWarnings {
-			m.warned[hash] = true
-		}
+	hash := maphash.String(m.seed, warning.Text)
+	isNew := !m.warned[hash]
+	if len(m.warned) < maxWarnings {
+		m.warned[hash] = true
 	}
-	if m.watch != nil {
-		m.watch(event)
-	}
+	return isNew
 }
 
 // Warn tells a warning.
@@ -76,11 +88,12 @@ func (m *Monitor) Warn(text string) { m.Tell(progress.Warning{Text: text}) }
 
 // Begin moves on to a stage.
 func (m *Monitor) Begin(started progress.StageStarted) {
-	m.Tell(started)
+	defer m.watcher.flush()
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.watcher.add(started)
 	m.stage = stageProgress{StageStarted: started, running: map[*func() float64]bool{}}
-	if m.timer == nil && m.watch != nil {
+	if m.timer == nil && m.watched {
 		m.timer = time.AfterFunc(reportEvery, m.Report)
 	}
 }
@@ -100,9 +113,10 @@ func (m *Monitor) Track(tasksDone func() float64) (untrack func()) {
 
 // Report tells how far the stage is, if it has moved. A timer also calls it.
 func (m *Monitor) Report() {
+	defer m.watcher.flush()
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.watch == nil {
+	if !m.watched {
 		return
 	}
 	s := &m.stage
@@ -116,7 +130,7 @@ func (m *Monitor) Report() {
 	}
 	if share > s.reported {
 		s.reported = share
-		m.watch(progress.Advanced{JobID: s.JobID, Stage: s.Stage, Share: share})
+		m.watcher.add(progress.Advanced{JobID: s.JobID, Stage: s.Stage, Share: share})
 	}
 	m.timer.Reset(reportEvery)
 }

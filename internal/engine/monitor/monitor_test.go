@@ -113,3 +113,22 @@ func TestLimitsApplyOnlyToNewCountersOfTheUser(t *testing.T) {
 		t.Error("one counter too many was accepted")
 	}
 }
+
+func TestLinesDoNotWaitForABusyWatcherAndKeepTheirOrder(t *testing.T) {
+	var got []string
+	busy, release := make(chan struct{}), make(chan struct{})
+	m := New(func(event progress.Event) {
+		if got = append(got, event.(progress.Message).Text); len(got) == 1 {
+			close(busy)
+			<-release
+		}
+	})
+	go m.Tell(progress.Message{Text: "a"})
+	<-busy
+	m.Tell(progress.Message{Text: "b"})
+	m.Tell(progress.Message{Text: "c"})
+	close(release)
+	if m.Stop(); !slices.Equal(got, []string{"a", "b", "c"}) {
+		t.Errorf("the watcher got %q", got)
+	}
+}

@@ -100,7 +100,7 @@ func (w *Worker) attempt(ctx context.Context, r *task.Runner, s *task.Stage, tod
 	defer stop()
 	go w.tellProgress(running, todo.First, number)
 
-	try := task.Try{First: todo.First, Tasks: todo.All, Number: number}
+	try := task.Try{First: todo.First, Tasks: todo.All, Number: number, Width: r.WidthAlone(s)}
 	done, failed := r.Attempt(ctx, s, try)
 	if failed != nil {
 		done, failed = badrecord.Skip(ctx, r, s, try, failed)

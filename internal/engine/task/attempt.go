@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"example.com/tuskless/input"
-	"example.com/tuskless/internal/engine/monitor"
 	"example.com/tuskless/internal/shuffle"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
@@ -30,10 +29,13 @@ type Attempt struct {
 	runner       *Runner
 	stage        *Stage
 	lanes        []*shuffle.Lane
+	counters     stripedCounters
+	first        progress.Attempt // the ID of its first task
 	began        time.Time
 	ctx          context.Context
 	cancel       context.CancelCauseFunc
 	isTrial      bool
+	hasConsumed  atomic.Bool
 	folderSuffix string
 	hand         hand
 
@@ -48,7 +50,6 @@ type Attempt struct {
 	begun       int // tasks
 	folders     []string
 	taskFolders int // where the current task's start in folders
-	counters    progress.Counters
 	heaviest    []progress.HeavyKey
 	checkGuess  func(context.Context, input.Env) error // or nil
 }
@@ -70,7 +71,8 @@ type attemptKey struct{}
 func Of(ctx context.Context) *Attempt { return ctx.Value(attemptKey{}).(*Attempt) }
 
 func (r *Runner) newAttempt(ctx context.Context, s *Stage, try Try) *Attempt {
-	a := &Attempt{runner: r, stage: s, began: time.Now(), id: r.attemptID(s, try.First, try.Number), task: try.First, counters: progress.Counters{}}
+	id := r.attemptID(s, try.First, try.Number)
+	a := &Attempt{runner: r, stage: s, began: time.Now(), first: id, id: id, task: try.First, counters: make(stripedCounters, max(try.Width, 1))}
 	if s.Pass > 0 {
 		a.folderSuffix = fmt.Sprintf(".p%d", s.Pass)
 	}
@@ -157,15 +159,18 @@ const PartsSuffix = ".parts"
 // Folder returns the current task's folder for side files, which it makes on first use.
 func (a *Attempt) Folder() (string, error) {
 	a.ClaimTask()
-	return a.makeFolder("")
+	return a.makeFolder(a.ID(), "")
 }
 
 // partFolder makes and returns a folder below that of the current task's part files.
 func (a *Attempt) partFolder(below string) (folder string, err error) {
-	if a.stage.Numbers == nil {
+	switch {
+	case a.stage.Numbers != nil:
+		folder, err = a.makeFolder(a.ID(), PartsSuffix)
+	case a.stage.CreateStream != nil: // a folder costs more than a small file, so a batch's flat files share one
+		folder, err = a.makeFolder(a.first, "")
+	default:
 		folder, err = a.Folder()
-	} else {
-		folder, err = a.makeFolder(PartsSuffix)
 	}
 	if err != nil || below == "" {
 		return folder, err
@@ -174,11 +179,12 @@ func (a *Attempt) partFolder(below string) (folder string, err error) {
 	return folder, fromStorage(a.runner.Storage.Mkdir(a.ctx, folder, 0o777))
 }
 
-func (a *Attempt) makeFolder(suffix string) (string, error) {
+func (a *Attempt) makeFolder(id progress.Attempt, suffix string) (string, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	folder := a.stage.WorkFolder + "/" + a.id.ID() + a.folderSuffix + suffix
-	if err := a.Err(); err != nil || slices.Contains(a.folders[a.taskFolders:], folder) {
+	folder := a.stage.WorkFolder + "/" + id.ID() + a.folderSuffix + suffix
+	isMade := len(a.folders) > 0 && (a.folders[0] == folder || slices.Contains(a.folders[a.taskFolders:], folder))
+	if err := a.Err(); err != nil || isMade {
 		return folder, err
 	}
 	if err := a.runner.Storage.Mkdir(a.ctx, folder, 0o777); err != nil {
@@ -211,9 +217,7 @@ func (a *Attempt) Tell(event progress.Event) {
 // Count adds to a counter.
 func (a *Attempt) Count(name progress.Name, amount int64) {
 	a.Proceed()
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.Fail(Permanent(monitor.Count(a.counters, name, amount)))
+	a.Fail(Permanent(a.counters.add(name, amount)))
 }
 
 // NoteKey offers a key as among those with the most records. It returns how many

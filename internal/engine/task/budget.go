@@ -171,15 +171,6 @@ func (r *Runner) writerMemory() (int64, error) {
 	return compression.Info().WriterMemory + pieces, nil
 }
 
-// Width returns how many threads one attempt uses. If a stage has so few tasks that
-// threads would idle, all work on each in turn.
-func (r *Runner) Width(s *Stage) int {
-	if s.Stateless && s.CreateStream != nil && s.Tasks < 2*r.budget.threads {
-		return r.MaxRunning(s)
-	}
-	return 1
-}
-
 // MaxRunning returns how many threads a stage may use.
 func (r *Runner) MaxRunning(s *Stage) int {
 	limit, options := r.budget.threads, r.StageOptions(s)

@@ -47,11 +47,20 @@ func (a *Attempt) pieces(task int) (pieces []piece) {
 }
 
 // narrow returns the piece in so few runs that any lane can merge them at once.
-func (a *Attempt) narrow(lane *shuffle.Lane, p piece) (_ piece, bytes int64, err error) {
-	ways, err := lane.Divide(len(p.inputs))
+func (a *Attempt) narrow(lanes []*shuffle.Lane, p piece) (_ piece, bytes int64, err error) {
+	ways := make([][]*shuffle.Lane, len(p.inputs)) // for each input, a part of each lane
+	for _, lane := range lanes {
+		parts, err := lane.Divide(len(p.inputs))
+		if err != nil {
+			return p, 0, err
+		}
+		for i, part := range parts {
+			ways[i] = append(ways[i], part)
+		}
+	}
 	inputs := make([][]*shuffle.Run, len(p.inputs))
 	for i := 0; i < len(inputs) && err == nil; i++ {
-		inputs[i], err = ways[i].Narrow(attended{a.ctx, a}, p.inputs[i], p.partition, p.keys)
+		inputs[i], err = ways[i][0].Narrow(attended{a.ctx, a}, p.inputs[i], p.partition, p.keys, ways[i][1:]...)
 	}
 	if p.inputs, p.narrowed = inputs, true; err != nil {
 		return p, 0, err
@@ -68,7 +77,7 @@ func (a *Attempt) narrow(lane *shuffle.Lane, p piece) (_ piece, bytes int64, err
 func (a *Attempt) merge(lane *shuffle.Lane, p piece) (sorted []*Stream, err error) {
 	if !p.narrowed {
 		if err = lane.Release(); err == nil {
-			p, _, err = a.narrow(lane, p)
+			p, _, err = a.narrow([]*shuffle.Lane{lane}, p)
 		}
 	}
 	ways, divideErr := lane.Divide(len(p.inputs))

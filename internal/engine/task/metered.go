@@ -6,6 +6,7 @@ import (
 	"io"
 	"sync/atomic"
 
+	"example.com/tuskless/internal/inorder"
 	"example.com/tuskless/progress"
 	"example.com/tuskless/storage"
 )
@@ -29,6 +30,9 @@ func (m meteredFS) Create(ctx context.Context, path string) (io.WriteCloser, err
 	file, err := m.FS.Create(ctx, path)
 	if err != nil {
 		return nil, fromStorage(err)
+	}
+	if placer, ok := file.(inorder.Placer); ok {
+		return meteredPlacer{meteredWriter{file, m.attempt}, placer}, nil
 	}
 	return meteredWriter{file, m.attempt}, nil
 }
@@ -72,6 +76,19 @@ func (w meteredWriter) Write(p []byte) (int, error) {
 }
 
 func (w meteredWriter) Close() error { return fromStorage(w.file.Close()) }
+
+type meteredPlacer struct {
+	meteredWriter
+	inorder.Placer
+}
+
+func (w meteredPlacer) Place(p []byte) func() error {
+	fill := w.Placer.Place(p)
+	return func() error {
+		w.attempt.Count(progress.BytesWritten, int64(len(p)))
+		return fromStorage(fill())
+	}
+}
 
 // OutputStorage is what the current task's writer gets.
 func (a *Attempt) OutputStorage() storage.FS { return meteredFS{a.runner.Storage, a} }

@@ -53,7 +53,7 @@ func (a *Attempt) writePart(write func(to Target, file io.Writer) error) (err er
 		return err
 	}
 	defer func() { err = cmp.Or(err, file.Close()) }()
-	direct := guardedWriter{file}
+	direct := guard(file)
 	var sink io.Writer = direct
 	if part.Threads > 1 {
 		behind := newWriteBehind(direct)
@@ -82,10 +82,15 @@ func (a *Attempt) writePieces(pieces []piece, to Target, file io.Writer) (err er
 		return a.stage.Run(a, a.open(a.lanes, pieces), to)
 	}
 	pieceSize := int(min(max(typical*3/2, usualPiece), room))
+	merged := a.newConsumption(pieces)
 	return inorder.Write(a.ctx, file, len(pieces), len(a.lanes), pieceSize, func(_ context.Context, i, lane int, out *inorder.Buffer) error {
+		if typical > room { // many runs make ranges large, and threads that waited would take turns
+			out.NewScratch = a.NewScratch
+		}
 		a.do(func() error {
 			return a.stage.Run(a, a.open(a.lanes[lane:], pieces[i:i+1]), Target{Part: to.Part, Buffer: out})
 		})
+		merged.done(i)
 		return a.Err()
 	})
 }
@@ -93,7 +98,7 @@ func (a *Attempt) writePieces(pieces []piece, to Target, file io.Writer) (err er
 // cut divides a piece by ranges of keys, whose output should fit in room, and returns their usual size.
 func (a *Attempt) cut(whole piece, room int64) (pieces []piece, typical int64, err error) {
 	const worthAThread = 256 << 10
-	whole, bytes, err := a.narrow(a.lanes[0], whole)
+	whole, bytes, err := a.narrow(a.lanes, whole)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -102,16 +107,12 @@ func (a *Attempt) cut(whole piece, room int64) (pieces []piece, typical int64, e
 	if err != nil {
 		return nil, 0, err
 	}
-	// Many runs make ranges large, and threads whose pieces do not fit would take turns.
-	if typical = bytes / int64(len(ranges)); typical > 2*room {
-		return []piece{whole}, typical, nil
-	}
 	for _, keys := range shuffle.Align(ranges, a.stage.KeyPrefix) {
 		if keys, overlaps := keys.Within(whole.keys); overlaps {
 			pieces = append(pieces, piece{whole.inputs, whole.partition, keys, true})
 		}
 	}
-	return pieces, typical, nil
+	return pieces, bytes / int64(len(ranges)), nil
 }
 
 // A guardedWriter is a user's stream, for goroutines where a panic would end the program.
@@ -123,4 +124,12 @@ func (w guardedWriter) Write(p []byte) (n int, err error) {
 		return err
 	})
 	return n, err
+}
+
+// guard leaves a file that is a placer as it is, since only our own are.
+func guard(file io.Writer) io.Writer {
+	if _, ok := file.(meteredPlacer); ok {
+		return file
+	}
+	return guardedWriter{file}
 }

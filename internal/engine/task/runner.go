@@ -73,6 +73,8 @@ type Try struct {
 	// Crew, unless it is nil, may help with the last task.
 	Crew  *Crew
 	helps *sharedSplit
+	// Width is the stage's [Runner.Width].
+	Width int
 }
 
 // A Success is an attempt's outcome, and what the job's watcher is told of it.
@@ -90,7 +92,7 @@ type Failure struct {
 // Attempt makes one try at a batch of tasks.
 func (r *Runner) Attempt(ctx context.Context, s *Stage, try Try) (Success, *Failure) {
 	a := r.newAttempt(ctx, s, try)
-	lanes := r.Width(s)
+	lanes := max(try.Width, 1)
 	if (!s.ReadsFiles || len(s.Inputs) > 0) && s.Shuffle != nil {
 		lanes++
 	}
@@ -98,11 +100,15 @@ func (r *Runner) Attempt(ctx context.Context, s *Stage, try Try) (Success, *Fail
 	defer r.Monitor.Track(a.tasksDone)()
 	var out Output
 	var pieces []Output
+	var counters progress.Counters
 	failure := a.supervise(func() (err error) {
 		if s.Shuffle != nil {
 			out, pieces, err = a.collectAll(try)
 		} else {
 			err = a.writeParts(try.Tasks)
+		}
+		if err == nil {
+			counters, err = a.counters.total()
 		}
 		if a.dropEmptyFolders(); err != nil || !s.Sync {
 			return err
@@ -110,11 +116,14 @@ func (r *Runner) Attempt(ctx context.Context, s *Stage, try Try) (Success, *Fail
 		return syncFolders(a.ctx, r.Storage, a.folders, true, func() { a.Attend() })
 	})
 	if failure != nil {
+		if a.hasConsumed.Load() && r.MayRetry(s, try.Number, failure.Err) {
+			failure.Err = fmt.Errorf("%w: %w", ErrConsumed, failure.Err)
+		}
 		return Success{}, a.blameGuess(ctx, failure)
 	}
 	finished := progress.Finished{
 		Attempt: r.attemptID(s, try.First, try.Number), Tasks: a.begun,
-		Began: a.began, Ended: time.Now(), Counters: a.counters, Heaviest: a.heaviest,
+		Began: a.began, Ended: time.Now(), Counters: counters, Heaviest: a.heaviest,
 	}
 	if s.ReadsFiles {
 		finished.Split = s.Split(try.First).String()
@@ -235,7 +244,7 @@ func (r *Runner) MayRetry(s *Stage, earlier int, err error) bool {
 
 // startsJobAgain reports whether err is one that the driver may mend by redoing other tasks.
 func startsJobAgain(err error) bool {
-	return errors.Is(err, shuffle.ErrCorrupt) || errors.Is(err, input.ErrWrongCut)
+	return errors.Is(err, shuffle.ErrCorrupt) || errors.Is(err, input.ErrWrongCut) || errors.Is(err, ErrConsumed)
 }
 
 // GiveUp ends a task for good. It returns the failure, unless the job may do without the task.

@@ -122,6 +122,8 @@ type Plan struct {
 	MayGuess bool
 	// PiecesEach, unless zero, lets a [Crew] help. It is how many pieces of a file each thread should get.
 	PiecesEach int
+	// Consumes lets an attempt free its input as it reads. If it then fails, see [ErrConsumed].
+	Consumes bool
 	// Sync has each attempt sync its files.
 	Sync bool
 	// Part files go to this folder of the job's output, and are numbered from FirstPart.

@@ -9,7 +9,7 @@ import (
 )
 
 // syncsAtOnce lets a file system commit many files in one go.
-const syncsAtOnce = 16
+const syncsAtOnce = 64
 
 // SyncFiles syncs the files under attempts' folders. The committer syncs the output's folders itself.
 func SyncFiles(ctx context.Context, fsys storage.FS, folders []string) error {

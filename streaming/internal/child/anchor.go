@@ -67,11 +67,12 @@ func (g *Groups) Prepare() {
 
 func (g *Groups) take() anchor {
 	g.mu.Lock()
-	defer g.mu.Unlock()
 	last := len(g.idle) - 1
 	if last < 0 {
+		g.mu.Unlock() // so that tasks fork side by side
 		return newAnchor()
 	}
+	defer g.mu.Unlock()
 	a := g.idle[last]
 	g.idle = g.idle[:last]
 	return a

@@ -22,19 +22,15 @@ type descriptor int
 type pipe struct{ read, write descriptor }
 
 func newPipes(n int) ([]pipe, error) {
-	syscall.ForkLock.RLock() // no other child may inherit them
-	defer syscall.ForkLock.RUnlock()
 	pipes := make([]pipe, 0, n)
 	for range n {
 		var ends [2]int
-		if err := unix.Pipe(ends[:]); err != nil {
+		if err := privatePipe(ends[:]); err != nil {
 			for _, made := range pipes {
 				closeAll(made.read, made.write)
 			}
 			return nil, os.NewSyscallError("pipe", err)
 		}
-		unix.CloseOnExec(ends[0])
-		unix.CloseOnExec(ends[1])
 		pipes = append(pipes, pipe{descriptor(ends[0]), descriptor(ends[1])})
 	}
 	return pipes, nil

@@ -10,3 +10,15 @@ const canTie = false
 
 func tie(int) (untie func(), err error) { return func() {}, nil }
 func enlarge(descriptor) (roomy bool)   { return false }
+
+// privatePipe makes a pipe that no child inherits.
+func privatePipe(ends []int) error {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	err := syscall.Pipe(ends)
+	if err == nil {
+		syscall.CloseOnExec(ends[0])
+		syscall.CloseOnExec(ends[1])
+	}
+	return err
+}

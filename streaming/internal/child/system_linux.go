@@ -48,3 +48,6 @@ func enlarge(d descriptor) (roomy bool) {
 	_, err := unix.FcntlInt(uintptr(d), unix.F_SETPIPE_SZ, size)
 	return err == nil
 }
+
+// privatePipe makes a pipe that no child inherits. It need not wait until no thread forks.
+func privatePipe(ends []int) error { return unix.Pipe2(ends, unix.O_CLOEXEC) }
