@@ -60,57 +60,22 @@ type Table[K, V any] struct {
 // with that needs no shuffle. No key may come twice; [GroupByKey] sees to that.
 // All tables in use together may take an eighth of the job's memory.
 func Broadcast[K, V any](d *Dataset[Pair[K, V]]) (*Table[K, V], error) {
-	return broadcast(d, entrySize[V](), func(_ V, found bool, p Pair[K, V]) (V, error) {
-		if found {
-			return p.Value, fmt.Errorf("the key %s comes twice: use GroupByKey or Combine first", typed.QuoteKey(p.Key))
-		}
-		return p.Value, nil
-	})
-}
-
-// BroadcastIfSmall is like [Broadcast], but gives each key all its values, in order. If they
-// would not fit, the table is nil. A later [Join] with d then uses the shuffle that measured it.
-func BroadcastIfSmall[K, V any](d *Dataset[Pair[K, V]]) (*Table[K, []V], error) {
-	p, measured, overhead := d.p, d.shuffled, entrySize[[]V]()+reflect.TypeFor[V]().Size()
-	if measured == nil {
-		measured = shuffleAgain(d)
-		d.shuffled = measured
-	}
-	fits := false
-	if p.err == nil {
-		const numbering = 16 // of each record that is fetched
-		fits, p.err = p.driver.Fits(measured.segments[0].inputs[0], here().String(), int64(overhead)+numbering)
-	}
-	if !fits {
-		return nil, p.err
-	}
-	return broadcast(measured, overhead, func(values []V, _ bool, p Pair[K, V]) ([]V, error) { return append(values, p.Value), nil })
-}
-
-// entrySize is what a map takes for a key and a V, when it is least full.
-func entrySize[V any]() uintptr {
-	const keyAndControl = 24
-	return 2 * (keyAndControl + reflect.TypeFor[V]().Size())
-}
-
-// broadcast makes a table in which add joins each pair to its key's entry.
-func broadcast[K, V, E any](d *Dataset[Pair[K, V]], overhead uintptr, add func(entry E, found bool, p Pair[K, V]) (E, error)) (*Table[K, E], error) {
+	const keyAndControl = 24 // in a map, which may be only half full
 	at := here()
 	d.p.fail(at, ordered.CheckKey[K]())
-	value := fetch(d, overhead)
+	value := fetch(d, 2*(keyAndControl+reflect.TypeFor[V]().Size()))
 	if d.p.err != nil {
 		return nil, d.p.err
 	}
-	t := &Table[K, E]{value: value, encoders: sync.Pool{New: func() any { return ordered.KeyEncoder[K]() }}}
-	t.load = sync.OnceValues(func() (map[string]E, error) {
-		entries := make(map[string]E, value.Records)
+	t := &Table[K, V]{value: value, encoders: sync.Pool{New: func() any { return ordered.KeyEncoder[K]() }}}
+	t.load = sync.OnceValues(func() (map[string]V, error) {
+		entries := make(map[string]V, value.Records)
 		decode, encodeKey, text := ordered.OwningDecoder[Pair[K, V]](), ordered.KeyEncoder[K](), ordered.OwningDecoder[string]()
 		var refused error
 		err := value.Take(func(record []byte) {
-			if p := decode(record); refused == nil {
-				key := text(encodeKey(p.Key))
-				entry, found := entries[key]
-				entries[key], refused = add(entry, found, p)
+			p, count := decode(record), len(entries)
+			if entries[text(encodeKey(p.Key))] = p.Value; len(entries) == count && refused == nil {
+				refused = fmt.Errorf("the key %s comes twice: use GroupByKey or Combine first", typed.QuoteKey(p.Key))
 			}
 		})
 		return entries, cmp.Or(err, refused)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"log"
+	"slices"
 
 	"example.com/tuskless"
 	"example.com/tuskless/flow"
@@ -90,12 +91,16 @@ func ExampleBroadcastIfSmall() {
 		} else if table == nil {
 			return printAll(flow.Join(flow.KeyBy(fruit, func(name string) string { return name }), colours))
 		}
-		return printAll(flow.Map(fruit, func(name string) flow.Pair[string, []string] {
-			found, _ := table.Get(name)
-			return flow.KV(name, found)
+		return printAll(flow.Process(fruit, func(_ *tuskless.Task, names iter.Seq[string], emit func(flow.Pair[string, string])) error {
+			batch := slices.Collect(names)
+			for i, colour := range table.Finder()(batch) {
+				emit(flow.KV(batch[i], colour))
+			}
+			return nil
 		}))
 	})
 	// Output:
-	// {pear [yellow]}
-	// {fig [purple green]}
+	// {pear yellow}
+	// {fig purple}
+	// {fig green}
 }

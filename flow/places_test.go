@@ -138,8 +138,12 @@ func TestBroadcastIfSmallFitsOrLeavesAShuffleToJoin(t *testing.T) {
 			})
 			table, err := flow.BroadcastIfSmall(pairs)
 			if tables = append(tables, table != nil); table != nil {
-				if values, _ := table.Get(3); !slices.Equal(values, []int{-6, -7}) {
-					t.Errorf("the key's values are %v", values)
+				var found []int
+				for i, value := range table.Finder()([]int{3, -1, count/2 - 1, 3}) {
+					found = append(found, i, value)
+				}
+				if last := count / 2 * 2; !slices.Equal(found, []int{0, -6, 0, -7, 2, 2 - last, 2, 1 - last, 3, -6, 3, -7}) {
+					t.Errorf("the keys' places and values are %v", found)
 				}
 			}
 			if matches, _ := flow.Count(flow.Join(flow.From(p, flow.KV(3, "")), pairs)); matches != 2 || made != count {

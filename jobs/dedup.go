@@ -2,10 +2,9 @@ package jobs
 
 import (
 	"context"
-	"crypto/sha256"
+	"crypto/rand"
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 
 	"example.com/tuskless"
@@ -35,7 +34,11 @@ func Dedup(rows catalog.Options, same Sameness) tuskless.Driver {
 			return tuskless.Result{}, fmt.Errorf("a similarity is between 0 and 1, such as 0.8, and not %v", same.Near)
 		}
 		partPerSplit(&options)
-		params := dedupParams{newRowParams(paths, rows, &options), same}
+		params := dedupParams{rowParams: newRowParams(paths, rows, &options), Same: same}
+		if options.Cache == "" && !options.Resume { // work that is kept needs the same digests in each run
+			params.Secret = make([]byte, secretSize)
+			_, _ = rand.Read(params.Secret) // it never fails
+		}
 		return dedup.Run(ctx, params, options)
 	}
 }
@@ -43,6 +46,8 @@ func Dedup(rows catalog.Options, same Sameness) tuskless.Driver {
 type dedupParams struct {
 	rowParams
 	Same Sameness
+	// Secret is for [newDigest].
+	Secret []byte
 }
 
 // A duplicate is the place of a row that is removed, and that of the row that is kept for it.
@@ -60,7 +65,7 @@ var dedup = flow.Define("dedup", func(p *flow.Pipeline, params dedupParams) erro
 	splits := flow.Cut(p, in.Inputs, in.byParts())
 	var duplicates *flow.Dataset[duplicate]
 	if params.Same.Near == 0 {
-		duplicates = laterCopies(identifyRows(in, splits, params.Same.By))
+		duplicates = laterCopies(identifyRows(in, splits, params.Same.By, params.Secret))
 	} else if duplicates, err = nearDuplicates(in, splits, params.Same); err != nil {
 		return err
 	}
@@ -72,10 +77,10 @@ var dedup = flow.Define("dedup", func(p *flow.Pipeline, params dedupParams) erro
 })
 
 // identifyRows gives the places of equal rows the same key.
-func identifyRows(in *table, splits *flow.Splits, by []string) *flow.Dataset[flow.Pair[[]byte, flow.Place]] {
+func identifyRows(in *table, splits *flow.Splits, by []string, secret []byte) *flow.Dataset[flow.Pair[[]byte, flow.Place]] {
 	rows := flow.ReadPlaced(splits, in.byParts(by...)).Uncounted().Named("read")
 	return flow.Process(rows, func(_ *tuskless.Task, rows iter.Seq[flow.Pair[flow.Place, *row.Row]], emit func(flow.Pair[[]byte, flow.Place])) error {
-		identify := newIdentifier(in.survey)
+		identify := newIdentifier(in.survey, secret)
 		for r := range rows {
 			if key := identify.keyOf(r.Value); len(key) > 0 || len(by) == 0 {
 				emit(flow.KV(key, r.Key))
@@ -98,50 +103,6 @@ func laterCopies(places *flow.Dataset[flow.Pair[[]byte, flow.Place]]) *flow.Data
 		}
 		return nil
 	}).Named("compare")
-}
-
-// An identifier gives equal rows the same key, whatever the order of their fields.
-type identifier struct {
-	fields row.PerShape[[]identifiedField] // in order of name
-	key    []byte
-}
-
-type identifiedField struct {
-	place int
-	label []byte // stands for the name
-	by    row.Comparison
-}
-
-// keyOf returns the fields that are not null, if they are short, and else their SHA-256.
-func (id *identifier) keyOf(r *row.Row) []byte {
-	id.key = id.key[:0]
-	for _, field := range id.fields.Of(r.Names) {
-		start := len(id.key)
-		var err error
-		if id.key, err = row.AppendKey(append(id.key, field.label...), &r.Values[field.place], field.by, false); err != nil {
-			// A number whose exponent is too long goes by its spelling. No key starts with a zero.
-			id.key, _ = row.AppendKey(append(id.key[:start+len(field.label)], 0), &r.Values[field.place], row.ByText, false)
-		} else if id.key[start+len(field.label)] == row.NullKey {
-			id.key = id.key[:start]
-		}
-	}
-	if len(id.key) >= sha256.Size { // so no value can pass for a hash
-		sum := sha256.Sum256(id.key)
-		id.key = append(id.key[:0], sum[:]...)
-	}
-	return id.key
-}
-
-func newIdentifier(s survey) (id identifier) {
-	id.fields.Make = func(names []string) (fields []identifiedField) {
-		for i, name := range names {
-			label, _ := row.AppendKey(nil, new(row.TextValue(name)), row.ByType, false)
-			fields = append(fields, identifiedField{i, label, s.comparison(name)})
-		}
-		slices.SortFunc(fields, func(a, b identifiedField) int { return strings.Compare(names[a.place], names[b.place]) })
-		return fields
-	}
-	return id
 }
 
 func keepFirst(task *tuskless.Task, rows iter.Seq[flow.Pair[flow.Place, flow.Joined[*row.Row, flow.Place]]], emit func(*row.Row)) error {

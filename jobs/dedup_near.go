@@ -61,7 +61,7 @@ type signedRow struct {
 // signRows gives rows the keys that [identifyRows] does.
 func signRows(rows *flow.Dataset[flow.Pair[flow.Place, *row.Row]], s survey, same Sameness, scheme minhash.Scheme) *flow.Dataset[flow.Pair[[]byte, signedRow]] {
 	return flow.Process(rows, func(_ *tuskless.Task, rows iter.Seq[flow.Pair[flow.Place, *row.Row]], emit func(flow.Pair[[]byte, signedRow])) error {
-		text := rowText{identifier: newIdentifier(s)}
+		text := rowText{identifier: newIdentifier(s, nil)}
 		for r := range rows {
 			if key := text.keyOf(r.Value); len(key) > 0 || len(same.By) == 0 {
 				text.set(r.Value)
@@ -150,7 +150,7 @@ type sketchedRow struct {
 // sketchRows sends each row's sketch where it is asked for. A row comes once for each request.
 func sketchRows(rows *flow.Dataset[request], s survey) *flow.Dataset[flow.Pair[flow.Place, sketchedRow]] {
 	return flow.Process(rows, func(_ *tuskless.Task, rows iter.Seq[request], emit func(flow.Pair[flow.Place, sketchedRow])) error {
-		text := rowText{identifier: newIdentifier(s)}
+		text := rowText{identifier: newIdentifier(s, nil)}
 		var last sketchedRow
 		var sentToItself bool
 		for r := range rows {

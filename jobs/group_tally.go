@@ -54,10 +54,14 @@ var tallies = agg.Aggregate[int64, tally, tally]{
 }
 
 // toBins emits each row's value in each series, under the key of its bin.
-func (g *grouper) toBins(_ *tuskless.Task, rows iter.Seq[*row.Row], emit func(flow.Pair[[]byte, int64])) error {
+func (g *grouper) toBins(_ *tuskless.Task, batches iter.Seq[*row.Batch], emit func(flow.Pair[[]byte, int64])) error {
 	b := binner{grouper: g, comparisons: g.comparisons(), packer: row.Packer{Usual: g.By}, emit: emit}
-	rows(b.add)
-	return b.err
+	for batch := range batches {
+		if err := b.add(batch); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type binner struct {
@@ -66,51 +70,50 @@ type binner struct {
 	packer         row.Packer
 	key, spellings []byte
 	emit           func(flow.Pair[[]byte, int64])
-	err            error
 }
 
-func (b *binner) add(r *row.Row) bool {
-	key, spelled := b.key[:0], true
-	for i := range b.By {
-		v, err := &r.Values[i], error(nil)
-		if key, err = row.AppendKey(key, v, b.comparisons[i], false); err != nil {
-			return b.refuse(i, err)
+func (b *binner) add(batch *row.Batch) (err error) {
+	key := b.key
+	for r := range batch.Len() {
+		values, spelled := batch.At(r), true
+		key = key[:0]
+		for i, by := range b.comparisons[:len(b.By)] {
+			v := &values[i]
+			if key, err = row.AppendKey(key, v, by, false); err != nil {
+				return b.refusal(i, err)
+			}
+			spelled = spelled && (by == row.ByText || v.Kind == row.Text || v.Kind == row.Cell || v.Kind <= row.Null)
 		}
-		spelled = spelled && (v.Kind == row.Cell || v.Kind == row.Text || v.Kind <= row.Null || b.comparisons[i] == row.ByText)
-	}
-	if !spelled {
-		b.spellings = b.packer.Append(b.spellings[:0], &row.Row{Names: b.By, Values: r.Values[:len(b.By)]})
-	}
-	groupEnd := len(key)
-	for i := range b.series {
-		s, n, err := &b.series[i], int64(0), error(nil)
-		key = key[:groupEnd]
-		if s.field < 0 {
-			key = appendForm(key, i, nullForm)
-		} else if v := &r.Values[s.field]; v.Kind <= row.Null || v.Kind == row.Cell && len(v.Data) == 0 {
-			key = appendForm(key, i, nullForm)
-		} else if s.distinct {
-			key, err = b.appendDistinct(key, i, v)
-		} else {
-			key, n, err = appendNumber(key, i, v)
+		if !spelled {
+			b.spellings = b.packer.Append(b.spellings[:0], &row.Row{Names: b.By, Values: values[:len(b.By)]})
 		}
-		if err != nil {
-			return b.refuse(s.field, err)
-		} else if !spelled {
-			key = append(key, b.spellings...)
+		groupEnd := len(key)
+		for i := range b.series {
+			s, n := &b.series[i], int64(0)
+			if key = key[:groupEnd]; s.field < 0 || isMissing(&values[s.field]) {
+				key = appendForm(key, i, nullForm)
+			} else if s.distinct {
+				key, err = row.AppendKey(appendForm(key, i, distinctForm), &values[s.field], b.comparisons[s.field], false)
+			} else {
+				key, n, err = appendNumber(key, i, &values[s.field])
+			}
+			if err != nil {
+				return b.refusal(s.field, err)
+			} else if !spelled {
+				key = append(key, b.spellings...)
+			}
+			b.emit(flow.KV(key, n))
 		}
-		b.emit(flow.KV(key, n))
 	}
-	if cap(key) != cap(b.key) {
-		b.key = slices.Grow(key, 2*shorttext.Size)
-	}
-	return true
+	b.key = slices.Grow(key, 2*shorttext.Size)
+	return nil
 }
 
-func (b *binner) refuse(field int, err error) bool {
-	b.err = fmt.Errorf("field %q: %w", b.fields[field], err)
-	return false
+func (g *grouper) refusal(field int, err error) error {
+	return fmt.Errorf("field %q: %w", g.fields[field], err)
 }
+
+func isMissing(v *row.Value) bool { return v.Kind <= row.Null || v.Kind == row.Cell && len(v.Data) == 0 }
 
 func (g *grouper) comparisons() (each []row.Comparison) {
 	for _, field := range g.fields {
@@ -121,10 +124,6 @@ func (g *grouper) comparisons() (each []row.Comparison) {
 
 func appendForm(key []byte, series int, f form) []byte {
 	return binary.AppendUvarint(key, uint64(series)*uint64(formCount)+uint64(f))
-}
-
-func (b *binner) appendDistinct(key []byte, series int, v *row.Value) ([]byte, error) {
-	return row.AppendKey(appendForm(key, series, distinctForm), v, b.comparisons[b.series[series].field], false)
 }
 
 // appendNumber appends the form of a number, and returns its integer.

@@ -3,7 +3,6 @@ package jobs
 import (
 	"context"
 	"errors"
-	"iter"
 	"slices"
 
 	"example.com/tuskless"
@@ -42,9 +41,6 @@ type joinParams struct {
 	On Matching
 }
 
-// A match is a left row, and the packed fields of a right one.
-type match = flow.Joined[*row.Row, []byte]
-
 var join = flow.Define("join", func(p *flow.Pipeline, params joinParams) (err error) {
 	j, side := joiner{on: params.On}, params.rowParams
 	side.Inputs = params.Inputs[:1]
@@ -58,11 +54,11 @@ var join = flow.Define("join", func(p *flow.Pipeline, params joinParams) (err er
 	if err := j.chooseColumns(); err != nil {
 		return err
 	}
-	matches, err := j.matches()
+	joined, err := j.rows()
 	if err != nil {
 		return err
 	}
-	return j.left.write(flow.Process(matches, j.merge).Named("join"), func() (row.Schema, error) { return j.columns, nil })
+	return j.left.write(joined.Named("join"), func() (row.Schema, error) { return j.columns, nil })
 })
 
 type joiner struct {
@@ -97,41 +93,38 @@ func (j *joiner) chooseColumns() (err error) {
 	return err
 }
 
-// matches looks one side up in the other if that is small, and else shuffles both keys.
+// rows looks one side up in the other if that is small, and else shuffles both keys.
 // Left rows are never shuffled.
-func (j *joiner) matches() (*flow.Dataset[match], error) {
+func (j *joiner) rows() (*flow.Dataset[*row.Row], error) {
 	p, splits := j.left.p, flow.Cut(j.left.p, j.left.Inputs, j.left.byParts())
 	rights := flow.Process(j.right.read(), j.keyRights).Named("read the right")
 	places := flow.Process(flow.ReadPlaced(splits, j.left.byParts(j.on.Left...)).Uncounted(), j.keyPlaces).Named("read the left keys")
-	rejoin := func(found *flow.Dataset[flow.Pair[flow.Place, []byte]]) *flow.Dataset[match] {
-		return flow.Values(flow.Rejoin(splits, j.left.byParts(), found.Named("match")))
+	rejoin := func(found *flow.Dataset[match]) *flow.Dataset[*row.Row] {
+		return flow.Process(flow.Rejoin(splits, j.left.byParts(), found.Named("match")), j.mergeMatches)
 	}
 	leftIsSmaller, err := flow.Inspect(p, j.leftIsMuchSmaller)
 	if err != nil {
 		return nil, err
 	}
 	if leftIsSmaller {
-		if table, err := flow.BroadcastIfSmall(places); err != nil {
+		if lefts, err := flow.BroadcastIfSmall(places); err != nil {
 			return nil, err
-		} else if table != nil {
-			return rejoin(flow.FlatMap(rights, func(right keyedRow, emit func(flow.Pair[flow.Place, []byte])) error {
-				lefts, _ := table.Get(right.Key)
-				for _, place := range lefts {
-					emit(flow.KV(place, right.Value))
-				}
-				return nil
-			})), nil
+		} else if lefts != nil {
+			return rejoin(lookUpRights(rights, lefts)), nil
 		}
 	}
 	if table, err := flow.BroadcastIfSmall(rights); err != nil {
 		return nil, err
 	} else if table != nil {
-		return j.lookUp(flow.Values(flow.ReadPlaced(splits, j.left.byParts())), table), nil
+		return j.lookUpLefts(table), nil
 	}
-	return rejoin(flow.Map(flow.Values(flow.Join(places, rights)), func(m flow.Joined[flow.Place, []byte]) flow.Pair[flow.Place, []byte] {
+	return rejoin(flow.Map(flow.Values(flow.Join(places, rights)), func(m flow.Joined[flow.Place, []byte]) match {
 		return flow.KV(m.Left, m.Right)
 	})), nil
 }
+
+// A match is the place of a left row, and the packed fields of a right one.
+type match = flow.Pair[flow.Place, []byte]
 
 // leftIsMuchSmaller goes by the files' sizes. It leans to the right side, since the left is read twice if its keys are the table.
 func (j *joiner) leftIsMuchSmaller(ctx context.Context, env input.Env) (bool, error) {
@@ -147,77 +140,4 @@ func (j *joiner) leftIsMuchSmaller(ctx context.Context, env input.Env) (bool, er
 		}
 	}
 	return 2*sizes[0] < sizes[1], nil
-}
-
-func (j *joiner) keyRights(_ *tuskless.Task, rows iter.Seq[*row.Row], emit func(keyedRow)) error {
-	keyOf, picker, packer := joinKeys(j.on.Right), row.NewPicker(j.added), row.Packer{Usual: j.added}
-	var packed []byte
-	for r := range rows {
-		if key := keyOf(r); key != nil {
-			packed = packer.Append(packed[:0], picker.Pick(r))
-			emit(flow.KV(key, packed))
-		}
-	}
-	return nil
-}
-
-func (j *joiner) keyPlaces(_ *tuskless.Task, rows iter.Seq[flow.Pair[flow.Place, *row.Row]], emit func(flow.Pair[[]byte, flow.Place])) error {
-	keyOf := joinKeys(j.on.Left)
-	for r := range rows {
-		if key := keyOf(r.Value); key != nil {
-			emit(flow.KV(key, r.Key))
-		}
-	}
-	return nil
-}
-
-func (j *joiner) lookUp(lefts *flow.Dataset[*row.Row], rights *flow.Table[[]byte, [][]byte]) *flow.Dataset[match] {
-	return flow.Process(lefts, func(_ *tuskless.Task, rows iter.Seq[*row.Row], emit func(match)) error {
-		keyOf := joinKeys(j.on.Left)
-		for r := range rows {
-			found, _ := rights.Get(keyOf(r))
-			for _, right := range found {
-				emit(match{Left: r, Right: right, HasRight: true})
-			}
-			if len(found) == 0 {
-				emit(match{Left: r})
-			}
-		}
-		return nil
-	})
-}
-
-// joinKeys returns a function that gives a row's key, or nil if any of its fields is null.
-func joinKeys(fields []string) func(*row.Row) []byte {
-	picker := row.NewPicker(fields)
-	var key []byte
-	return func(r *row.Row) []byte {
-		key = key[:0]
-		values := picker.Pick(r).Values
-		for i := range values {
-			start := len(key)
-			if key, _ = row.AppendKey(key, &values[i], row.ByText, false); key[start] == row.NullKey { // any value has a text
-				return nil
-			}
-		}
-		return key
-	}
-}
-
-func (j *joiner) merge(_ *tuskless.Task, matches iter.Seq[match], emit func(*row.Row)) error {
-	packer, nulls := row.Packer{Usual: j.added}, slices.Repeat([]row.Value{{Kind: row.Null}}, len(j.added))
-	names := row.PerShape[[]string]{Make: func(left []string) []string { return slices.Concat(left, j.renamed) }}
-	merged := new(row.Row)
-	for m := range matches {
-		right := nulls
-		if m.HasRight {
-			right = packer.Unpack(m.Right).Values
-		} else if !j.on.KeepLeft {
-			continue
-		}
-		merged.Names = names.Of(m.Left.Names)
-		merged.Values = append(append(merged.Values[:0], m.Left.Values...), right...)
-		emit(merged)
-	}
-	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"example.com/tuskless/flow"
 	"example.com/tuskless/format/catalog"
 	"example.com/tuskless/format/row"
+	"example.com/tuskless/output"
 )
 
 // An Order is a field to sort by.
@@ -36,7 +37,7 @@ type sortParams struct {
 	By []Order
 }
 
-// A keyedRow is a row as a [row.Packer] gives it, under keys from [row.AppendKey].
+// A keyedRow is the bytes of a row, under keys from [row.AppendKey].
 type keyedRow = flow.Pair[[]byte, []byte]
 
 var sortRows = flow.Define("sort rows", func(p *flow.Pipeline, params sortParams) error {
@@ -54,24 +55,80 @@ var sortRows = flow.Define("sort rows", func(p *flow.Pipeline, params sortParams
 			comparisons[i] = row.ByNumber
 		}
 	}
-	keyed := flow.Process(in.read().Named("read"), func(_ *tuskless.Task, rows iter.Seq[*row.Row], emit func(keyedRow)) (err error) {
-		picker, packer := row.NewPicker(fields), row.Packer{Usual: in.Usual}
-		var key, packed []byte
-		for r := range rows {
-			key = key[:0]
-			values := picker.Pick(r).Values
-			for i := range values {
-				if key, err = row.AppendKey(key, &values[i], comparisons[i], params.By[i].Reversed); err != nil {
-					return fmt.Errorf("field %q: %w", fields[i], err)
-				}
+	format, err := in.output(in.columns)
+	if err != nil {
+		return err
+	}
+	// A flat format spells each row before the shuffle, and what comes out is the file.
+	flat, isFlat := format.(output.Flat[*row.Row, struct{}])
+	keyed := flow.Process(in.read().Named("read"), func(_ *tuskless.Task, batches iter.Seq[*row.Batch], emit func(keyedRow)) error {
+		packer := &row.Packer{Usual: in.Usual}
+		k := rowKeyer{by: params.By, comparisons: comparisons, picker: row.NewPicker(fields), emit: emit}
+		if k.spell = func(dst []byte, r *row.Row, _ struct{}) []byte { return packer.Append(dst, r) }; isFlat {
+			k.spell = flat.Appender(output.Settings{})
+		}
+		for batch := range batches {
+			if err := k.add(batch); err != nil {
+				return err
 			}
-			packed = packer.Append(packed[:0], r)
-			emit(flow.KV(key, packed))
 		}
 		return nil
 	})
-	return in.write(unpack(flow.Values(flow.SortByKey(keyed)), in.Usual).Named("write"), in.columns)
+	sorted := flow.Values(flow.SortByKey(keyed)).Named("write")
+	if isFlat {
+		return flow.Write(sorted, in.Output, spelledRows{flat})
+	}
+	return in.writeAs(unpack(sorted, in.Usual), format)
 })
+
+// A rowKeyer emits the bytes of rows under the keys by which they sort.
+type rowKeyer struct {
+	by           []Order
+	comparisons  []row.Comparison
+	picker       *row.Picker
+	spell        func([]byte, *row.Row, struct{}) []byte
+	emit         func(keyedRow)
+	key, spelled []byte
+}
+
+func (k *rowKeyer) add(batch *row.Batch) (err error) {
+	defer func() {
+		recovered := recover()
+		if bad, refused := recovered.(*output.BadRecordError); refused {
+			err = fmt.Errorf("cannot write the row: %w", bad)
+		} else if recovered != nil {
+			panic(recovered)
+		}
+	}()
+	for n := range batch.Len() {
+		r := batch.Row(n)
+		values := k.picker.Pick(r).Values
+		k.key = k.key[:0]
+		for i, by := range k.by {
+			if k.key, err = row.AppendKey(k.key, &values[i], k.comparisons[i], by.Reversed); err != nil {
+				return fmt.Errorf("field %q: %w", by.Field, err)
+			}
+		}
+		k.spelled = k.spell(k.spelled[:0], r, struct{}{})
+		k.emit(flow.KV(k.key, k.spelled))
+	}
+	return nil
+}
+
+// spelledRows writes what a format's Appender has made.
+type spelledRows struct {
+	output.Flat[*row.Row, struct{}]
+}
+
+func (s spelledRows) Check() error { return output.Check(s.Flat) }
+
+func (s spelledRows) Create(ctx context.Context, part output.Part) (output.Writer[[]byte, struct{}], error) {
+	return output.NewFlatWriter(ctx, s, part)
+}
+
+func (spelledRows) Appender(output.Settings) func(dst, spelled []byte, _ struct{}) []byte {
+	return func(dst, spelled []byte, _ struct{}) []byte { return append(dst, spelled...) }
+}
 
 // unpack returns borrowed rows.
 func unpack(packed *flow.Dataset[[]byte], usual []string) *flow.Dataset[*row.Row] {

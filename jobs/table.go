@@ -73,7 +73,11 @@ func (t *table) format(fields []string) input.Format[int64, *row.Row] {
 	if t.To == catalog.Text {
 		return lineRows{}
 	}
-	rows := t.Rows.Input()
+	return inputOf[*row.Row](t, fields)
+}
+
+func inputOf[T any](t *table, fields []string) row.Input[T] {
+	rows := row.Input[T](t.Rows.Input())
 	if len(fields) > 0 {
 		rows.Fields = onceEach(fields)
 	}
@@ -90,49 +94,65 @@ func onceEach(fields []string) (once []string) {
 	return once
 }
 
-func (t *table) pack(rows input.Format[int64, *row.Row]) input.Format[int64, *row.Row] {
+func pack[T any](t *table, rows input.Format[int64, T]) input.Format[int64, T] {
 	if t.Packed {
-		return input.Combine[int64, *row.Row]{Format: rows}
+		return input.Combine[int64, T]{Format: rows}
 	}
 	return rows
 }
 
 // read returns rows of the given fields, or else whole rows. They are borrowed.
-func (t *table) read(fields ...string) *flow.Dataset[*row.Row] {
-	return flow.ReadBorrowed(t.p, t.Inputs, t.pack(t.format(fields)))
+func (t *table) read(fields ...string) *flow.Dataset[*row.Batch] {
+	return flow.ReadBorrowed(t.p, t.Inputs, pack(t, inputOf[*row.Batch](t, fields)))
 }
 
 // byParts is like format, for a job that writes a part for each split.
 func (t *table) byParts(fields ...string) input.Format[int64, *row.Row] {
-	if to, _ := catalog.Lookup(t.To); t.Rows.Printed && to.NeedsSchema {
-		return oneSplit{input.Combine[int64, *row.Row]{Format: t.format(fields)}}
-	}
-	return t.pack(t.format(fields))
+	return packByParts(t, t.format(fields))
 }
 
-type oneSplit struct{ input.Combine[int64, *row.Row] }
+func packByParts[T any](t *table, rows input.Format[int64, T]) input.Format[int64, T] {
+	if to, _ := catalog.Lookup(t.To); t.Rows.Printed && to.NeedsSchema {
+		return oneSplit[T]{input.Combine[int64, T]{Format: rows}}
+	}
+	return pack(t, rows)
+}
 
-func (o oneSplit) Splits(ctx context.Context, env input.Env, paths []string) ([]input.Split, error) {
+type oneSplit[T any] struct{ input.Combine[int64, T] }
+
+func (o oneSplit[T]) Splits(ctx context.Context, env input.Env, paths []string) ([]input.Split, error) {
 	env.MinSplit = math.MaxInt64 / 2
 	return o.Combine.Splits(ctx, env, paths)
 }
 
-// write writes the job's output. It calls columns only if the format needs a schema, and the user gave none.
-func (t *table) write(rows *flow.Dataset[*row.Row], columns func() (row.Schema, error)) error {
+// output returns the format to write, or nil if it needs a schema and no row has a field. It
+// calls columns only if the format needs a schema, and the user gave none.
+func (t *table) output(columns func() (row.Schema, error)) (output.Format[*row.Row, struct{}], error) {
 	options := t.Rows
 	if t.To == catalog.Text {
-		return flow.Write(rows, t.Output, output.Lines[*row.Row, struct{}](appendLine))
+		return output.Lines[*row.Row, struct{}](appendLine), nil
 	} else if options.LacksSchema() {
 		schema, err := columns()
-		if err != nil {
-			return err
-		} else if options.Schema = schema.String(); len(schema) == 0 {
-			return t.writeNothing(rows)
+		if err != nil || len(schema) == 0 {
+			return nil, err
 		}
+		options.Schema = schema.String()
 	}
-	format, err := options.Output()
+	return options.Output()
+}
+
+// write writes the job's output.
+func (t *table) write(rows *flow.Dataset[*row.Row], columns func() (row.Schema, error)) error {
+	format, err := t.output(columns)
 	if err != nil {
 		return err
+	}
+	return t.writeAs(rows, format)
+}
+
+func (t *table) writeAs(rows *flow.Dataset[*row.Row], format output.Format[*row.Row, struct{}]) error {
+	if format == nil {
+		return t.writeNothing(rows)
 	}
 	return flow.Write(rows, t.Output, format)
 }

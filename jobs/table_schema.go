@@ -134,7 +134,7 @@ func (t *table) columns() (declared row.Schema, err error) {
 	if t.Complete {
 		return declared, nil
 	}
-	inferred, err := t.infer(flow.ReadBorrowed(t.p, t.Inputs, t.pack(undeclared{t.Rows.Input()})).Uncounted())
+	inferred, err := t.infer(flow.ReadBorrowed(t.p, t.Inputs, pack(t, undeclared{t.Rows.Input()})).Uncounted())
 	if err != nil {
 		return nil, err
 	}

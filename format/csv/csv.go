@@ -124,17 +124,7 @@ func (f Rows[T]) options() options {
 }
 
 func (o options) format(fields row.Selection) input.Format[int64, *row.Row] {
-	files := input.FileFormat[int64, *row.Row]{
-		Splittable: input.Always,
-		Read: func(in *input.Stream) func() (int64, *row.Row, error) {
-			r, err := o.newReader(in, fields)
-			if err != nil {
-				return func() (int64, *row.Row, error) { return 0, nil, err }
-			}
-			return r.read
-		},
-	}
-	return plannedFormat{files, o, fields}
+	return plannedFormat{o, fields}
 }
 
 // headerOf reads the header of a split's file.

@@ -72,7 +72,6 @@ func lastLine(tail []byte) []byte {
 // A plannedFormat reads the selected fields, and warns if its files do not all have the
 // same of them. A name that one file spells in its own way would be null there, unseen.
 type plannedFormat struct {
-	input.FileFormat[int64, *row.Row]
 	options options
 	fields  row.Selection
 }
@@ -86,7 +85,7 @@ type columns struct {
 func (f plannedFormat) Splits(ctx context.Context, env input.Env, paths []string) ([]input.Split, error) {
 	var mu sync.Mutex
 	var ends []columns // the least and the greatest, which do not depend on the order of planning
-	f.Plan = func(in *input.Stream) (input.FilePlan, error) {
+	plan := func(in *input.Stream) (input.FilePlan, error) {
 		plan, h, err := f.options.plan(in)
 		if len(h.names) > 0 {
 			names := slices.DeleteFunc(slices.Sorted(slices.Values(h.names)), func(name string) bool {
@@ -101,7 +100,7 @@ func (f plannedFormat) Splits(ctx context.Context, env input.Env, paths []string
 		}
 		return plan, err
 	}
-	splits, err := f.FileFormat.Splits(ctx, env, paths)
+	splits, err := input.FileFormat[int64, *row.Row]{Splittable: input.Always, Plan: plan}.Splits(ctx, env, paths)
 	if err == nil && ends != nil && env.Warn != nil {
 		if warning := cmp.Or(ends[0].beyond(ends[1]), ends[1].beyond(ends[0])); warning != "" {
 			env.Warn(warning)

@@ -3,9 +3,11 @@ package csv
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -27,6 +29,7 @@ type reader struct {
 
 	columns []int // those that are selected
 	result  row.Row
+	bundled [batchValues]row.Value
 	anyFit  bool // whether a row has had the header's width
 
 	start automaton // the state at the split's start
@@ -40,6 +43,30 @@ type framing struct {
 	dialect
 	firstRow int64
 }
+
+func (f plannedFormat) Open(ctx context.Context, env input.Env, split input.Split) (_ input.Reader[int64, *row.Row], err error) {
+	opened := new(bundlingReader)
+	opened.Reader, err = input.FileFormat[int64, *row.Row]{Splittable: input.Always, Read: func(in *input.Stream) func() (int64, *row.Row, error) {
+		r, err := f.options.newReader(in, f.fields)
+		if err != nil {
+			return func() (int64, *row.Row, error) { return 0, nil, err }
+		}
+		opened.rows = r
+		return r.read
+	}}.Open(ctx, env, split)
+	if err != nil {
+		return nil, err
+	}
+	return opened, nil
+}
+
+// A bundlingReader is a [row.Bundler].
+type bundlingReader struct {
+	input.Reader[int64, *row.Row]
+	rows *reader // from the first Next on
+}
+
+func (r *bundlingReader) Bundle(b *row.Batch) { r.rows.bundle(b) }
 
 // openText returns the stream as UTF-8, or as it is if it has no other known encoding.
 func (o options) openText(in *input.Stream) (io.Reader, error) {
@@ -102,16 +129,26 @@ func (o options) newReader(in *input.Stream, fields row.Selection) (*reader, err
 	if in.End >= in.Split.File.Size {
 		r.end = math.MaxInt64 // decoded text may be longer than its file
 	}
-	for column, name := range h.names {
-		if _, selected := fields.Field(name); selected {
-			r.columns, r.result.Names = append(r.columns, column), append(r.result.Names, name)
-		}
+	r.columns = selectColumns(h.names, fields)
+	for _, column := range r.columns {
+		r.result.Names = append(r.result.Names, h.names[column])
 	}
 	r.result.Values = make([]row.Value, len(r.columns))
 	if in.Start > 0 {
 		err = r.seekFirstRow()
 	}
 	return r, err
+}
+
+// selectColumns puts them in the order of fields, so that a row need not be rearranged.
+func selectColumns(names []string, fields row.Selection) (columns []int) {
+	for column, name := range names {
+		if _, selected := fields.Field(name); selected {
+			columns = append(columns, column)
+		}
+	}
+	slices.SortStableFunc(columns, func(a, b int) int { return slices.Index(fields, names[a]) - slices.Index(fields, names[b]) })
+	return columns
 }
 
 func (r *reader) seekFirstRow() (err error) {
@@ -159,16 +196,38 @@ func (r *reader) read() (int64, *row.Row, error) {
 			return offset, nil, r.wrongWidth(cells)
 		}
 		r.anyFit = true
-		values := r.result.Values[:len(r.columns)]
-		for i, column := range r.columns {
-			cell := s.cellAt(cells, column) // this is s.value, which is too long to be inlined
-			if s.isQuoted(cell) {
-				cell = unquote(cell)
-			}
-			values[i].Kind, values[i].Data = row.Cell, cell
-		}
+		s.values(r.result.Values, cells, r.columns)
 		return offset, &r.result, nil
 	}
+}
+
+// batchValues keeps a batch in the processor's nearest cache.
+const batchValues = 384
+
+// bundle adds the indexed rows, up to one that read must refuse.
+func (r *reader) bundle(b *row.Batch) {
+	s, columns, width := r.scanner, r.columns, len(r.header.names)
+	most := batchValues / max(len(columns), 1)
+	if most <= 1 {
+		return
+	}
+	values, keys := r.bundled[:], slices.Grow(b.Keys, most)
+	copy(values, b.Values)
+	next, cell, pos := s.row, s.cell, uint32(s.pos)
+	for ; next < len(s.rowEnds) && len(keys) < most && s.base+int64(pos) < r.end; next++ {
+		cells, offset := bounds(s.cellEnds[cell:s.rowEnds[next]]), s.base+int64(pos)
+		end := cells[len(cells)-1]
+		if end != pos { // or else the line is blank
+			if cells.width() != width {
+				break
+			}
+			s.values(values[len(keys)*len(columns):], cells, columns)
+			keys = append(keys, offset)
+		}
+		r.last, cell, pos = offset, s.rowEnds[next]-1, end+1
+	}
+	s.row, s.cell, s.pos = next, cell, int(pos)
+	b.Values, b.Keys = values[:len(keys)*len(columns)], keys
 }
 
 // prepare indexes more rows, or ends the split.

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"example.com/tuskless/format/row"
+	"example.com/tuskless/internal/shorttext"
 	"example.com/tuskless/output"
 )
 
@@ -41,13 +42,18 @@ func (a Appender) AppendHeader(dst []byte, names []string) ([]byte, error) {
 
 // AppendRow appends a line of values, each as [row.AppendText] spells it.
 func (a Appender) AppendRow(dst []byte, r row.Row) ([]byte, error) {
+	// Most lines need no quotes, and one look at the whole line is cheaper than one at each cell.
+	line, delimiter := dst, a.delimiter()
+	for i := range r.Values {
+		line = append(appendCell(line, &r.Values[i]), delimiter)
+	}
+	if len(r.Values) > 1 && a.countSpecial(line[len(dst):]) == len(r.Values) {
+		return endLine(line, len(r.Values)), nil
+	}
+	dst = line[:len(dst)]
 	for i := range r.Values {
 		start := len(dst)
-		if value := &r.Values[i]; value.Kind == row.Cell || value.Kind == row.Text {
-			dst = append(dst, value.Data...)
-		} else {
-			dst = row.AppendText(dst, *value)
-		}
+		dst = appendCell(dst, &r.Values[i])
 		// A line with only this cell could pass for a blank one, or for several cells.
 		misleading := len(r.Values) == 1 && (len(dst) == start || bytes.ContainsAny(dst[start:], separators))
 		var ok bool
@@ -58,18 +64,30 @@ func (a Appender) AppendRow(dst []byte, r row.Row) ([]byte, error) {
 	return endLine(dst, len(r.Values)), nil
 }
 
+func appendCell(dst []byte, value *row.Value) []byte {
+	if value.Kind == row.Cell || value.Kind == row.Text {
+		return shorttext.Append(dst, value.Data)
+	}
+	return row.AppendText(dst, *value)
+}
+
+func (a Appender) delimiter() byte { return byte(cmp.Or(a.Delimiter, ',')) }
+
+// countSpecial counts the delimiters, quotes and line breaks.
+func (a Appender) countSpecial(text []byte) int {
+	return countAny(text, [4]byte{a.delimiter(), '"', '\n', '\r'})
+}
+
 var errNeedsQuotes = errors.New("cannot be written with --quotes no: it holds the delimiter or a line break, or would be a blank line")
 
 // endCell quotes the cell dst[start:] if it must or should, and adds the delimiter.
 func (a Appender) endCell(dst []byte, start int, should bool) (_ []byte, ok bool) {
-	delimiter, quotes, must := byte(cmp.Or(a.Delimiter, ',')), 0, should && len(dst) == start
-	for _, c := range dst[start:] {
-		if c == delimiter || c <= '"' && endsRow(c) {
-			must = true
-		} else if c == '"' {
-			quotes++
-		}
+	cell, delimiter, quotes := dst[start:], a.delimiter(), 0
+	special := a.countSpecial(cell)
+	if special > 0 {
+		quotes = bytes.Count(cell, []byte{'"'})
 	}
+	must := special > quotes || should && len(cell) == 0
 	if a.Quotes == QuotesNo {
 		return append(dst, delimiter), !must
 	}

@@ -10,9 +10,9 @@ import (
 	"example.com/tuskless/input"
 )
 
-// Input reads structs or rows from a [Source]. T is a struct, a [Row], or a *Row, which is
-// borrowed and quicker to pass on. Folders named key=value add a text field to the rows that
-// have none of that name.
+// Input reads structs or rows from a [Source]. T is a struct or [Row], or else a *Row or
+// *[Batch], which are borrowed and quicker. Folders named key=value add a text field to the
+// rows that have none of that name.
 //
 // Of a struct, only its own fields are read. Its strings, pointers and maps may be
 // kept. Its slices, and the Data of a [Value], are borrowed until the next record. A
@@ -33,7 +33,7 @@ type plan struct {
 
 func (in Input[T]) plan() (p plan, err error) {
 	switch {
-	case isRow[T]():
+	case isRow[T]() || same[T, *Batch]():
 		for _, path := range in.Fields {
 			if slices.Contains(p.selection, path) {
 				return p, fmt.Errorf("the field %q is asked for twice", path)
@@ -105,22 +105,37 @@ func (in Input[T]) Open(ctx context.Context, env input.Env, split input.Split) (
 	if folders := folderFields(split, p.selection); folders.Names != nil {
 		rows = &folderReader{Reader: rows, folders: folders}
 	}
-	if len(in.Fields) > 0 {
-		rows = &fieldsReader{rows, NewPicker(p.selection)}
-	}
-	reader, ok := rows.(input.Reader[int64, T])
-	if !ok {
-		reader, ok = any(&copyingReader{rows}).(input.Reader[int64, T])
-	}
-	if !ok {
-		structs := &structReader[T]{Reader: rows}
-		structs.decoder = newDecoder(reflect.ValueOf(&structs.record).Elem(), &p.layout)
-		reader = structs
-	}
+	reader := in.adapt(rows, &p, env).(input.Reader[int64, T])
 	if hasGauge {
 		return gaugedReader[T]{reader, gauge}, nil
 	}
 	return reader, nil
+}
+
+// adapt returns a reader of T.
+func (in Input[T]) adapt(rows input.Reader[int64, *Row], p *plan, env input.Env) any {
+	var picker *Picker
+	if len(in.Fields) > 0 {
+		picker = NewPicker(p.selection)
+	}
+	switch {
+	case same[T, *Batch]():
+		batches := &batchReader{Reader: rows, picker: picker, bundled: env.Bundled}
+		if env.Bundled != nil {
+			batches.bundler, _ = rows.(Bundler)
+		}
+		return batches
+	case !isRow[T]():
+		structs := &structReader[T]{Reader: rows}
+		structs.decoder = newDecoder(reflect.ValueOf(&structs.record).Elem(), &p.layout)
+		return structs
+	case picker != nil:
+		rows = &fieldsReader{rows, picker}
+	}
+	if same[T, Row]() {
+		return &copyingReader{rows}
+	}
+	return rows
 }
 
 type gaugedReader[T any] struct {

@@ -20,9 +20,8 @@ type Output[T any] struct {
 	Schema Schema
 }
 
-func isRow[T any]() bool {
-	return reflect.TypeFor[T]() == reflect.TypeFor[Row]() || reflect.TypeFor[T]() == reflect.TypeFor[*Row]()
-}
+func same[T, U any]() bool { return reflect.TypeFor[T]() == reflect.TypeFor[U]() }
+func isRow[T any]() bool   { return same[T, Row]() || same[T, *Row]() }
 
 // Check refuses a T that cannot be written with the schema.
 func (o Output[T]) Check() error {

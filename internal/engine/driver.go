@@ -108,7 +108,7 @@ func (d driver) Fits(stages []*Stage, _ string, overhead int64) (bool, error) {
 	}
 	records, bytes := task.Totals(outputsOf(stages))
 	var answer remote.Value
-	if d.hasRoom(d.ctx, 2*bytes+records*overhead) { // keys and values may take twice the room as pairs
+	if d.hasRoom(d.ctx, bytes+records*overhead) {
 		answer.Records = 1
 	}
 	d.share(answer, [sha256.Size]byte{byte(answer.Records)}, "", false)
@@ -153,8 +153,14 @@ func (d driver) read(stages []*Stage, into *remote.Value) error {
 	outputs := outputsOf(stages)
 	records, bytes := task.Totals(outputs)
 	into.Records, into.Data = records, make([]byte, 0, bytes)
+	add := func(key, value []byte) {
+		if stages[0].FetchKeys {
+			into.Data = appendRecord(into.Data, key)
+		}
+		into.Data = appendRecord(into.Data, value)
+	}
 	for _, out := range outputs {
-		if err := d.ReadValues(d.ctx, out, func(value []byte) { into.Data = appendRecord(into.Data, value) }); err != nil {
+		if err := d.ReadRecords(d.ctx, out, add); err != nil {
 			return err
 		}
 	}

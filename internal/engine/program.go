@@ -74,6 +74,8 @@ type Stage struct {
 	TotalOrder bool
 	// Folds tells that tasks gain by sharing their buffers.
 	Folds bool
+	// FetchKeys makes each record that [Driver.Fetch] gives two: its key and its value.
+	FetchKeys bool
 	// KeepSplits cuts files only as the options say.
 	KeepSplits bool
 	// Part files go to Subfolder of the output. Parts is their number, if the stage reads [InOrder].

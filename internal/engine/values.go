@@ -32,13 +32,20 @@ func (v *Value) Use() {
 
 // Take passes each record to take. It may be called once.
 func (v *Value) Take(take func(record []byte)) error {
-	data, err := v.load()
-	for v.load = nil; len(data) > 0; {
+	data, err := v.TakeAll()
+	for len(data) > 0 {
 		size, start := binary.Uvarint(data)
 		take(data[start:][:size])
 		data = data[start+int(size):]
 	}
 	return err
+}
+
+// TakeAll is in place of Take. Each record is its size as a uvarint, and then its bytes. See [Stage.FetchKeys].
+func (v *Value) TakeAll() ([]byte, error) {
+	load := v.load
+	v.load = nil
+	return load()
 }
 
 // Release ends the value's claim on the job's memory.

@@ -101,7 +101,7 @@ func TestTheShuffleSortsAndFolds(t *testing.T) {
 			t.Fatal(failure)
 		}
 		var offsets []int64
-		must(t, b.ReadValues(t.Context(), done.Output, func(value []byte) { offsets = append(offsets, ordered.Decoder[int64]()(value)) }))
+		must(t, b.ReadRecords(t.Context(), done.Output, func(_, value []byte) { offsets = append(offsets, ordered.Decoder[int64]()(value)) }))
 		if got := fmt.Sprint(offsets); got != want || done.Finished.Counters[progress.MapOutputRecords] != 4 {
 			t.Errorf("the values are %s, want %s; the counters are %v", got, want, done.Finished.Counters)
 		}

@@ -95,8 +95,8 @@ func (r *Runner) Ranges(ctx context.Context, outputs []Output, size int64) ([]sh
 	return lanes[0].Ranges(r.open(ctx, outputs), 0, size, size)
 }
 
-// ReadValues passes each value of an output that has one partition to take, in order.
-func (r *Runner) ReadValues(ctx context.Context, out Output, take func(value []byte)) error {
+// ReadRecords passes each record of an output that has one partition to take, in order.
+func (r *Runner) ReadRecords(ctx context.Context, out Output, take func(key, value []byte)) error {
 	lanes := r.pool.borrowLanes(1)
 	defer r.pool.returnLanes(lanes)
 	runs, err := lanes[0].Narrow(ctx, r.open(ctx, []Output{out}), 0, shuffle.Range{})
@@ -108,7 +108,7 @@ func (r *Runner) ReadValues(ctx context.Context, out Output, take func(value []b
 		return err
 	}
 	for sorted.Next() {
-		take(sorted.Value())
+		take(sorted.Key(), sorted.Value())
 	}
 	return sorted.Err()
 }
