@@ -51,8 +51,8 @@ func (t trial) steerJoin(plan string, left, right *testTable) {
 	case "left keys broadcast":
 		rightFile = blanks(80)
 	default:
-		leftFile = blanks(2200)
-		rightFile = strings.Repeat(`{"j":-99,"s":"none","id":"`+strings.Repeat(".", 100<<10)+"\"}\n", 42)
+		leftFile = blanks(4400)
+		rightFile = strings.Repeat(`{"j":-99,"s":"none","id":"`+strings.Repeat(".", 100<<10)+"\"}\n", 84)
 	}
 	t.write(left.folder+"/z.jsonl", leftFile)
 	t.write(right.folder+"/z.jsonl", rightFile)

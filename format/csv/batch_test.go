@@ -63,14 +63,14 @@ func TestBatchesHoldTheSameRowsAtTheSamePlaces(t *testing.T) {
 }
 
 func TestQuickCountAgreesWithPlainGo(t *testing.T) {
-	random, set := rand.New(rand.NewPCG(13, 14)), [4]byte{';', '"', '\n', '\r'}
+	random := rand.New(rand.NewPCG(13, 14))
 	text := make([]byte, 200)
 	for range 2000 {
 		for i := range text {
 			text[i] = "ab;\"\n\r,\xff"[random.IntN(8)]
 		}
-		if some := text[:random.IntN(len(text))]; countAny(some, set) != countAnyPlainly(some, set) {
-			t.Fatalf("%q has %d, want %d", some, countAny(some, set), countAnyPlainly(some, set))
+		if some := text[:random.IntN(len(text))]; countSpecial(some, ';') != countSpecialPlainly(some, ';') {
+			t.Fatalf("%q has %d, want %d", some, countSpecial(some, ';'), countSpecialPlainly(some, ';'))
 		}
 	}
 }

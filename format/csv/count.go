@@ -2,10 +2,10 @@ package csv
 
 import "bytes"
 
-// countAnyPlainly counts the bytes of text that are in a set, whose members differ.
-func countAnyPlainly(text []byte, set [4]byte) (count int) {
-	for i := range set {
-		count += bytes.Count(text, set[i:i+1])
+// countSpecialPlainly counts the delimiters, quotes and line breaks.
+func countSpecialPlainly(text []byte, delimiter byte) (count int) {
+	for _, c := range [...]byte{delimiter, '"', '\n', '\r'} {
+		count += bytes.Count(text, []byte{c})
 	}
 	return count
 }

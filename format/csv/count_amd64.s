@@ -2,15 +2,18 @@
 
 #include "textflag.h"
 
-// func countAVX2(text []byte, set uint32) int
+DATA special<>+0(SB)/3, $"\"\n\r"
+GLOBL special<>(SB), RODATA|NOPTR, $3
+
+// func countAVX2(text []byte, delimiter byte) int
 TEXT ·countAVX2(SB), NOSPLIT, $0-40
 	MOVQ         text_base+0(FP), SI
 	MOVQ         text_len+8(FP), CX
-	LEAQ         set+24(FP), DI
-	VPBROADCASTB 0(DI), Y4
-	VPBROADCASTB 1(DI), Y5
-	VPBROADCASTB 2(DI), Y6
-	VPBROADCASTB 3(DI), Y7
+	LEAQ         delimiter+24(FP), DI
+	VPBROADCASTB (DI), Y4
+	VPBROADCASTB special<>+0(SB), Y5
+	VPBROADCASTB special<>+1(SB), Y6
+	VPBROADCASTB special<>+2(SB), Y7
 	XORL         AX, AX
 
 vector:

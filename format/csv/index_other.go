@@ -4,4 +4,4 @@ package csv
 
 func (*index) addQuickly([]byte, uint32, dialect) bool { return false }
 
-func countAny(text []byte, set [4]byte) int { return countAnyPlainly(text, set) }
+func countSpecial(text []byte, delimiter byte) int { return countSpecialPlainly(text, delimiter) }

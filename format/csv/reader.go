@@ -29,7 +29,6 @@ type reader struct {
 
 	columns []int // those that are selected
 	result  row.Row
-	bundled [batchValues]row.Value
 	anyFit  bool // whether a row has had the header's width
 
 	start automaton // the state at the split's start
@@ -45,7 +44,7 @@ type framing struct {
 }
 
 func (f plannedFormat) Open(ctx context.Context, env input.Env, split input.Split) (_ input.Reader[int64, *row.Row], err error) {
-	opened := new(bundlingReader)
+	opened := new(bundler)
 	opened.Reader, err = input.FileFormat[int64, *row.Row]{Splittable: input.Always, Read: func(in *input.Stream) func() (int64, *row.Row, error) {
 		r, err := f.options.newReader(in, f.fields)
 		if err != nil {
@@ -59,14 +58,6 @@ func (f plannedFormat) Open(ctx context.Context, env input.Env, split input.Spli
 	}
 	return opened, nil
 }
-
-// A bundlingReader is a [row.Bundler].
-type bundlingReader struct {
-	input.Reader[int64, *row.Row]
-	rows *reader // from the first Next on
-}
-
-func (r *bundlingReader) Bundle(b *row.Batch) { r.rows.bundle(b) }
 
 // openText returns the stream as UTF-8, or as it is if it has no other known encoding.
 func (o options) openText(in *input.Stream) (io.Reader, error) {
@@ -196,38 +187,16 @@ func (r *reader) read() (int64, *row.Row, error) {
 			return offset, nil, r.wrongWidth(cells)
 		}
 		r.anyFit = true
-		s.values(r.result.Values, cells, r.columns)
+		values := r.result.Values[:len(r.columns)]
+		for i, column := range r.columns {
+			cell := s.cellAt(cells, column) // this is s.value, which is too long to be inlined
+			if s.isQuoted(cell) {
+				cell = unquote(cell)
+			}
+			values[i].Kind, values[i].Data = row.Cell, cell
+		}
 		return offset, &r.result, nil
 	}
-}
-
-// batchValues keeps a batch in the processor's nearest cache.
-const batchValues = 384
-
-// bundle adds the indexed rows, up to one that read must refuse.
-func (r *reader) bundle(b *row.Batch) {
-	s, columns, width := r.scanner, r.columns, len(r.header.names)
-	most := batchValues / max(len(columns), 1)
-	if most <= 1 {
-		return
-	}
-	values, keys := r.bundled[:], slices.Grow(b.Keys, most)
-	copy(values, b.Values)
-	next, cell, pos := s.row, s.cell, uint32(s.pos)
-	for ; next < len(s.rowEnds) && len(keys) < most && s.base+int64(pos) < r.end; next++ {
-		cells, offset := bounds(s.cellEnds[cell:s.rowEnds[next]]), s.base+int64(pos)
-		end := cells[len(cells)-1]
-		if end != pos { // or else the line is blank
-			if cells.width() != width {
-				break
-			}
-			s.values(values[len(keys)*len(columns):], cells, columns)
-			keys = append(keys, offset)
-		}
-		r.last, cell, pos = offset, s.rowEnds[next]-1, end+1
-	}
-	s.row, s.cell, s.pos = next, cell, int(pos)
-	b.Values, b.Keys = values[:len(keys)*len(columns)], keys
 }
 
 // prepare indexes more rows, or ends the split.

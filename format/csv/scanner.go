@@ -89,18 +89,6 @@ func (s *scanner) value(b bounds, column int) []byte {
 	return cell
 }
 
-// values is value for each of some columns.
-func (s *scanner) values(into []row.Value, b bounds, columns []int) {
-	into = into[:len(columns)]
-	for i, column := range columns {
-		cell := s.cellAt(b, column) // value itself is too long to be inlined
-		if s.isQuoted(cell) {
-			cell = unquote(cell)
-		}
-		into[i].Kind, into[i].Data = row.Cell, cell
-	}
-}
-
 // unquote works in place, on a cell that is properly quoted.
 func unquote(cell []byte) []byte {
 	cell = cell[1 : len(cell)-1]

@@ -45,15 +45,20 @@ func (a Appender) AppendRow(dst []byte, r row.Row) ([]byte, error) {
 	// Most lines need no quotes, and one look at the whole line is cheaper than one at each cell.
 	line, delimiter := dst, a.delimiter()
 	for i := range r.Values {
-		line = append(appendCell(line, &r.Values[i]), delimiter)
+		if v := &r.Values[i]; v.Kind == row.Cell || v.Kind == row.Text {
+			line = shorttext.Append(line, v.Data)
+		} else {
+			line = row.AppendText(line, *v)
+		}
+		line = append(line, delimiter)
 	}
-	if len(r.Values) > 1 && a.countSpecial(line[len(dst):]) == len(r.Values) {
+	if len(r.Values) > 1 && countSpecial(line[len(dst):], delimiter) == len(r.Values) {
 		return endLine(line, len(r.Values)), nil
 	}
 	dst = line[:len(dst)]
 	for i := range r.Values {
 		start := len(dst)
-		dst = appendCell(dst, &r.Values[i])
+		dst = row.AppendText(dst, r.Values[i])
 		// A line with only this cell could pass for a blank one, or for several cells.
 		misleading := len(r.Values) == 1 && (len(dst) == start || bytes.ContainsAny(dst[start:], separators))
 		var ok bool
@@ -64,26 +69,14 @@ func (a Appender) AppendRow(dst []byte, r row.Row) ([]byte, error) {
 	return endLine(dst, len(r.Values)), nil
 }
 
-func appendCell(dst []byte, value *row.Value) []byte {
-	if value.Kind == row.Cell || value.Kind == row.Text {
-		return shorttext.Append(dst, value.Data)
-	}
-	return row.AppendText(dst, *value)
-}
-
 func (a Appender) delimiter() byte { return byte(cmp.Or(a.Delimiter, ',')) }
-
-// countSpecial counts the delimiters, quotes and line breaks.
-func (a Appender) countSpecial(text []byte) int {
-	return countAny(text, [4]byte{a.delimiter(), '"', '\n', '\r'})
-}
 
 var errNeedsQuotes = errors.New("cannot be written with --quotes no: it holds the delimiter or a line break, or would be a blank line")
 
 // endCell quotes the cell dst[start:] if it must or should, and adds the delimiter.
 func (a Appender) endCell(dst []byte, start int, should bool) (_ []byte, ok bool) {
 	cell, delimiter, quotes := dst[start:], a.delimiter(), 0
-	special := a.countSpecial(cell)
+	special := countSpecial(cell, delimiter)
 	if special > 0 {
 		quotes = bytes.Count(cell, []byte{'"'})
 	}

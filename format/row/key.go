@@ -228,7 +228,11 @@ func appendSmallNumberKey(dst []byte, units int64, places int) []byte {
 	const eachHalf = 0x1111111111111111
 	sign := uint64(units >> 63)
 	magnitude := (uint64(units) ^ sign) - sign
-	digits := halfBytes(magnitude/1e8)<<32 | halfBytes(magnitude%1e8)
+	var digits uint64
+	if magnitude >= 1e8 {
+		digits, magnitude = halfBytes(magnitude/1e8)<<32, magnitude%1e8
+	}
+	digits |= halfBytes(magnitude)
 	zerosBefore := bits.LeadingZeros64(digits) &^ 3
 	digits <<= zerosBefore
 	zerosAfter := bits.TrailingZeros64(digits) &^ 3
