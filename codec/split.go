@@ -23,7 +23,7 @@ type BlockReader interface {
 	// it once more after its last block. A block may be empty.
 	Next(limit int64) (Block, error)
 	// Read gives the current block's bytes, and [io.EOF] at their end. Close
-	// checks the rest of a block that was read in part.
+	// checks the rest of a block that was read in part, if damage could hide it from its own split.
 	io.ReadCloser
 }
 

@@ -72,7 +72,7 @@ func checkCuts(t *testing.T, c codec.Splittable, file, text []byte, places ...in
 		t.Fatalf("the blocks are not the text: %v", err)
 	}
 	for i, block := range want {
-		if i == 0 && block.Key != 0 || i > 0 && block.Key <= want[i-1].Key+int64(len(want[i-1].data)) {
+		if i == 0 && block.Key != 0 || i > 0 && block.Key < want[i-1].Key+int64(len(want[i-1].data)) {
 			t.Errorf("block %d has the key %d", i, block.Key)
 		}
 		places = append(places, block.Offset)

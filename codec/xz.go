@@ -4,10 +4,12 @@ import (
 	"errors"
 	"io"
 	"sync"
+
+	"example.com/tuskless/codec/internal/lzma"
 )
 
-// XZ is the xz format, with its usual filter, LZMA2. It can only be read, and
-// cannot be split.
+// XZ is the xz format, with its usual filter, LZMA2. It can only be read. It is
+// [Splittable] if it is in blocks, as xz -T writes them.
 type XZ struct {
 	// Window is the largest dictionary that a reader accepts, if that is more
 	// than 8 MiB. [Set.Detect] raises it to that of a file's first block.
@@ -22,10 +24,9 @@ func (x XZ) window() int64 { return max(x.Window, usualWindow) }
 func (x XZ) Info() Info {
 	return Info{
 		Name: "xz", Suffix: ".xz",
-		Signature: func(head []byte) bool { return hasPrefix(head, xzMagic) },
-		SizedFor:  x.sizedFor,
-		// Each block gets a new window, while the last one awaits the garbage collector.
-		ReaderMemory: 2*x.window() + 1<<20,
+		Signature:    func(head []byte) bool { return hasPrefix(head, xzMagic) },
+		SizedFor:     x.sizedFor,
+		ReaderMemory: x.window() + 1<<20,
 	}
 }
 
@@ -38,8 +39,10 @@ func (x XZ) sizedFor(head []byte) Codec {
 
 // NewReader implements [Codec].
 func (x XZ) NewReader(r io.Reader) (io.ReadCloser, error) {
-	return newReader("xz", r, poolFor(x.window(), &xzDecoders), func() decoder { return &xzDecoder{window: x.window()} })
+	return newReader("xz", r, poolFor(x.window(), &xzDecoders), x.newDecoder)
 }
+
+func (x XZ) newDecoder() decoder { return &xzDecoder{window: x.window(), lzma2: new(lzma.Reader)} }
 
 // NewWriter implements [Codec]. It always fails.
 func (XZ) NewWriter(io.Writer) (io.WriteCloser, error) {

@@ -11,19 +11,21 @@ import (
 	"io"
 	"slices"
 
-	"github.com/ulikunitz/xz/lzma"
+	"example.com/tuskless/codec/internal/lzma"
 )
 
-// The library's reader of the xz container allocates any window that a block
-// asks for, and takes a cut between blocks for the end. So only its LZMA2
-// decoder is used. The container is set out in https://tukaani.org/xz/xz-file-format.txt.
+// The container is set out in https://tukaani.org/xz/xz-file-format.txt.
 
 const (
 	xzMagic      = "\xfd7zXZ\x00"
-	xzHeaderSize = 12
+	xzEndMagic   = "YZ"
+	xzHeaderSize = 12 // and that of the footer
 )
 
-var errXZHeader = errors.New("a header is not valid")
+var (
+	errXZHeader = errors.New("a header is not valid")
+	errXZIndex  = errors.New("the index does not match the blocks")
+)
 
 // An xzBlock is what a block's header says.
 type xzBlock struct {
@@ -55,9 +57,11 @@ func parseXZBlock(data []byte) (xzBlock, error) {
 	if flags&0x3f != 0 || !hasPrefix(fields, lzma2) || len(fields) == len(lzma2) {
 		return block, errors.New("it has a filter other than LZMA2: compress it with xz's usual options")
 	}
-	var err error
-	block.window, err = lzma.DecodeDictCap(fields[len(lzma2)])
-	return block, err
+	var ok bool
+	if block.window, ok = lzma.WindowSize(fields[len(lzma2)]); !ok {
+		return block, errXZHeader
+	}
+	return block, nil
 }
 
 func xzBlockHeaderSize(first byte) int { return 4 * (int(first) + 1) }
@@ -76,12 +80,13 @@ type xzDecoder struct {
 	index  []byte // the sizes of the blocks so far, as the stream's end must repeat them
 
 	block       xzBlock
-	lzma2       io.Reader // nil between blocks
-	begin, text int64     // the block's offset, and its text so far
+	listed      *xzPlace // if the feed is one block alone
+	inBlock     bool
+	lzma2       *lzma.Reader
+	begin, text int64 // the block's offset, and its text so far
 }
 
 func (d *xzDecoder) start(from *feed) error {
-	*d = xzDecoder{window: d.window, from: from, index: d.index[:0]}
 	if !from.mayStartWith(xzMagic) {
 		return errJunk
 	}
@@ -92,7 +97,12 @@ func (d *xzDecoder) start(from *feed) error {
 	if header = header[len(xzMagic):]; !endsWithCRC(header) {
 		return errXZHeader
 	}
-	switch d.flags = [2]byte(header); d.flags {
+	return d.reset(from, [2]byte(header))
+}
+
+func (d *xzDecoder) reset(from *feed, flags [2]byte) error {
+	*d = xzDecoder{window: d.window, from: from, flags: flags, index: d.index[:0], lzma2: d.lzma2}
+	switch flags {
 	case [2]byte{0, 0}:
 	case [2]byte{0, 1}:
 		d.check = crc32.NewIEEE()
@@ -107,7 +117,7 @@ func (d *xzDecoder) start(from *feed) error {
 }
 
 func (d *xzDecoder) Read(p []byte) (int, error) {
-	if d.lzma2 == nil {
+	if !d.inBlock {
 		return 0, d.startBlock()
 	}
 	n, err := d.lzma2.Read(p)
@@ -126,7 +136,7 @@ func (d *xzDecoder) startBlock() error {
 	switch {
 	case err != nil:
 		return errTruncated
-	case first[0] == 0:
+	case first[0] == 0 && d.listed == nil:
 		return d.endStream()
 	}
 	d.begin, d.text = d.from.offset(), 0
@@ -139,17 +149,18 @@ func (d *xzDecoder) startBlock() error {
 	}
 	window := d.block.window
 	if d.block.text >= 0 {
-		window = max(min(window, d.block.text), lzma.MinDictCap)
+		window = min(window, d.block.text)
 	}
 	if window > d.window {
 		return errWindow(d.window)
 	}
-	d.lzma2, err = lzma.Reader2Config{DictCap: int(window)}.NewReader2(d.from.Reader)
-	return err
+	d.inBlock = true
+	d.lzma2.Reset(d.from.Reader, int(window))
+	return nil
 }
 
 func (d *xzDecoder) endBlock() error {
-	d.lzma2 = nil
+	d.inBlock = false
 	size := d.from.offset() - d.begin
 	if stored := size - int64(d.block.headerSize); d.block.stored >= 0 && d.block.stored != stored ||
 		d.block.text >= 0 && d.block.text != d.text {
@@ -164,7 +175,13 @@ func (d *xzDecoder) endBlock() error {
 	}
 	d.blocks++
 	d.index = binary.AppendUvarint(binary.AppendUvarint(d.index, uint64(size)+uint64(len(sum))), uint64(d.text))
-	return d.from.expect(append(make([]byte, -size&3), sum...), errChecksum)
+	switch err := d.from.expect(append(make([]byte, -size&3), sum...), errChecksum); {
+	case err != nil || d.listed == nil:
+		return err
+	case d.listed.stored != size+int64(len(sum)) || d.listed.text != d.text:
+		return errXZIndex
+	}
+	return io.EOF
 }
 
 // endStream checks the index and the footer, and passes any padding.
@@ -174,8 +191,8 @@ func (d *xzDecoder) endStream() error {
 	index = append(index, make([]byte, -len(index)&3)...)
 	index = le.AppendUint32(index, crc32.ChecksumIEEE(index))
 	footer := append(le.AppendUint32(nil, uint32(len(index)/4-1)), d.flags[:]...)
-	end := slices.Concat(le.AppendUint32(index, crc32.ChecksumIEEE(footer)), footer, []byte("YZ"))
-	if err := d.from.expect(end, errors.New("the index does not match the blocks")); err != nil {
+	end := slices.Concat(le.AppendUint32(index, crc32.ChecksumIEEE(footer)), footer, []byte(xzEndMagic))
+	if err := d.from.expect(end, errXZIndex); err != nil {
 		return err
 	}
 	for {
