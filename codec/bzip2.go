@@ -8,8 +8,6 @@ import (
 	"math"
 	"sync"
 
-	dsnet "github.com/dsnet/compress/bzip2"
-
 	"example.com/tuskless/codec/internal/bzip2"
 )
 
@@ -22,13 +20,14 @@ type Bzip2 struct {
 const (
 	// bzip2KeyShift leaves room between keys: a block takes at least 21 stored
 	// bytes, and decodes to at most 47 MB.
-	bzip2KeyShift = 22
-	bzip2MaxSize  = 1 << (63 - bzip2KeyShift)
+	bzip2KeyShift  = 22
+	bzip2MaxSize   = 1 << (63 - bzip2KeyShift)
+	bzip2BestLevel = 9
 )
 
 var (
 	bzip2Decoders sync.Pool
-	bzip2Encoders [dsnet.BestCompression + 1]sync.Pool // by level
+	bzip2Encoders [bzip2BestLevel + 1]sync.Pool // by level
 )
 
 // Info implements [Codec].
@@ -37,7 +36,7 @@ func (Bzip2) Info() Info {
 		Name: "bzip2", Suffix: ".bz2",
 		Classes:      []string{"org.apache.hadoop.io.compress.BZip2Codec"},
 		Signature:    bzip2.HasSignature,
-		ReaderMemory: 7 << 20, WriterMemory: 24 << 20,
+		ReaderMemory: 7 << 20, WriterMemory: 20 << 20,
 	}
 }
 
@@ -148,16 +147,9 @@ func (r bzip2Reader) Close() error { return r.blocks.Close() }
 
 // NewWriter implements [Codec].
 func (b Bzip2) NewWriter(w io.Writer) (io.WriteCloser, error) {
-	level, err := chooseLevel(b.Level, dsnet.BestCompression, dsnet.BestCompression)
+	level, err := chooseLevel(b.Level, bzip2BestLevel, bzip2BestLevel)
 	if err != nil {
 		return nil, err
 	}
-	return newWriter(w, &bzip2Encoders[level], func() (encoder, error) {
-		fresh, err := dsnet.NewWriter(nil, &dsnet.WriterConfig{Level: level})
-		return bzip2Encoder{fresh}, err
-	})
+	return newWriter(w, &bzip2Encoders[level], func() (encoder, error) { return bzip2.NewWriter(level), nil })
 }
-
-type bzip2Encoder struct{ *dsnet.Writer }
-
-func (e bzip2Encoder) Reset(to io.Writer) { _ = e.Writer.Reset(to) } // it cannot fail

@@ -2,17 +2,19 @@ package codec
 
 import (
 	"bytes"
+	"encoding/binary"
 	"hash/adler32"
 	"hash/crc32"
 	"io"
 	"io/fs"
 	"sync"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/klauspost/compress/flate"
 )
 
 // NewParallelWriter is like c.NewWriter, but runs the slow codecs, [Gzip],
-// [Deflate] and [Bzip2], on up to the given number of threads. Each takes the
+// [Deflate], [Zstd] and [Bzip2], on up to the given number of threads. Each takes the
 // codec's WriterMemory and up to 2 MiB more. The bytes depend neither on the
 // threads nor on the sizes of the writes.
 func NewParallelWriter(c Codec, w io.Writer, threads int) (io.WriteCloser, error) {
@@ -29,6 +31,11 @@ func NewParallelWriter(c Codec, w io.Writer, threads int) (io.WriteCloser, error
 		writer.header, writer.sum = "\x78\x9c", sum
 		writer.trailer = func(int64) []byte { return sum.Sum(nil) }
 		writer.compress, err = deflatePieces(c.Level)
+	case Zstd:
+		sum := xxhash.New()
+		writer.header, writer.sum = zstdPiecesHeader, sum
+		writer.trailer = func(int64) []byte { return binary.LittleEndian.AppendUint32(nil, uint32(sum.Sum64())) }
+		writer.compress, err = c.pieces()
 	case Bzip2:
 		writer.sum, writer.trailer = io.Discard, func(int64) []byte { return nil }
 		writer.compress = func(p *piece) error { return compressAlone(c, p) }
@@ -43,7 +50,7 @@ func NewParallelWriter(c Codec, w io.Writer, threads int) (io.WriteCloser, error
 	return writer, nil
 }
 
-// pieceSize fits in one block of bzip2.
+// pieceSize fits in one block of bzip2, and in the window of zstdPiecesHeader.
 const pieceSize = 896_000
 
 var (

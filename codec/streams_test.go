@@ -243,6 +243,7 @@ func TestParallelWriter(t *testing.T) {
 			}
 			return member, err
 		},
+		codec.Zstd{}:  func(r io.Reader) (io.Reader, error) { return codec.Zstd{}.NewReader(r) },
 		codec.Bzip2{}: func(r io.Reader) (io.Reader, error) { return codec.Bzip2{}.NewReader(r) },
 	}
 	for c, open := range oneStream {
@@ -266,6 +267,24 @@ func TestParallelWriter(t *testing.T) {
 				t.Errorf("%T: got %d bytes of %d, %v", c, len(got), size, err)
 			}
 		}
+	}
+}
+
+// A frame starts with 1, 4 and 8 as its recent offsets, and a later piece must not count on those.
+func TestZstdPiecesFitIntoOneFrame(t *testing.T) {
+	var text []byte
+	for _, period := range []string{"other offsets, ", "a", "wxyz", "12345678", "ab"} {
+		text = append(text, bytes.Repeat([]byte(period), 896_000)[:896_000-20]...)
+		text = append(text, "ends: abcde, abcde. "...)
+	}
+	for _, level := range []int{1, 3, 6, 10} {
+		data := writeInBits(t, rand.New(rand.NewPCG(1, 1)), text, func(w io.Writer) (io.WriteCloser, error) {
+			return codec.NewParallelWriter(codec.Zstd{Level: level}, w, 2)
+		})
+		if frames := bytes.Count(data, data[:4]); frames != 1 {
+			t.Errorf("level %d: %d frames", level, frames)
+		}
+		wantStream(t, ".zst", data, text)
 	}
 }
 

@@ -29,11 +29,13 @@ const (
 	zstdLongWindow  = 128 << 20
 	zstdWriteWindow = 2 << 20
 	zstdUsualLevel  = 3
+	zstdBestLevel   = 22
 )
 
 var (
-	zstdDecoders sync.Pool
-	zstdEncoders [zstd.SpeedBestCompression + 1]sync.Pool // by grade
+	zstdDecoders      sync.Pool
+	zstdEncoders      [zstd.SpeedBestCompression + 1]sync.Pool // by grade
+	zstdPieceEncoders [zstd.SpeedBestCompression + 1]sync.Pool
 )
 
 func (z Zstd) window() int64 { return min(max(z.Window, usualWindow), zstdMaxWindow) }
@@ -126,11 +128,57 @@ func (d *zstdDecoder) Read(p []byte) (int, error) {
 
 // NewWriter implements [Codec].
 func (z Zstd) NewWriter(w io.Writer) (io.WriteCloser, error) {
-	if _, err := chooseLevel(z.Level, zstdUsualLevel, 22); err != nil {
+	if _, err := chooseLevel(z.Level, zstdUsualLevel, zstdBestLevel); err != nil {
 		return nil, err
 	}
-	return newWriter(w, &zstdEncoders[z.grade()], func() (encoder, error) {
-		return zstd.NewWriter(nil, zstd.WithEncoderLevel(z.grade()), zstd.WithWindowSize(zstdWriteWindow),
-			zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true))
-	})
+	return newWriter(w, &zstdEncoders[z.grade()], func() (encoder, error) { return z.newEncoder(zstd.WithWindowSize(zstdWriteWindow)) })
+}
+
+func (z Zstd) newEncoder(options ...zstd.EOption) (*zstd.Encoder, error) {
+	return zstd.NewWriter(nil, append(options, zstd.WithEncoderLevel(z.grade()), zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true))...)
+}
+
+// zstdPiecesHeader starts a frame of unknown size, with a checksum and a window of 1 MiB.
+const zstdPiecesHeader = zstdMagic + "\x04\x50"
+
+// pieces makes pieces that join into one frame, since some programs silently stop after a file's
+// first. The encoder starts no block with the offsets of the last, so its blocks fit into any frame.
+func (z Zstd) pieces() (func(*piece) error, error) {
+	_, err := chooseLevel(z.Level, zstdUsualLevel, zstdBestLevel)
+	return func(p *piece) (err error) {
+		encoder, ok := zstdPieceEncoders[z.grade()].Get().(*zstd.Encoder)
+		if !ok {
+			if encoder, err = z.newEncoder(zstd.WithWindowSize(1<<20), zstd.WithEncoderCRC(false)); err != nil {
+				return err
+			}
+		}
+		defer zstdPieceEncoders[z.grade()].Put(encoder)
+		p.compressed.Grow(encoder.MaxEncodedSize(len(p.text)))
+		frame := encoder.EncodeAll(p.text, p.compressed.AvailableBuffer())
+		var header zstd.Header
+		if err := header.Decode(frame); err != nil {
+			return err
+		}
+		blocks := frame[header.HeaderSize:]
+		if !p.last {
+			lastZstdBlock(blocks)[0] &^= zstdIsLast
+		}
+		p.compressed.Write(blocks)
+		return nil
+	}, err
+}
+
+const zstdIsLast = 1
+
+// lastZstdBlock follows the blocks' headers, which RFC 8878 sets out.
+func lastZstdBlock(blocks []byte) []byte {
+	const headerSize, oneByteRepeated = 3, 1
+	for blocks[0]&zstdIsLast == 0 {
+		size := int(binary.LittleEndian.Uint32(blocks) % (1 << 24) >> 3)
+		if blocks[0]>>1&3 == oneByteRepeated {
+			size = 1
+		}
+		blocks = blocks[headerSize+size:]
+	}
+	return blocks
 }

@@ -2,7 +2,6 @@ package bzip2
 
 import (
 	"encoding/binary"
-	"hash/crc32"
 	"math/bits"
 )
 
@@ -16,11 +15,10 @@ type expander struct {
 	repeats int    // of value, to give next
 	value   byte
 	rest    []byte
-	crc     uint32 // with its bits reversed
-	scratch [4 << 10]byte
+	sum     checksum
 }
 
-func (e *expander) reset(text []byte) { e.literal, e.repeats, e.rest, e.crc = nil, 0, text, 0 }
+func (e *expander) reset(text []byte) { e.literal, e.repeats, e.rest, e.sum.crc = nil, 0, text, 0 }
 
 func (e *expander) done() bool { return len(e.literal)+e.repeats+len(e.rest) == 0 }
 
@@ -37,7 +35,7 @@ func (e *expander) read(p []byte) (n int) {
 		}
 		e.repeats, n = e.repeats-len(run), n+len(run)
 	}
-	e.sum(p[:n])
+	e.sum.add(p[:n])
 	return n
 }
 
@@ -68,18 +66,3 @@ func indexRun(text []byte) int {
 	}
 	return len(text)
 }
-
-// sum mirrors each byte, as bzip2's CRC is the mirror image of the one that
-// processors have instructions for.
-func (e *expander) sum(p []byte) {
-	for len(p) > 0 {
-		n := copy(e.scratch[:], p)
-		for i := 0; i < n; i += 8 {
-			word := e.scratch[i : i+8]
-			binary.BigEndian.PutUint64(word, bits.Reverse64(binary.LittleEndian.Uint64(word)))
-		}
-		e.crc, p = crc32.Update(e.crc, crc32.IEEETable, e.scratch[:n]), p[n:]
-	}
-}
-
-func (e *expander) checksum() uint32 { return bits.Reverse32(e.crc) }

@@ -1,4 +1,4 @@
-// Package bzip2 decodes bzip2 data block by block, from its start or from any
+// Package bzip2 writes bzip2 data, and decodes it block by block, from its start or from any
 // offset. Positions count bits, since blocks do not start on byte boundaries.
 package bzip2
 
@@ -244,7 +244,7 @@ func (r *Reader) Finish() error {
 	for !r.text.done() {
 		r.text.read(r.unsorter.scratch[:bufferSize])
 	}
-	if r.unproved && r.text.checksum() != r.block.crc {
+	if r.unproved && r.text.sum.value() != r.block.crc {
 		return &Damage{r.start / 8, errBlockCRC}
 	}
 	r.unproved = false

@@ -1,0 +1,191 @@
+package bzip2
+
+import "slices"
+
+// A sorter makes the Burrows-Wheeler transform of blocks, and allocates only for the first.
+type sorter struct {
+	turned        []byte
+	rows, scratch []int32
+}
+
+// transform replaces text with the last bytes of its sorted rotations, and returns its own row among them.
+// Turned to start at its least rotation, a text has its rotations in the order of its suffixes.
+func (s *sorter) transform(text []byte) (origin int) {
+	n := len(text)
+	if n > len(s.rows) {
+		s.rows, s.scratch = make([]int32, n), make([]int32, 3*n+2*256+64)
+	}
+	s.turned = append(append(s.turned[:0], text...), text...)
+	start := leastRotation(s.turned)
+	sortSuffixes(s.turned[start:start+n], s.rows[:n], 256, s.scratch)
+	if start == 0 {
+		start = n
+	}
+	before, own := s.turned[start-1:], int32(n-start)
+	for i, row := range s.rows[:n] {
+		if text[i] = before[row]; row == own {
+			origin = i
+		}
+	}
+	return origin
+}
+
+// leastRotation takes a text that is there twice.
+func leastRotation(twice []byte) int {
+	n := len(twice) / 2
+	best, rival := 0, 1
+	for rival < n {
+		same := 0
+		for same < n && twice[best+same] == twice[rival+same] {
+			same++
+		}
+		switch {
+		case same == n:
+			return best
+		case twice[best+same] < twice[rival+same]:
+			rival += same + 1
+		default:
+			best = max(best+same+1, rival)
+			rival = best + 1
+		}
+	}
+	return best
+}
+
+// sortSuffixes is SA-IS, from Nong, Zhang and Chan, "Two Efficient Algorithms for Linear Time Suffix
+// Array Construction". A suffix rises if it is less than the next, and a valley is one that rises after
+// one that falls. The order of all follows from that of the valleys, which is found in a text half as long.
+func sortSuffixes[T byte | int32](text []T, rows []int32, alphabet int, scratch []int32) {
+	b := buckets[T]{text: text, rows: rows, sizes: scratch[:alphabet], next: scratch[alphabet : 2*alphabet]}
+	clear(b.sizes)
+	for _, c := range text {
+		b.sizes[c]++
+	}
+	valleys := findValleys(text, scratch[2*alphabet:])
+	clear(rows)
+	b.toEnds()
+	for _, at := range valleys {
+		b.prepend(text[at], at)
+	}
+	b.induce(0) // which leaves only the valleys, in the order of their text up to the next
+	sorted := rows[:0]
+	for _, at := range rows {
+		sorted = append(sorted, at)[:len(sorted)+one(at > 0)]
+	}
+
+	if short, names := nameValleys(text, valleys, rows); names < len(valleys) {
+		sortSuffixes(short, sorted, names, scratch[2*alphabet+len(valleys):])
+		for i, number := range sorted {
+			sorted[i] = valleys[len(valleys)-1-int(number)]
+		}
+	}
+	clear(rows[len(sorted):])
+	b.toEnds()
+	for i := len(sorted) - 1; i >= 0; i-- {
+		at := sorted[i]
+		sorted[i] = 0
+		b.prepend(text[at], at)
+	}
+	b.induce(-1)
+}
+
+// one spares a branch that would often be guessed wrong.
+func one(yes bool) int {
+	if yes {
+		return 1
+	}
+	return 0
+}
+
+// findValleys lists them in room, the last first.
+func findValleys[T byte | int32](text []T, room []int32) []int32 {
+	found, rises := 0, 0
+	for at := len(text) - 1; at > 0; at-- {
+		earlierRises := one(int(text[at-1]) < int(text[at])+rises)
+		room[found] = int32(at)
+		found, rises = found+rises&^earlierRises, earlierRises
+	}
+	return room[:found]
+}
+
+// nameValleys returns a text with the rank of each valley's stretch up to the next, and the number
+// of ranks. rows starts with the valleys in that order, and the text is made at its end.
+func nameValleys[T byte | int32](text []T, valleys, rows []int32) (short []int32, names int) {
+	sorted, notes := rows[:len(valleys)], rows[len(valleys):] // no two valleys are neighbours, so each has a note
+	for i, at := range valleys {
+		if notes[at/2] = 0; i > 0 { // the last is like no other
+			notes[at/2] = valleys[i-1] - at + 1
+		}
+	}
+	var last []T
+	for _, at := range sorted {
+		stretch := text[at : at+notes[at/2]]
+		names += one(len(stretch) == 0 || !slices.Equal(stretch, last))
+		notes[at/2], last = int32(names-1), stretch
+	}
+	end := len(rows)
+	for _, at := range valleys {
+		end--
+		rows[end] = notes[at/2] // which is never past end
+	}
+	return rows[end:], names
+}
+
+// buckets are the rows of the suffixes that start with each symbol.
+type buckets[T byte | int32] struct {
+	text              []T
+	rows, sizes, next []int32
+}
+
+func (b *buckets[T]) toEnds() {
+	var sum int32
+	for c, size := range b.sizes {
+		sum += size
+		b.next[c] = sum
+	}
+}
+
+func (b *buckets[T]) prepend(c T, row int32) {
+	b.next[c]--
+	b.rows[b.next[c]] = row
+}
+
+// induce places the suffixes that fall, from the front, and then those that rise, from the back. A row
+// is inverted if the suffix before it rises. Once that has been placed, the row is masked with keep.
+func (b *buckets[T]) induce(keep int32) {
+	text, rows, next := b.text, b.rows, b.next
+	b.toEnds()
+	for c, size := range b.sizes {
+		next[c] -= size
+	}
+	for i, at := -1, int32(len(text)); ; at = rows[i] { // the empty suffix comes first
+		if at > 0 {
+			if i >= 0 {
+				rows[i] = at & keep
+			}
+			at--
+			c := text[at]
+			if at > 0 {
+				at ^= int32(-one(text[at-1] < c))
+			}
+			rows[next[c]] = at
+			next[c]++
+		}
+		if i++; i == len(rows) {
+			break
+		}
+	}
+	b.toEnds()
+	for i := len(rows) - 1; i >= 0; i-- {
+		if at := ^rows[i]; at >= 0 {
+			rows[i] = at & keep
+			at--
+			c := text[at]
+			if at > 0 {
+				at ^= int32(-one(text[at-1] <= c))
+			}
+			next[c]--
+			rows[next[c]] = at
+		}
+	}
+}
