@@ -62,10 +62,12 @@ func (r *rowReader) Next() (offset int64, _ *row.Row, err error) {
 			}
 		}
 	}
-	if r.row, err = r.json.Parse(line, r.fields); err != nil {
-		err = &input.BadRecordError{Text: bytes.Clone(line), Err: fmt.Errorf("%s: %w", r.Position(), err)}
+	parsed, err := r.json.Parse(line, r.fields)
+	if err != nil {
+		return offset, nil, &input.BadRecordError{Text: bytes.Clone(line), Err: fmt.Errorf("%s: %w", r.Position(), err)}
 	}
-	return offset, &r.row, err
+	r.row.Names, r.row.Values = parsed.Names, parsed.Values // a copy of the whole would wait for its stores
+	return offset, &r.row, nil
 }
 
 type lineReader struct{ *rowReader }

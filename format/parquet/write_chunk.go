@@ -115,7 +115,8 @@ func (w *chunkWriter) buildDictionary(group *pendingGroup) (fits bool, err error
 	return fits && values > 0 && values >= 2*w.dictionary.count(), err
 }
 
-// chooseEncoding returns the encoding that makes the page's first values smallest.
+// chooseEncoding returns the encoding that makes the page's first values smallest. PLAIN must
+// win clearly, since it gives the codec much more to do, also when the file is read.
 // BYTE_STREAM_SPLIT is no candidate, since Spark's usual reader lacks it.
 func (w *chunkWriter) chooseEncoding() format.Encoding {
 	const sampleBytes = 16 << 10
@@ -136,7 +137,7 @@ func (w *chunkWriter) chooseEncoding() format.Encoding {
 		packed, _ := w.compressor.compress(w.codec, w.encoded) // the page itself reports a failure
 		return len(packed)
 	}
-	if size(other) < size(format.Plain) {
+	if size(other)*7/8 < size(format.Plain) {
 		return other
 	}
 	return format.Plain

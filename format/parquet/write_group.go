@@ -69,6 +69,9 @@ func (g *pendingGroup) endStripe() error {
 		return nil
 	}
 	g.buffered = 0
+	for _, c := range g.columns {
+		c.fillDefinitions()
+	}
 	g.segments = append(g.segments, segment{g.spool.size, g.columns[0].size() + segmentTrailer})
 	for i, c := range g.columns {
 		next := g.columns[min(i+1, len(g.columns)-1)]

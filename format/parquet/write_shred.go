@@ -41,6 +41,23 @@ func (s *shredder) shred(values []row.Value) (size int, err error) {
 
 // add takes a value that is null or of f's type, and the levels of f's parent.
 func (s *shredder) add(f *outputField, v *row.Value, repetition, definition byte) (err error) {
+	c := f.column
+	if c == nil || v.Kind <= row.Null {
+		return s.addOther(f, v, repetition, definition)
+	}
+	values := c.values
+	if v.Kind == row.Int && c.asItIs == row.Int {
+		values = binary.LittleEndian.AppendUint64(values, uint64(v.Int))
+	} else if values, err = appendStored(values, v, f.typ, c.width); err != nil {
+		return err
+	}
+	s.size += len(values) - len(c.values) + c.addEntry(repetition)
+	c.values = values
+	return nil
+}
+
+// addOther is add for a null or a nested value.
+func (s *shredder) addOther(f *outputField, v *row.Value, repetition, definition byte) error {
 	if v.Kind <= row.Null {
 		if !f.optional() {
 			return errors.New("it is required, and has no value")
@@ -51,17 +68,7 @@ func (s *shredder) add(f *outputField, v *row.Value, repetition, definition byte
 	if f.optional() {
 		definition++
 	}
-	switch c := f.column; {
-	case c != nil:
-		start := len(c.values)
-		if v.Kind == row.Int && c.asItIs == row.Int {
-			c.values = binary.LittleEndian.AppendUint64(c.values, uint64(v.Int))
-		} else if c.values, err = appendStored(c.values, v, f.typ, c.width); err != nil {
-			return err
-		}
-		s.size += len(c.values) - start
-		s.addLevels(c, repetition, definition)
-		return nil
+	switch {
 	case f.typ.Kind == row.List && v.Kind == row.List:
 		return s.addList(f, v, repetition, definition)
 	case f.typ.Kind == row.Object && v.Kind == row.Object:
@@ -72,22 +79,30 @@ func (s *shredder) add(f *outputField, v *row.Value, repetition, definition byte
 	return fmt.Errorf("%.40q is not of the field's type", row.AppendText(nil, *v))
 }
 
-func (s *shredder) addLevels(c *outputColumn, repetition, definition byte) {
-	c.count++
-	if c.definition > 0 {
-		c.definitions = append(c.definitions, definition)
-		s.size++
-	}
-	if c.repetition > 0 {
+// addEntry returns the size of the entry's levels. Its definition level is left for fillDefinitions.
+func (c *outputColumn) addEntry(repetition byte) (size int) {
+	if c.count++; c.repetition > 0 {
 		c.repetitions = append(c.repetitions, repetition)
-		s.size++
+	}
+	return int(min(c.repetition, 1) + min(c.definition, 1))
+}
+
+// fillDefinitions gives the entries since the last null their level, so that a value costs none of its own.
+func (c *outputColumn) fillDefinitions() {
+	if start := len(c.definitions); c.definition > 0 && start < c.count {
+		c.definitions = slices.Grow(c.definitions, c.count-start)[:c.count]
+		for i, full := start, c.definitions; i < len(full); i++ {
+			full[i] = c.definition
+		}
 	}
 }
 
 // addNull adds an entry with no value to each column under f.
 func (s *shredder) addNull(f *outputField, repetition, definition byte) {
-	if f.column != nil {
-		s.addLevels(f.column, repetition, definition)
+	if c := f.column; c != nil {
+		c.fillDefinitions()
+		c.definitions = append(c.definitions, definition)
+		s.size += c.addEntry(repetition)
 	}
 	for _, child := range f.children {
 		s.addNull(child, repetition, definition)

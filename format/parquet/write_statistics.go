@@ -34,6 +34,9 @@ func (b *bounds) add(c *outputColumn, values []byte) {
 		low, _ = cutValue(values, c.width)
 		high = low
 	}
+	if c.order == signedOrder && c.width == 8 {
+		values = extremeInts(values)
+	}
 	for lowRank, highRank := c.order.rank(low), c.order.rank(high); len(values) > 0; {
 		var value []byte
 		value, values = cutValue(values, c.width)
@@ -44,6 +47,16 @@ func (b *bounds) add(c *outputColumn, values []byte) {
 		}
 	}
 	b.low, b.high = bytes.Clone(low[:min(len(low), maxBound+1)]), bytes.Clone(high[:min(len(high), maxBound+1)])
+}
+
+// extremeInts returns the least and the greatest of some int64s, which are the commonest values.
+func extremeInts(values []byte) []byte {
+	low, high := int64(math.MaxInt64), int64(math.MinInt64)
+	for ; len(values) >= 8; values = values[8:] {
+		n := int64(binary.LittleEndian.Uint64(values))
+		low, high = min(low, n), max(high, n)
+	}
+	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, uint64(low)), uint64(high))
 }
 
 // rank returns a number that sorts as value does. Bytes and decimals of one rank are in the order of their bytes.
