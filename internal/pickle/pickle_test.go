@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"example.com/tuskless/format/row"
@@ -84,6 +85,41 @@ func TestRowsComeBack(t *testing.T) {
 		some := row.Row{Names: want.Names[8-fields:], Values: want.Values[8-fields:]}
 		if got, err := maker.Row(parse(t, AppendRow(nil, some, nil))); err != nil || got.String() != some.String() {
 			t.Errorf("%v comes back as %v, %v", some, got, err)
+		}
+	}
+}
+
+// Counts may refuse a batch, but must never read it in another way than a Parser.
+func TestCountsAgreeWithTheParser(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	numbers := []string{"K\xff", "M\x01\xff", "J\xfe\xff\xff\xff", "J\x00\x00\x01\x00"}
+	var counts Counts
+	for range 50_000 {
+		batch := []byte("\x80\x03" + BeginList)
+		for range 1 + r.IntN(4) {
+			batch = append(batch, []string{"", EndList + "("}[r.IntN(2)]...)
+			batch = append(AppendStr(batch, "Ke(\x86X."[r.IntN(7):]), numbers[r.IntN(len(numbers))]+Pair...)
+		}
+		batch = append(batch, EndList+Stop...)
+		if !counts.Read(batch) {
+			t.Fatalf("%q is refused", batch)
+		}
+		at := r.IntN(len(batch))
+		damage := []string{"", "\x00", "\x01", Pair, "K", "M", "J", "(", "]", "e", "K\x01" + Pair}
+		if batch = slices.Replace(batch, at, at+r.IntN(2), []byte(damage[r.IntN(len(damage))])...); !counts.Read(batch) {
+			continue
+		}
+		v := parse(t, batch).First()
+		for gotKey, got := range counts.All() {
+			key, value, _ := v.Pair()
+			wantKey, _ := AppendKey(nil, key)
+			if want, _ := value.Int(); got != want || !bytes.Equal(gotKey, wantKey) || !IsKeyEnough(wantKey, key) {
+				t.Fatalf("%q has %q and %d, not %q and %d", batch, wantKey, want, gotKey, got)
+			}
+			v = v.Next()
+		}
+		if v.Kind() != 0 {
+			t.Fatalf("%q has more pairs", batch)
 		}
 	}
 }

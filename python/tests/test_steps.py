@@ -170,6 +170,13 @@ def test_float_sums_are_rounded_once(dataset_of):
     assert dataset_of(pairs).sum_by_key().collect() == [(k, math.fsum(v)) for k, v in groups_of(pairs)]
 
 
+def test_sums_of_small_ints_by_str(dataset_of):
+    r = random.Random(3)
+    pairs = [(r.choice(["", "a", "é", "e("]), r.randrange(-(2**31), 2**31) >> r.randrange(32)) for _ in range(60_000)]
+    pairs[5000::9000] = [("a\0", 1), ("a", True), ["a", 2], ("a", 2**31), ("a", 1), ("a", -1), ("", 0)]
+    assert dataset_of(pairs).sum_by_key().collect(threads=1) == [(k, sum(v)) for k, v in groups_of(pairs)]
+
+
 def test_a_large_group_is_a_sequence(dataset_of):
     n = 300_000
     pairs = dataset_of([0]).flat_map(lambda _: ((i < n, i) for i in range(n + 2)))

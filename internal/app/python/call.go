@@ -39,6 +39,8 @@ type call struct {
 	worker *worker
 	parser pickle.Parser
 	emit   func(pickle.Value) error
+	// shortcut, unless nil, may take a whole batch in emit's place.
+	shortcut func(batch []byte) bool
 
 	batch []byte
 	// The positions of the records in that batch, and in the one before.
@@ -49,13 +51,13 @@ type call struct {
 }
 
 // run gives emit what the steps of that number make of records.
-func (p *pool) run(task *tuskless.Task, steps int, records iter.Seq[record], emit func(pickle.Value) error) error {
+func (p *pool) run(task *tuskless.Task, steps int, records iter.Seq[record], emit func(pickle.Value) error, shortcut func([]byte) bool) error {
 	w, err := p.take(task)
 	if err != nil {
 		return err
 	}
 	spare := context.AfterFunc(task, w.kill)
-	c := &call{task: task, worker: w, emit: emit, most: 1}
+	c := &call{task: task, worker: w, emit: emit, shortcut: shortcut, most: 1}
 	if !w.isSetUp {
 		w.isSetUp, err = true, c.exchange(append(newFrame(nil, setupFrame), p.Setup...))
 	}
@@ -149,6 +151,9 @@ func (c *call) exchange(frame []byte) error {
 }
 
 func (c *call) emitAll(batch []byte) error {
+	if c.shortcut != nil && c.shortcut(batch) {
+		return nil
+	}
 	all, err := c.parser.Parse(batch)
 	if err != nil {
 		return err

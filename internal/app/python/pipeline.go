@@ -34,7 +34,7 @@ func (b *builder) node(n Node) (*flow.Dataset[record], error) {
 	case "read":
 		return b.read(n)
 	case "sum":
-		return sumByKey(convert(b, n.Inputs[0], toAddends)), nil
+		return sumByKey(convertOr(b, n.Inputs[0], toAddends, countsToAddends)), nil
 	case "group":
 		return groupByKey(b.keyed(n.Inputs[0], false)), nil
 	case "sort", "reverse":
@@ -56,6 +56,11 @@ type converter[T any] func(emit func(T)) func(pickle.Value) error
 
 // convert returns a dataset's records, after the user's functions, as the engine needs them for its next step.
 func convert[T any](b *builder, dataset []Branch, c converter[T]) *flow.Dataset[T] {
+	return convertOr(b, dataset, c, func(func(T)) func([]byte) bool { return nil })
+}
+
+// convertOr first offers each batch to a shortcut, which emits what c would, or else nothing and returns false.
+func convertOr[T any](b *builder, dataset []Branch, c converter[T], shortcut func(emit func(T)) func(batch []byte) bool) *flow.Dataset[T] {
 	var all []*flow.Dataset[T]
 	for _, branch := range dataset {
 		pool := b.pool // and not b, which holds every shuffle
@@ -63,7 +68,7 @@ func convert[T any](b *builder, dataset []Branch, c converter[T]) *flow.Dataset[
 			if branch.Steps == 0 {
 				err = parseEach(records, c(emit))
 			} else {
-				err = pool.run(task, branch.Steps, records, c(emit))
+				err = pool.run(task, branch.Steps, records, c(emit), shortcut(emit))
 			}
 			if err != nil {
 				return flow.Located(err)

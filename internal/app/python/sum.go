@@ -76,6 +76,19 @@ func toAddends(emit func(addend)) func(pickle.Value) error {
 	}
 }
 
+func countsToAddends(emit func(addend)) func(batch []byte) bool {
+	var counts pickle.Counts
+	return func(batch []byte) bool {
+		if !counts.Read(batch) {
+			return false
+		}
+		for key, n := range counts.All() {
+			emit(addend{Key: key, Value: widen(n)})
+		}
+		return true
+	}
+}
+
 // cutAddend returns the first two parts of an addend's key.
 func cutAddend(bin []byte) (order, opcodes []byte) {
 	if bin[len(bin)-1] == 0 {
