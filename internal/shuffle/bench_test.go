@@ -6,6 +6,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -43,6 +44,11 @@ func benchKeys(shape string, n int) (keys packedKeys) {
 			}
 		case "users":
 			data = fmt.Appendf(data, "user%d", r.IntN(1e7))
+		case "stations", "countries", "customers":
+			letters := rand.New(rand.NewPCG(r.Uint64N(map[string]uint64{"stations": 10_000, "countries": 676, "customers": 300_000}[shape]), 0))
+			for range 4 + letters.IntN(6) + letters.IntN(8)/7*letters.IntN(20)*strings.Count(shape, "stations") {
+				data = append(data, byte('a'+letters.IntN(26)))
+			}
 		case "urls":
 			data = fmt.Appendf(data, "https://www.example.com/catalog/items/by-number/%d", r.IntN(1e9))
 		case "pages":

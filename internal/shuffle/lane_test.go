@@ -78,15 +78,21 @@ func TestATableStepsAsideAndComesBack(t *testing.T) {
 	table := NewTable(c, sum, binary.AppendUvarint)
 	table.trial = 1024
 	add := adder(t, table)
-	for i := range 1024 {
+	for i := range 2048 {
 		add(binary.AppendUvarint(nil, uint64(i)), 1)
+	}
+	if table.resting == 0 {
+		t.Error("the table does not rest, though no key came twice")
 	}
 	for range 100_000 {
 		add([]byte("hot"), 1)
 	}
+	if table.resting > 0 {
+		t.Error("the table still rests")
+	}
 	check(t, table.Flush())
-	if got, want := c.Stats(), (Stats{CombineInput: 101_024, CombineOutput: 1024 + restFactor*1024 + 1}); got != want {
-		t.Errorf("got %+v, want %+v", got, want)
+	if got := c.Stats(); got.CombineInput != 102_048 || got.CombineOutput != 2048+2 {
+		t.Errorf("got %+v, want each key once, and the hot one also from after the rest", got)
 	}
 }
 
@@ -102,12 +108,13 @@ func TestStructuredKeysSpreadOverATable(t *testing.T) {
 			}
 			wrong := 0
 			for number, s := range table.slots[1:] {
-				hashes := []uint32{table.hasher.hash(s.hi, s.lo)}
-				var guesses [2]uint32
-				table.index.guess(guesses[:1], hashes, hashes, &table.slots[0].hi, 24)
-				table.index.guessPlain(guesses[1:], hashes, hashes, &table.slots[0].hi, 24)
-				if guesses[0] != guesses[1] {
-					t.Fatalf("the guess is slot %d, and the plain one %d", guesses[0], guesses[1])
+				var hashes, guesses [2]uint32
+				hashSlots(&table.index, hashes[:1], []slot[uint64]{s})
+				hashSlotsPlain(&table.index, hashes[1:], []slot[uint64]{s})
+				table.index.guess(guesses[:1], hashes[:1], &table.slots[0].hi, 24)
+				table.index.guessPlain(guesses[1:], hashes[1:], &table.slots[0].hi, 24)
+				if hashes[0] != hashes[1] || guesses[0] != guesses[1] {
+					t.Fatalf("the hashes are %d, and the guesses %d", hashes, guesses)
 				}
 				if int(guesses[0]) != number+1 {
 					wrong++

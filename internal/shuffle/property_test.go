@@ -151,7 +151,7 @@ func (j *randomJob) mapTask(t *testing.T, l *Lane, records []record) []*Run {
 	c := l.begin(j.spec)
 	if j.table {
 		table := NewTable(c, affine.then, appendAffine)
-		table.trial = pick(j.Rand, 64, trialRecords)
+		table.trial, table.fewSlots = pick(j.Rand, 64, trialRecords), pick(j.Rand, 0, 0, fewSlots)
 		add := adder(t, table)
 		for _, r := range records {
 			add(r.key, affineOf(r.value))

@@ -1,9 +1,6 @@
 package shuffle
 
-import (
-	"encoding/binary"
-	"math"
-)
+import "encoding/binary"
 
 const (
 	// Records wait in a ring of batches. While the buckets of the newest are fetched, so are the
@@ -12,11 +9,10 @@ const (
 	// batchBytes keeps a ring of large values in the nearest cache.
 	batchBytes = 2 << 10
 
-	// A table judges its use after each trial of this many records. If too few keys repeat,
-	// it steps aside for restFactor times as many, and next time for twice as long.
-	trialRecords  = 1 << 16
-	restFactor    = 4
-	maxRestFactor = 64
+	// A table judges its use after each trial of this many records. If too few keys repeat, it rests
+	// for restFactor times as many: it only gathers them, and sorts and folds them all at once.
+	trialRecords = 1 << 16
+	restFactor   = 15
 	// With more keys than this, waiting for them to repeat costs more than it saves.
 	manyKeys = 2 << 20
 )
@@ -35,7 +31,8 @@ const (
 	lengthMask = 0x1f
 	vacantMark = 0x20 // the value has been passed on
 	longMark   = 0x40
-	stagedMark = 0x80 // the long key is still with the ring
+	stagedMark = 0x80       // the long key is still with the ring
+	leftMark   = stagedMark // of a short key: its record is left out of the table's own run
 )
 
 // A Table combines the values of equal keys before they reach a collector. [Adder] gives it records.
@@ -45,7 +42,6 @@ type Table[V any] struct {
 	next, batchEnd  uint             // in the ring
 	batchSize, full uint             // full is how many batches wait
 	staged          []byte           // the ring's long keys, each after its length
-	hasher          hasher
 	gate            Gate
 	busy            bool
 
@@ -56,13 +52,20 @@ type Table[V any] struct {
 	index    index
 	pointers pointers[V]
 
-	resting, nextRest    int // records that will go straight to the collector
 	trial, tried, missed int
+	resting              int  // records that will not be looked up
+	direct               bool // they go straight to the collector
 
-	out                     *Collector
-	fold                    func(a, b V) V
-	pass                    func(key []byte, value V) error // adds to out
-	key                     [16]byte
+	out      *Collector
+	fold     func(a, b V) V
+	pass     func(key []byte, value V) error // adds to out
+	encode   func(dst []byte, v V) []byte    // or nil, if all must be passed
+	fewSlots int
+	anyLeft  bool // some slot has the leftMark
+	code     *keyCode
+	key      [16]byte
+	encoded  []byte
+
 	taken, passed, keyBytes int64
 }
 
@@ -70,21 +73,21 @@ type Table[V any] struct {
 // pointer that is not nil goes straight on, which is slow. Fold must change neither
 // argument. It gets the earlier value first and must be associative. Encode appends a value's bytes.
 func NewTable[V any](c *Collector, fold func(a, b V) V, encode func(dst []byte, v V) []byte) *Table[V] {
-	var encoded []byte
-	return newTable(c, fold, func(key []byte, value V) error {
-		encoded = encode(encoded[:0], value)
-		return c.Add(key, encoded)
-	})
+	t := newTable(c, fold, nil)
+	t.encode, t.pass = encode, func(key []byte, value V) error {
+		t.encoded = encode(t.encoded[:0], value)
+		return c.Add(key, t.encoded)
+	}
+	return t
 }
 
 func newTable[V any](c *Collector, fold func(a, b V) V, pass func([]byte, V) error) *Table[V] {
 	t := &Table[V]{
-		out: c, pointers: pointersIn[V](), fold: fold, pass: pass, hasher: newHasher(),
-		trial: trialRecords, nextRest: restFactor, batchSize: 1, batchEnd: 1,
+		out: c, pointers: pointersIn[V](), fold: fold, pass: pass,
+		trial: trialRecords, fewSlots: fewSlots, batchSize: 1, batchEnd: 1,
 	}
 	if err := c.lane.reserve(); err != nil {
-		c.fail(err)
-		t.resting = math.MaxInt
+		t.fail(err)
 		return t
 	}
 	region, size := c.lane.hashing, sizeOf[slot[V]]()
@@ -92,7 +95,7 @@ func newTable[V any](c *Collector, fold func(a, b V) V, pass func([]byte, V) err
 	t.index = newIndex(&region, len(region)*bytesPerKey/(bytesPerKey+size))
 	t.staged = take(&region, min(quarter/4, 32<<10)&^63)[:0]
 	t.keys = take(&region, quarter)[:0]
-	t.slots = view[slot[V]](region, min(len(region)/size, t.index.mostKeys()))[:1]
+	t.slots = view[slot[V]](region, min(len(region)/size, t.index.mostKeys(), len(c.lane.sorting)/(2*entrySize)))[:1]
 	forget(&t.slots[0])
 	t.batchSize = uint(max(min(maxBatch, batchBytes/size, cap(t.slots)/4), 1))
 	t.batchEnd = t.batchSize
@@ -134,7 +137,8 @@ func (t *Table[V]) earlier(batches uint) uint {
 func (t *Table[V]) advance() error {
 	oldest := t.earlier(ringBatches - 1)
 	if t.resting == 0 {
-		t.guess(t.earlier(1), t.earlier(0), t.batchSize)
+		t.hash(t.earlier(0), t.batchSize)
+		t.guess(t.earlier(1), t.batchSize)
 	}
 	if t.next, t.batchEnd = oldest, oldest+t.batchSize; t.full < ringBatches-1 {
 		t.full++
@@ -145,14 +149,19 @@ func (t *Table[V]) advance() error {
 
 // drain leaves the ring empty.
 func (t *Table[V]) drain() (err error) {
+	if t.out.err != nil {
+		t.next, t.full, t.staged = t.earlier(0), 0, t.staged[:0]
+		return t.out.err
+	}
 	current := t.earlier(0)
+	t.hash(current, t.next-current)
 	for before := int(t.full); before >= 0 && err == nil; before-- {
 		start, records := t.earlier(uint(before)), t.batchSize
 		if before == 0 {
 			records = t.next - current
 		}
 		if t.resting == 0 {
-			t.guess(start, current, records)
+			t.guess(start, records)
 		}
 		err = t.take(start, records)
 	}
@@ -164,8 +173,10 @@ func (t *Table[V]) drain() (err error) {
 func (t *Table[V]) take(start, records uint) error {
 	t.taken += int64(records)
 	if t.resting > 0 {
-		t.resting = max(t.resting-int(records), 0)
-		return t.emitSlots(t.ring[start:start+records], t.staged)
+		if err := t.gather(t.ring[start : start+records]); err != nil {
+			return err
+		}
+		return t.rested(int(records))
 	}
 	used := len(t.slots)
 	t.foldBatch(start, start+records)
@@ -181,56 +192,6 @@ func (t *Table[V]) take(start, records uint) error {
 		t.resize(keys)
 	}
 	return err
-}
-
-// judge steps aside at the end of a trial in which most keys were new, unless the few
-// that repeated show that the table will come to hold all keys.
-func (t *Table[V]) judge() error {
-	hits, held := t.tried-t.missed, len(t.slots)-t.missed/2
-	useless := hits < t.tried/4 && hits*min(cap(t.slots), manyKeys) <= t.tried*held
-	t.tried, t.missed = 0, 0
-	if !useless {
-		return nil
-	}
-	t.resting, t.nextRest = t.nextRest*t.trial, min(2*t.nextRest, maxRestFactor)
-	return t.empty()
-}
-
-// empty passes every slot's record to the collector.
-func (t *Table[V]) empty() error {
-	if len(t.slots) <= 1 {
-		return nil
-	}
-	slots, keys := t.slots[1:], t.keys
-	t.slots, t.keys = t.slots[:1], t.keys[:0]
-	t.index.clear()
-	clear(t.guesses[:])
-	return t.emitSlots(slots, keys)
-}
-
-// emitSlots passes on records, whose long keys are in keys.
-func (t *Table[V]) emitSlots(slots []slot[V], keys []byte) error {
-	for i := range slots {
-		s := &slots[i]
-		var key []byte
-		switch {
-		case s.lo&vacantMark != 0:
-			continue
-		case s.lo&longMark != 0:
-			key = storedKey(keys, s.lo)
-		default:
-			binary.BigEndian.PutUint64(t.key[:8], s.hi)
-			binary.BigEndian.PutUint64(t.key[8:], s.lo)
-			key = t.key[:s.lo&lengthMask-1]
-		}
-		t.passed++
-		if err := t.pass(key, s.value); err != nil {
-			t.out.fail(err) // records are lost, so the collector must refuse all
-			t.resting = math.MaxInt
-			return err
-		}
-	}
-	return nil
 }
 
 // storeKey appends a long key and returns its slot's lo.

@@ -36,12 +36,11 @@ func Adder[K string | []byte, V any](t *Table[V], gate Gate) func(key K, value V
 				return
 			}
 			hi, lo := maskedWords(window, len(key))
-			lo |= uint64(len(key) + 1)
 			t.keyBytes += int64(len(key))
 			i := t.next
 			s := &t.ring[i%ringSize] // a literal would be built on the stack, and its copy would stall
-			s.hi, s.lo, s.value, t.next = hi, lo, value, i+1
-			if t.hashes[i%ringSize] = t.hasher.short(hi, lo); i+1 >= t.batchEnd {
+			s.hi, s.lo, s.value = hi, lo|uint64(len(key)+1), value
+			if t.next = i + 1; i+1 >= t.batchEnd {
 				t.gate.Fail(t.advance())
 			}
 			t.busy = false
@@ -75,19 +74,21 @@ func (t *Table[V]) stage(key []byte, value *V) error {
 	}
 	if isLong && (t.resting > 0 || size > cap(t.staged)) {
 		// Neither the ring nor the slots hold this key, so its values stay in order.
-		t.resting = max(t.resting-1, 0)
 		t.taken++
 		t.passed++
-		return t.pass(key, *value)
+		if err := t.pass(key, *value); err != nil || t.resting == 0 {
+			return err
+		}
+		return t.rested(1)
 	}
 	s := &t.ring[t.next]
 	if isLong {
-		s.hi, s.lo = maphash.Bytes(t.hasher.longSeed, key), storeKey(&t.staged, key)|stagedMark
+		s.hi, s.lo = maphash.Bytes(t.index.longSeed, key), storeKey(&t.staged, key)|stagedMark
 	} else {
 		s.hi, s.lo = firstWords(key)
 		s.lo |= uint64(len(key) + 1)
 	}
-	s.value, t.hashes[t.next] = *value, t.hasher.hash(s.hi, s.lo)
+	s.value = *value
 	if t.next++; t.next >= t.batchEnd {
 		return t.advance()
 	}

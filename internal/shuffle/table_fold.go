@@ -2,9 +2,14 @@ package shuffle
 
 import "bytes"
 
-// guess has the index guess the slots of some records, and fetch the buckets of as many that are coming.
-func (t *Table[V]) guess(start, coming, records uint) {
-	t.index.guess(t.guesses[start:][:records], t.hashes[start:][:records], t.hashes[coming:][:records], &t.slots[0].hi, sizeOf[slot[V]]())
+// hash hashes some records of the ring, and fetches their buckets.
+func (t *Table[V]) hash(start, records uint) {
+	hashSlots(&t.index, t.hashes[start:][:records], t.ring[start:][:records])
+}
+
+// guess has the index guess the slots of some records, and fetches those.
+func (t *Table[V]) guess(start, records uint) {
+	t.index.guess(t.guesses[start:][:records], t.hashes[start:][:records], &t.slots[0].hi, sizeOf[slot[V]]())
 }
 
 // foldBatch folds records in their order. A guess is nearly always right, so there is no branch to mispredict.
@@ -41,16 +46,21 @@ func (t *Table[V]) settle(record, s *slot[V], hash uint32) {
 	case s != nil:
 		s.lo, s.value = s.lo&^vacantMark, record.value
 	default:
-		number := len(t.slots)
-		t.index.insert(hash, number)
-		t.slots = t.slots[:number+1]
-		if t.pointers != nil {
-			forget(&t.slots[number])
-		}
-		if t.slots[number] = *record; record.lo&longMark != 0 {
-			t.slots[number].lo = storeKey(&t.keys, storedKey(t.staged, record.lo))
+		t.index.insert(hash, len(t.slots))
+		s = t.newSlot()
+		if *s = *record; record.lo&longMark != 0 {
+			s.lo = storeKey(&t.keys, storedKey(t.staged, record.lo))
 		}
 	}
+}
+
+func (t *Table[V]) newSlot() *slot[V] {
+	t.slots = t.slots[:len(t.slots)+1]
+	s := &t.slots[len(t.slots)-1]
+	if t.pointers != nil {
+		forget(s)
+	}
+	return s
 }
 
 // holds reports whether a slot is that of a record's key.
@@ -81,9 +91,9 @@ func (t *Table[V]) resize(keys int) {
 	var hashes [maxBatch]uint32
 	for first := 1; first < len(t.slots); first += maxBatch {
 		slots := t.slots[first:min(first+maxBatch, len(t.slots))]
-		for i := range slots {
-			hashes[i] = t.hasher.hash(slots[i].hi, slots[i].lo&^vacantMark)
+		hashSlots(&t.index, hashes[:len(slots)], slots) // a vacant slot is lost, and not missed
+		for i, hash := range hashes[:len(slots)] {
+			t.index.insert(hash, first+i)
 		}
-		t.index.insertAll(hashes[:len(slots)], first)
 	}
 }

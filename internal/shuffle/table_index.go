@@ -7,28 +7,6 @@ import (
 	"math/rand/v2"
 )
 
-// A hasher gives a key 32 bits: the lowest byte is its tag, and the rest choose its bucket.
-type hasher struct {
-	seedHi, seedLo uint64
-	longSeed       maphash.Seed
-}
-
-func newHasher() hasher { return hasher{rand.Uint64(), rand.Uint64(), maphash.MakeSeed()} }
-
-// hash takes the words of a slot.
-func (h *hasher) hash(hi, lo uint64) uint32 {
-	if lo&longMark != 0 {
-		return uint32(hi)
-	}
-	return h.short(hi, lo)
-}
-
-func (h *hasher) short(hi, lo uint64) uint32 {
-	// One wide product mixes the words, and a second spreads keys that differ in few bits.
-	high, low := bits.Mul64(hi^h.seedHi, lo^h.seedLo)
-	return uint32((high ^ low) * 0x9e3779b97f4a7c15 >> 32)
-}
-
 const (
 	bucketSize = 32
 	bucketKeys = 6
@@ -58,13 +36,19 @@ func (b *bucket) matches(hash uint32) uint64 {
 // An index finds the numbers of slots by their keys' hashes. A key whose bucket is full is in the next that was not.
 type index struct {
 	buckets []bucket // a power of two
-	shift   uint     // from a hash to its bucket
+	shift   uint     // from a hash to its bucket; its lowest byte is its tag
+
+	seeds    [2]uint64
+	longSeed maphash.Seed
 }
 
 // newIndex takes about size bytes from a region. It must be reset before its use.
 func newIndex(region *[]byte, size int) index {
 	buckets := min(1<<(bits.Len(uint(size/bucketSize*3/2))-1), maxBuckets)
-	return index{buckets: view[bucket](take(region, buckets*bucketSize), buckets)[:0]}
+	return index{
+		buckets: view[bucket](take(region, buckets*bucketSize), buckets)[:0],
+		seeds:   [2]uint64{rand.Uint64(), rand.Uint64()}, longSeed: maphash.MakeSeed(),
+	}
 }
 
 // room returns how many keys the index should hold, and mostKeys how many once it has grown.
@@ -115,27 +99,26 @@ func (x *index) insert(hash uint32, slot int) {
 	}
 }
 
-// insertAll inserts a batch of slots that follow each other.
-func (x *index) insertAll(hashes []uint32, first int) {
-	x.prefetchHomes(hashes)
-	for i, hash := range hashes {
-		x.insert(hash, first+i)
-	}
-}
-
-func (x *index) prefetchHomes(hashes []uint32) {
+// hashSlotsPlain hashes a batch of keys, and prefetches their buckets.
+func hashSlotsPlain[V any](x *index, hashes []uint32, slots []slot[V]) {
 	var homes [maxBatch]uint32
-	for i, hash := range hashes {
-		homes[i] = uint32(x.home(hash))
+	for i := range slots {
+		lo := slots[i].lo
+		if lo&longMark != 0 {
+			lo = 0
+		}
+		// One wide product mixes the words, and a second spreads keys that differ in few bits.
+		high, low := bits.Mul64(slots[i].hi^x.seeds[0], lo^x.seeds[1])
+		hashes[i] = uint32((high ^ low) * 0x9e3779b97f4a7c15 >> 32)
+		homes[i] = uint32(x.home(hashes[i]))
 	}
-	prefetchEach(&x.buckets[0].tags, bucketSize, homes[:len(hashes)])
+	prefetchEach(&x.buckets[0].tags, bucketSize, homes[:len(slots)])
 }
 
-// guessPlain gives each hash the slot of the first tag that matches in its bucket, or else the bucket's
-// last, which may be zero. It prefetches those slots, and the buckets of as many coming hashes.
-func (x *index) guessPlain(guesses, hashes, coming []uint32, slots *uint64, slotSize int) {
+// guessPlain gives each hash the slot of the first tag that matches in its bucket, or else
+// the bucket's last, which may be zero. It prefetches those slots.
+func (x *index) guessPlain(guesses, hashes []uint32, slots *uint64, slotSize int) {
 	const last = 0x80 << (8 * (bucketKeys - 1))
-	x.prefetchHomes(coming)
 	for i, hash := range hashes {
 		b := &x.buckets[x.home(hash)]
 		guesses[i] = b.slots[bits.TrailingZeros64(b.matches(hash)|last)/8]

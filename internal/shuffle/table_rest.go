@@ -1,0 +1,49 @@
+package shuffle
+
+// judge starts a rest at the end of a trial in which most keys were new, unless the few
+// that repeated show that the table will come to hold all keys.
+func (t *Table[V]) judge() error {
+	hits, held := t.tried-t.missed, len(t.slots)-t.missed/2
+	useless := hits < t.tried/4 && hits*min(cap(t.slots), manyKeys) <= t.tried*held
+	t.tried, t.missed = 0, 0
+	if !useless {
+		return nil
+	}
+	if t.resting, t.direct = restFactor*t.trial, !t.writesRuns(); t.direct || len(t.slots) > t.resting/2 {
+		return t.empty()
+	}
+	return t.emitMarked() // later records of long keys go straight on
+}
+
+// gather takes a batch while the table rests.
+func (t *Table[V]) gather(batch []slot[V]) error {
+	for i := range batch {
+		record := &batch[i]
+		if !t.direct && t.pointers.anySet(&record.value) {
+			t.direct = true
+			if err := t.empty(); err != nil {
+				return err
+			}
+		}
+		if !t.direct && record.lo&longMark == 0 {
+			*t.newSlot() = *record
+		} else if err := t.emitSlots(batch[i:i+1], t.staged); err != nil {
+			return err
+		}
+	}
+	if len(t.slots)+int(t.batchSize) > cap(t.slots) {
+		return t.empty()
+	}
+	return nil
+}
+
+// rested ends the rest when enough records have passed.
+func (t *Table[V]) rested(records int) error {
+	if t.resting = max(t.resting-records, 0); t.resting > 0 {
+		return nil
+	}
+	for batch := range uint(ringBatches) {
+		t.hash(batch*t.batchSize, t.batchSize)
+	}
+	return t.empty()
+}
