@@ -8,8 +8,8 @@ import (
 // firstWords returns a key's first 16 bytes, padded with zeros, as two
 // big-endian words, which compare as the bytes do.
 func firstWords(key []byte) (hi, lo uint64) {
-	window := peek(key)
-	if window == nil {
+	window, ok := peek(key)
+	if !ok {
 		window = new([16]byte)
 		copy(window[:], key)
 	}

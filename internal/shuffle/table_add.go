@@ -29,32 +29,35 @@ func openGate(err *error) Gate {
 func Adder[K string | []byte, V any](t *Table[V], gate Gate) func(key K, value V) {
 	t.gate = gate
 	return func(key K, value V) {
-		t, window := t, peek(key) // t is loaded once
-		if len(key) <= inlineKey && window != nil && !t.busy {
-			if t.busy = true; t.gate.Attention.Load() {
-				t.addSlowly(ordered.View(key), value)
-				return
-			}
-			hi, lo := maskedWords(window, len(key))
-			t.keyBytes += int64(len(key))
-			i := t.next
-			s := &t.ring[i%ringSize] // a literal would be built on the stack, and its copy would stall
-			s.hi, s.lo, s.value = hi, lo|uint64(len(key)+1), value
-			if t.next = i + 1; i+1 >= t.batchEnd {
-				t.gate.Fail(t.advance())
-			}
-			t.busy = false
-		} else if t.busy {
-			t.gate.Crowded()
-		} else {
-			t.busy = true
+		t := t // loaded once
+		window, readable := peek(key)
+		if !readable || len(key) > inlineKey || t.busy {
 			t.addSlowly(ordered.View(key), value)
+			return
 		}
+		if t.gate.Attention.Load() { // apart from the others, which then need no flag
+			t.addSlowly(ordered.View(key), value)
+			return
+		}
+		t.busy = true
+		t.keyBytes += int64(len(key))
+		hi, lo := maskedWords(window, len(key))
+		i := t.next
+		s := &t.ring[i%ringSize] // a literal would be built on the stack, and its copy would stall
+		s.hi, s.lo, s.value = hi, lo|uint64(len(key)+1), value
+		if t.next = i + 1; i+1 >= t.batchEnd {
+			t.gate.Fail(t.advance())
+		}
+		t.busy = false
 	}
 }
 
-// addSlowly takes any record, while the table is busy.
 func (t *Table[V]) addSlowly(key []byte, value V) {
+	if t.busy {
+		t.gate.Crowded()
+		return
+	}
+	t.busy = true
 	if !t.gate.Attention.Load() || t.gate.Attend() {
 		t.keyBytes += writable.TextSize(key) - 1
 		if err := t.stage(key, &value); err != nil {
