@@ -47,5 +47,14 @@ func Reduce[K, V, KO, VO any](reducer Reducer[K, V, KO, VO], format output.Forma
 func Write[K, V any](format output.Format[K, V], folder string) Output[K, V] {
 	out := Reduce(identityReducer[K, V], format, folder)
 	out.stateless = true
+	flat, _ := format.(output.Flat[K, V])
+	reduce := out.reduce
+	out.reduce = func(a *task.Attempt, g *Group[K, V], to task.Target) error {
+		if to.Buffer == nil || g.fold != nil || g.groupKey != nil || g.place == atEnd {
+			return reduce(a, g, to)
+		}
+		g.records, g.groups = typed.Copier[K, V]{Format: flat, DecodeKey: g.decodeFirst, DecodeValue: g.decodeValue}.Copy(a, g.stream, to)
+		return nil
+	}
 	return out
 }

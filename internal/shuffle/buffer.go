@@ -91,6 +91,8 @@ func (b *buffer) list(entries []entry, counts []uint32) {
 	data, offset := b.region, uint32(0)
 	for i := range entries {
 		header := data[offset:][:bufferedHeader]
+		// Each header tells where the next is, so the processor cannot load them early by itself.
+		prefetch(&data[min(int(offset)+2048, len(data)-1)], 128)
 		if counts != nil {
 			counts[binary.LittleEndian.Uint32(header)&partitionMask]++
 		}
@@ -120,10 +122,13 @@ func (b *sortedBuffer) writeTo(w *runWriter) {
 		}
 		for ; i < int(end); i++ {
 			b.lookAhead(i)
-			key, value, sameKey := b.record(b.entries[i])
-			w.add(key, value, sameKey)
-			if repeats := b.repeats(b.entries[i]); repeats > 0 {
-				w.repeat(value, repeats)
+			e := b.entries[i]
+			header := b.data[e.offset-bufferedHeader:][:bufferedHeader]
+			keySize, valueSize := int(e.length&^repeated), int(binary.LittleEndian.Uint32(header[8:]))
+			record := b.data[e.offset:][:keySize+valueSize]
+			w.addJoined(record, keySize, e.length&repeated != 0)
+			if repeats := b.repeats(e); repeats > 0 {
+				w.repeat(record[keySize:], repeats)
 			}
 		}
 		w.endPartition(partition)

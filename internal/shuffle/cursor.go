@@ -7,8 +7,8 @@ import (
 	"github.com/klauspost/compress/s2"
 )
 
-// A cursor prefetches whenever it passes a multiple of readAhead.
-const readAhead = 256
+// Whenever a cursor passes a multiple of readStep, it prefetches as much from readAhead further on.
+const readStep, readAhead = 256, 768
 
 // A cursor reads the records of one segment. They are valid until it moves on.
 type cursor struct {
@@ -62,9 +62,9 @@ func (c *cursor) next() bool {
 	if end > len(block) {
 		return c.fail(corruptAt(c.offset, "a record passes the end of its block"))
 	}
-	if (end^c.at)&^(readAhead-1) != 0 {
+	if (end^c.at)&^(readStep-1) != 0 {
 		// A merge reads more places at once than the processor follows by itself.
-		prefetch(&block[end-1], 2*readAhead)
+		prefetch(&block[:cap(block)][min(end+readAhead, cap(block)-1)], readStep)
 	}
 	c.at, c.value, c.sameKey = end, block[keyEnd:end:end], keyCode == 0
 	if keyCode == 0 {
@@ -104,8 +104,8 @@ func (c *cursor) nextBlock() bool {
 	if !c.fill(size) {
 		return false
 	}
-	block := take(&c.window, size)
-	c.offset += int64(size)
+	block := c.window[:size] // with the room after it, to prefetch
+	c.window, c.offset = c.window[size:], c.offset+int64(size)
 	if c.reader != nil && binary.LittleEndian.Uint32(block) != checksum(offset, block[4:]) {
 		return c.fail(corruptAt(offset, "a block fails its checksum"))
 	}

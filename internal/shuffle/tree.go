@@ -18,11 +18,6 @@ const (
 	cursorMask = 1<<cursorBits - 1
 )
 
-func headOf(key []byte, cursor int) head {
-	hi, lo := firstWords(key)
-	return head{hi, lo&^(1<<24-1) | uint64(min(len(key), longHead))<<cursorBits | uint64(cursor)}
-}
-
 func (h head) cursor() int  { return int(h.lo & cursorMask) }
 func (h head) isLong() bool { return byte(h.lo>>cursorBits) == longHead }
 func (h head) isEnd() bool  { return h.lo == ones }
@@ -43,7 +38,9 @@ func (t *loserTree) head(i int, hasRecord bool) head {
 		return head{ones, ones}
 	}
 	key := t.cursors[i].key
-	return headOf(key[min(t.skip, len(key)):], i)
+	key = key[min(t.skip, len(key)):]
+	hi, lo := firstWords(key)
+	return head{hi, lo&^(1<<24-1) | uint64(min(len(key), longHead))<<cursorBits | uint64(i)}
 }
 
 // build plays all matches between cursors that each have a record, and returns the winner.

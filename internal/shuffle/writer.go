@@ -59,6 +59,20 @@ func (w *runWriter) add(key, value []byte, sameKey bool) {
 	w.buf = appendRecord(w.buf, key, value, sameKey)
 }
 
+// addJoined is add for a key and value that lie side by side, which one copy can take.
+func (w *runWriter) addJoined(record []byte, keySize int, sameKey bool) {
+	start, valueSize := len(w.buf), len(record)-keySize
+	if sameKey || (keySize+1)|valueSize >= 0x80 || start+maxRecordHeader+len(record) > w.limit {
+		w.add(record[:keySize], record[keySize:], sameKey)
+		return
+	}
+	w.segment.records++
+	w.buf = w.buf[:start+2+len(record)]
+	encoded := w.buf[start:]
+	encoded[0], encoded[1] = byte(keySize+1), byte(valueSize)
+	copy(encoded[2:], record)
+}
+
 // repeat follows the add of a record from a [Tally], whose header leaves room for the mark.
 func (w *runWriter) repeat(value []byte, times int) {
 	w.buf = binary.AppendUvarint(append(w.buf, repeatMark...), uint64(times))
