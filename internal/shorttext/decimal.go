@@ -11,23 +11,23 @@ func Decimal(text []byte) (units int64, places int, ok bool) {
 		return decimalByBytes(text)
 	}
 	word, _ := Words(window)
-	minus := (uint64(window[0]^'-') - 1) >> 63
+	minus := ((word&0xff ^ '-') - 1) >> 63
 	// Each digit becomes its value, with the last in the top byte and zeros before the first.
-	first := 64 - 8*uint(len(text)-int(minus))
-	digits := (word ^ Ones*'0') >> (8 * minus & 63) << (first & 63)
-	other := ((digits + Ones*(0x80-10)) | digits) & Tops
-	point := other >> 7
-	edges := uint64(1)<<(first&63) | 1<<56
-	if other&(other-1)|point&edges|(digits^point*('.'^'0'))&(point*0xff) != 0 || first == 64 {
-		return 0, 0, false
+	start := (64 - 8*uint(len(text))) & 63
+	digits := (word ^ Ones*'0' ^ minus*('-'^'0')) << start
+	if other := ((digits + Ones*(0x80-10)) | digits) & Tops; other != 0 || uint64(len(text)) == minus {
+		point, edges := other>>7, (1+0xff*minus)<<start|1<<56
+		if other&(other-1)|point&edges|(digits^point*('.'^'0'))&(point*0xff) != 0 || other == 0 {
+			return 0, 0, false
+		}
+		// The digits before the point move up into its place.
+		digits ^= (digits ^ digits<<8) & (point<<8 - 1)
+		places = int(point * 0x0706050403020100 >> 56)
 	}
-	// The digits before a point move up into its place.
-	moved := (point<<8 - 1) & -(-point >> 63)
-	digits = digits&^moved | digits<<8&moved
 	digits = digits * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
 	digits = digits * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
 	digits = digits * (10000<<32 + 1) >> 32
-	return int64((digits ^ -minus) + minus), int(point * 0x0706050403020100 >> 56), digits >= minus
+	return int64((digits ^ -minus) + minus), places, digits >= minus
 }
 
 func decimalByBytes(text []byte) (units int64, places int, ok bool) {
