@@ -31,13 +31,13 @@ func Combine[K, V, A, R any](d *Dataset[Pair[K, V]], a agg.Aggregate[V, A, R]) *
 			s.AnyOrder = s.Folds && a.Commutative
 		}
 	}
-	return mapGroups(partial, func(g *grouper[K, A]) func() R {
-		return func() R {
-			total := g.take()
-			for g.inGroup {
-				total = a.Merge(total, g.take())
+	return mapGroups(partial, func(g *grouper[K, A]) func(*R) {
+		return func(result *R) {
+			total := g.ahead.Value
+			for g.advance(); g.inGroup; g.advance() {
+				total = a.Merge(total, g.ahead.Value)
 			}
-			return a.Result(total)
+			*result = a.Result(total)
 		}
 	})
 }
@@ -48,24 +48,15 @@ func ownValues[K, V any](d *Dataset[Pair[K, V]]) *Dataset[Pair[K, V]] {
 		return d
 	}
 	d.p.fail(here(), ordered.Check[V]())
-	open := d.sorted.open
-	return newSorted(d.p, d.segments[0].origin, func(t *thread, in task.Input) cursor[Pair[K, V]] {
-		next, clone := open(t, in), ordered.Cloner[V]()
-		return func() (key []byte, p Pair[K, V], ok bool) {
-			if key, p, ok = next(); ok {
-				p.Value = clone(p.Value)
-			}
-			return key, p, ok
-		}
-	})
+	return mapSorted(d, ordered.Cloner[V])
 }
 
 // GroupByKey returns each key with all its values, which must fit in memory. [MapGroups] has no such limit.
 func GroupByKey[K, V any](d *Dataset[Pair[K, V]]) *Dataset[Pair[K, []V]] {
 	const chunkSize = 512 // values
-	return mapGroups(d, func(g *grouper[K, V]) func() []V {
+	return mapGroups(d, func(g *grouper[K, V]) func(*[]V) {
 		var free []V // small groups share an allocation
-		return func() []V {
+		return func(result *[]V) {
 			if cap(free) == 0 {
 				free = make([]V, 0, chunkSize)
 			}
@@ -74,7 +65,7 @@ func GroupByKey[K, V any](d *Dataset[Pair[K, V]]) *Dataset[Pair[K, []V]] {
 				values = append(values, g.take())
 			}
 			free = values[len(values):]
-			return values[:len(values):len(values)]
+			*result = values[:len(values):len(values)]
 		}
 	})
 }
@@ -83,14 +74,13 @@ func GroupByKey[K, V any](d *Dataset[Pair[K, V]]) *Dataset[Pair[K, []V]] {
 // shuffle, so there may be any number, and they can be walked once, until f returns.
 func MapGroups[K, V, R any](d *Dataset[Pair[K, V]], f func(key K, values iter.Seq[V]) (R, error)) *Dataset[Pair[K, R]] {
 	at := here()
-	return mapGroups(d, func(g *grouper[K, V]) func() R {
+	return mapGroups(d, func(g *grouper[K, V]) func(*R) {
 		values := newWalker(at, g)
-		return func() R {
-			result, err := f(g.key, values.begin())
-			if err != nil {
+		return func(result *R) {
+			var err error
+			if *result, err = f(g.key, values.begin()); err != nil {
 				g.thread.fail(at, err)
 			}
-			return result
 		}
 	})
 }
@@ -146,7 +136,7 @@ func Distinct[T any](d *Dataset[T]) *Dataset[T] {
 	keys := shuffle(d, func(none, none) none { return none{} }, func(emit func(T, none)) func(T) {
 		return func(record T) { emit(record, none{}) }
 	})
-	return Keys(mapGroups(keys, func(*grouper[T, none]) func() none { return func() none { return none{} } }))
+	return Keys(mapGroups(keys, func(*grouper[T, none]) func(*none) { return func(*none) {} }))
 }
 
 // SortBy returns the records in the order of their keys. Those that tie keep their order.

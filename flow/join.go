@@ -40,16 +40,17 @@ func CoGroup[K, L, R, T any](
 ) *Dataset[Pair[K, T]] {
 	at := here()
 	return merge(left, right, func(t *thread, m *merger[K, L, R]) cursor[Pair[K, T]] {
-		lefts, rights := newWalker(at, m.left), newWalker(at, m.right)
-		return func() (_ []byte, p Pair[K, T], ok bool) {
+		lefts, rights, p := newWalker(at, m.left), newWalker(at, m.right), new(Pair[K, T])
+		return func() ([]byte, *Pair[K, T]) {
 			if !m.begin() {
-				return nil, p, false
+				return nil, nil
 			}
 			result, err := f(m.key, lefts.begin(), rights.begin())
 			if err != nil {
 				t.fail(at, err)
 			}
-			return m.encodedKey, Pair[K, T]{m.key, result}, t.proceed()
+			p.Key, p.Value = m.key, result
+			return m.encodedKey, ifProceeding(t, p)
 		}
 	})
 }
@@ -57,11 +58,12 @@ func CoGroup[K, L, R, T any](
 func join[K, L, R any](left *Dataset[Pair[K, L]], right *Dataset[Pair[K, R]], allLeft, allRight bool) *Dataset[Pair[K, Joined[L, R]]] {
 	left.p.fail(here(), ordered.Check[R]()) // a key's right values may have to be stored
 	return merge(left, right, func(t *thread, m *merger[K, L, R]) cursor[Pair[K, Joined[L, R]]] {
-		var j Joined[L, R]
+		p := new(Pair[K, Joined[L, R]])
+		j := &p.Value
 		// The first left value of a key meets the right values as they come. If more
 		// are to follow, a tape records the right values and plays them again for each.
 		tape, replaying := newTape[R](t), false
-		return func() (_ []byte, p Pair[K, Joined[L, R]], ok bool) {
+		return func() ([]byte, *Pair[K, Joined[L, R]]) {
 			for {
 				switch {
 				case m.right.inGroup && (j.HasLeft || allRight && !m.left.inGroup):
@@ -77,13 +79,14 @@ func join[K, L, R any](left *Dataset[Pair[K, L]], right *Dataset[Pair[K, R]], al
 						continue
 					}
 				case m.begin():
-					j, replaying = Joined[L, R]{HasRight: m.right.inGroup}, false
+					*j, replaying = Joined[L, R]{}, false
+					p.Key, j.HasRight = m.key, m.right.inGroup
 					tape.clear()
 					continue
 				default:
-					return nil, p, false
+					return nil, nil
 				}
-				return m.encodedKey, Pair[K, Joined[L, R]]{m.key, j}, t.proceed()
+				return m.encodedKey, ifProceeding(t, p)
 			}
 		}
 	})
@@ -102,9 +105,9 @@ func (m *merger[K, L, R]) begin() bool {
 	m.left.skip()
 	m.right.skip()
 	order := 1
-	if !m.right.hasNext {
+	if m.right.ahead == nil {
 		order = -1
-	} else if m.left.hasNext {
+	} else if m.left.ahead != nil {
 		order = bytes.Compare(m.left.aheadKey, m.right.aheadKey)
 	}
 	if order >= 0 && m.right.begin() {

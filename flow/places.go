@@ -58,11 +58,11 @@ func Rejoin[K, V, N any](s *Splits, format input.Format[K, V], notes *Dataset[Pa
 	open := func(t *thread, emit func(Pair[Place, Joined[V, N]])) func(task.Input) error {
 		return func(in task.Input) error {
 			next := openNotes(t, in)
-			_, note, more := next()
+			_, note := next()
 			return readPlaced(t, format, in.Split, func(record Pair[Place, V]) {
 				t.key = nil // a failure is the record's
 				j := Joined[V, N]{Left: record.Value, HasLeft: true}
-				for ; more && note.Key.Order <= record.Key.Order; _, note, more = next() {
+				for ; note != nil && note.Key.Order <= record.Key.Order; _, note = next() {
 					if t.key = nil; note.Key.Order == record.Key.Order { // or else its record was skipped
 						j.Right, j.HasRight = note.Value, true
 						emit(KV(record.Key, j))

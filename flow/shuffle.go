@@ -52,17 +52,17 @@ func shuffle[T, K, V any](d *Dataset[T], fold func(a, b V) V, adapt func(emit fu
 	return newSorted(d.p, from, func(t *thread, in task.Input) cursor[Pair[K, V]] {
 		decodeKey, decodeValue := ordered.OwningDecoder[K](), ordered.OwningDecoder[V]()
 		t.describe = func(key []byte) string { return "key " + typed.QuoteKey(ordered.Decoder[K]()(key)) }
-		next := records(t, in)
-		var key K
-		return func() (_ []byte, p Pair[K, V], ok bool) {
+		next, p := records(t, in), new(Pair[K, V])
+		return func() ([]byte, *Pair[K, V]) {
 			stream := next()
 			if stream == nil {
-				return nil, p, false
+				return nil, nil
 			}
 			if !stream.SameKey() {
-				key = decodeKey(stream.Key())
+				p.Key = decodeKey(stream.Key())
 			}
-			return stream.Key(), Pair[K, V]{key, decodeValue(stream.Value())}, true
+			p.Value = decodeValue(stream.Value())
+			return stream.Key(), p
 		}
 	})
 }

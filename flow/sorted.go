@@ -9,8 +9,9 @@ import (
 // Most steps push each record to the next. Pairs in order of key can also be pulled,
 // which lets one task merge two datasets.
 
-// A cursor returns the next record with its encoded key, which is valid until the next call.
-type cursor[T any] func() (key []byte, record T, ok bool)
+// A cursor returns the next record, or nil, and its encoded key. Both are valid until the next
+// call. Go would copy a large record twice on its way through each step, if it were no pointer.
+type cursor[T any] func() (key []byte, record *T)
 
 // sorted is what a dataset in order of key can do besides.
 type sorted[T any] struct {
@@ -27,9 +28,9 @@ func pulled[T any](p *Pipeline, from origin, s *sorted[T]) *Dataset[T] {
 	push := func(t *thread, emit func(T)) func(task.Input) error {
 		return func(in task.Input) error {
 			next := s.open(t, in)
-			for key, record, ok := next(); ok; key, record, ok = next() {
+			for key, record := next(); record != nil; key, record = next() {
 				t.key = key
-				emit(record)
+				emit(*record)
 			}
 			return nil
 		}
@@ -41,28 +42,29 @@ func filterSorted[T any](d *Dataset[T], keep func(T) bool) *Dataset[T] {
 	open := d.sorted.open
 	return pulled(d.p, d.segments[0].origin, &sorted[T]{func(t *thread, in task.Input) cursor[T] {
 		next := open(t, in)
-		return func() (key []byte, record T, ok bool) {
-			for key, record, ok = next(); ok; key, record, ok = next() {
-				if t.key = key; keep(record) {
+		return func() (key []byte, record *T) {
+			for key, record = next(); record != nil; key, record = next() {
+				if t.key = key; keep(*record) {
 					break
 				}
 			}
-			return key, record, ok
+			return key, record
 		}
 	}, d.sorted.shuffleAgain})
 }
 
-func mapSorted[K, V, W any](d *Dataset[Pair[K, V]], f func(V) W) *Dataset[Pair[K, W]] {
+func mapSorted[K, V, W any](d *Dataset[Pair[K, V]], newFunc func() func(V) W) *Dataset[Pair[K, W]] {
 	open := d.sorted.open
 	return newSorted(d.p, d.segments[0].origin, func(t *thread, in task.Input) cursor[Pair[K, W]] {
-		next := open(t, in)
-		return func() (_ []byte, result Pair[K, W], _ bool) {
-			key, p, ok := next()
-			if ok {
-				t.key = key
-				result = Pair[K, W]{p.Key, f(p.Value)}
+		next, f, result := open(t, in), newFunc(), new(Pair[K, W])
+		return func() ([]byte, *Pair[K, W]) {
+			key, p := next()
+			if p == nil {
+				return nil, nil
 			}
-			return key, result, ok
+			t.key, result.Key = key, p.Key
+			result.Value = f(p.Value)
+			return key, result
 		}
 	})
 }
@@ -71,10 +73,10 @@ func mapSorted[K, V, W any](d *Dataset[Pair[K, V]], f func(V) W) *Dataset[Pair[K
 type grouper[K, V any] struct {
 	thread *thread
 	next   cursor[Pair[K, V]]
-	// The next record, if there is one, and whether it is of the current group.
-	ahead            Pair[K, V]
-	aheadKey         []byte
-	hasNext, inGroup bool
+	// The next record, or nil, and whether it is of the current group.
+	ahead    *Pair[K, V]
+	aheadKey []byte
+	inGroup  bool
 	// The current group's key.
 	key        K
 	encodedKey []byte
@@ -82,49 +84,62 @@ type grouper[K, V any] struct {
 
 func newGrouper[K, V any](t *thread, next cursor[Pair[K, V]]) *grouper[K, V] {
 	g := &grouper[K, V]{thread: t, next: next, encodedKey: []byte{}}
-	g.aheadKey, g.ahead, g.hasNext = next()
+	g.aheadKey, g.ahead = next()
 	return g
 }
 
 // skip passes over what is left of the current group.
 func (g *grouper[K, V]) skip() {
 	for g.inGroup {
-		g.take()
+		g.advance()
 	}
 }
 
 // begin moves on to the next group, and reports whether there is one.
 func (g *grouper[K, V]) begin() bool {
-	if g.skip(); g.hasNext {
+	if g.skip(); g.ahead != nil {
 		g.key, g.encodedKey, g.inGroup = g.ahead.Key, append(g.encodedKey[:0], g.aheadKey...), true
 		g.thread.key = g.encodedKey
 	}
-	return g.hasNext
+	return g.inGroup
 }
 
 // take returns the group's next value, which there must be.
 func (g *grouper[K, V]) take() V {
 	value := g.ahead.Value
-	g.aheadKey, g.ahead, g.hasNext = g.next()
-	g.inGroup = g.hasNext && bytes.Equal(g.aheadKey, g.encodedKey)
-	g.thread.key = g.encodedKey
+	g.advance()
 	return value
+}
+
+func (g *grouper[K, V]) advance() {
+	g.aheadKey, g.ahead = g.next()
+	g.inGroup = g.ahead != nil && bytes.Equal(g.aheadKey, g.encodedKey)
+	g.thread.key = g.encodedKey
 }
 
 // mapGroups returns a pair for each key. newReducer is called for each thread, and
 // its result takes what it needs of a group's values.
-func mapGroups[K, V, R any](d *Dataset[Pair[K, V]], newReducer func(g *grouper[K, V]) func() R) *Dataset[Pair[K, R]] {
+func mapGroups[K, V, R any](d *Dataset[Pair[K, V]], newReducer func(g *grouper[K, V]) func(result *R)) *Dataset[Pair[K, R]] {
 	d = byKey(d)
 	open := d.sorted.open
 	return newSorted(d.p, d.segments[0].origin, func(t *thread, in task.Input) cursor[Pair[K, R]] {
-		g := newGrouper(t, open(t, in))
+		g, p := newGrouper(t, open(t, in)), new(Pair[K, R])
 		reduce := newReducer(g)
-		return func() (_ []byte, p Pair[K, R], ok bool) {
+		return func() ([]byte, *Pair[K, R]) {
 			if !g.begin() {
-				return nil, p, false
+				return nil, nil
 			}
-			p = Pair[K, R]{g.key, reduce()}
-			return g.encodedKey, p, t.proceed() // a group that was cut short must go no further
+			p.Key = g.key
+			reduce(&p.Value)
+			return g.encodedKey, ifProceeding(t, p)
 		}
 	})
+}
+
+// ifProceeding keeps what was made of a group that was cut short from going further.
+func ifProceeding[T any](t *thread, record *T) *T {
+	if t.proceed() {
+		return record
+	}
+	return nil
 }

@@ -82,7 +82,7 @@ func Values[K, V any](d *Dataset[Pair[K, V]]) *Dataset[V] {
 // keeps a dataset in order of key, so that a later step by key needs no shuffle.
 func MapValues[K, V, W any](d *Dataset[Pair[K, V]], f func(V) W) *Dataset[Pair[K, W]] {
 	if d.sorted != nil {
-		return mapSorted(d, f)
+		return mapSorted(d, func() func(V) W { return f })
 	}
 	return Map(d, func(p Pair[K, V]) Pair[K, W] { return Pair[K, W]{p.Key, f(p.Value)} })
 }

@@ -13,6 +13,7 @@ import (
 	"example.com/tuskless/format/catalog"
 	"example.com/tuskless/format/row"
 	"example.com/tuskless/input"
+	"example.com/tuskless/internal/inorder"
 )
 
 // A survey is what the files' headers tell.
@@ -41,14 +42,7 @@ func (r rowParams) survey(ctx context.Context, env input.Env, fields []string) (
 	r.Rows.To = s.To
 	var declared row.Schema
 	texts := map[string]bool{}
-	for i, split := range splits {
-		if i > 0 && split.File.Path == splits[i-1].File.Path {
-			continue
-		}
-		schema, err := rows.Schema(ctx, env, splits[i:i+1])
-		if err != nil {
-			return s, err
-		}
+	err = eachSchema(ctx, env, rows, splits, func(path string, schema row.Schema) (err error) {
 		for _, field := range schema {
 			if field.Kind == row.Cell || field.Kind == row.Text {
 				texts[field.Name] = true
@@ -59,11 +53,32 @@ func (r rowParams) survey(ctx context.Context, env input.Env, fields []string) (
 		} else if declared, err = r.widen(declared, schema); err != nil && r.TypesMayClash {
 			s.Complete = false
 		} else if err != nil {
-			return s, fmt.Errorf("%s does not agree with the files before it: %w", split.File.Path, err)
+			return fmt.Errorf("%s does not agree with the files before it: %w", path, err)
+		}
+		return nil
+	})
+	s.Declared, s.Texts = declared.String(), slices.Sorted(maps.Keys(texts))
+	return s, err
+}
+
+// eachSchema passes each file's schema to see, in order. It reads several at once, since each waits for its store.
+func eachSchema(ctx context.Context, env input.Env, rows row.Input[*row.Row], splits []input.Split, see func(path string, schema row.Schema) error) error {
+	const threads, held = 16, 256
+	files := slices.CompactFunc(slices.Clone(splits), func(a, b input.Split) bool { return a.File.Path == b.File.Path })
+	for files := range slices.Chunk(files, held) {
+		schemas := make([]row.Schema, len(files))
+		err := inorder.Each(ctx, len(files), threads, func(ctx context.Context, i int) (err error) {
+			schemas[i], err = rows.Schema(ctx, env, files[i:i+1])
+			return err
+		})
+		for i := 0; i < len(files) && err == nil; i++ {
+			err = see(files[i].File.Path, schemas[i])
+		}
+		if err != nil {
+			return err
 		}
 	}
-	s.Declared, s.Texts = declared.String(), slices.Sorted(maps.Keys(texts))
-	return s, nil
+	return nil
 }
 
 // formatLike returns the format of the first split, if that can be written.

@@ -45,11 +45,13 @@ func newFieldsGetter(v reflect.Value, l *layout) func() (*Row, error) {
 		m := &l.inner[i]
 		r.Names, getters = append(r.Names, m.name), append(getters, newGetter(v.FieldByIndex(m.index), &m.layout))
 	}
-	return func() (_ *Row, err error) {
+	return func() (*Row, error) {
 		for i, get := range getters {
-			if r.Values[i], err = get(); err != nil {
+			value, err := get()
+			if err != nil {
 				return nil, inField(r.Names[i], err)
 			}
+			r.Values[i].set(&value)
 		}
 		return r, nil
 	}
