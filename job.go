@@ -76,8 +76,8 @@ type Job[K, V any] struct {
 	// then run many times in a task, on ranges of keys side by side.
 	Stateless bool
 	// KeepSplits cuts the input only as the settings say. Without it a job with
-	// reducers cuts finely enough to keep all threads busy, and that includes
-	// a large compressed file of lines: the mapper is called for each piece.
+	// reducers cuts finely enough to keep all threads busy, and any job may call
+	// its mapper for each piece of a large compressed file of lines.
 	KeepSplits bool
 
 	// Cleanup runs in each process that built the job, after its last task.

@@ -47,12 +47,20 @@ type (
 	sumContext = tuskless.Context[string, uint64]
 )
 
+// smallSplits makes a file of a megabyte a large one, also for a job with no shuffle.
+type smallSplits struct{ input.Text }
+
+func (f smallSplits) Splits(ctx context.Context, env input.Env, paths []string) ([]input.Split, error) {
+	env.MaxSplit = 512 << 10
+	return f.Text.Splits(ctx, env, paths)
+}
+
 // offsetsJob emits each line's offset. Its first piece is slow, so that other threads come to help.
 // each is called for every piece, after its first line.
 func offsetsJob(each func(c *sumContext) error) (_ *sumJob, pieces *atomic.Int64) {
 	pieces = new(atomic.Int64)
 	return &sumJob{
-		Input: tuskless.Map([]string{"/in"}, input.Text{}, func(c *sumContext, lines iter.Seq2[int64, []byte]) error {
+		Input: tuskless.Map([]string{"/in"}, smallSplits{}, func(c *sumContext, lines iter.Seq2[int64, []byte]) error {
 			pieces.Add(1)
 			if c.Split().Start == 0 {
 				time.Sleep(20 * time.Millisecond)
@@ -82,6 +90,7 @@ func TestThreadsShareACompressedFile(t *testing.T) {
 	text, packed := packedText()
 	for name, change := range map[string]func(*sumJob){
 		"values in order": func(*sumJob) {},
+		"no shuffle":      func(j *sumJob) { j.Reducers = tuskless.MapOnly },
 		"the last value":  func(j *sumJob) { j.Fold = func(_, b uint64) uint64 { return b } },
 		"a sum":           func(j *sumJob) { j.Fold, j.Commutative = func(a, b uint64) uint64 { return a + b }, true },
 	} {
@@ -95,7 +104,7 @@ func TestThreadsShareACompressedFile(t *testing.T) {
 			if got := result.Counters[progress.MapInputRecords]; got != packedLines+2 || pieces.Load() < 5 {
 				t.Errorf("%s: %d records in %d pieces", name, got, pieces.Load())
 			}
-			outputs = append(outputs, parts(t, fsys, "/out")[0])
+			outputs = append(outputs, strings.Join(parts(t, fsys, "/out"), ""))
 		}
 		if outputs[0] != outputs[1] {
 			t.Errorf("%s: the compressed file gives other bytes", name)
@@ -157,18 +166,22 @@ func TestASharedFileIsReadWholeWhereItMustBe(t *testing.T) {
 
 func TestAFailureInASharedFile(t *testing.T) {
 	_, packed := packedText()
-	job, _ := offsetsJob(nil)
-	_, err := run(t, job, withThreads(memoryWith(t, "/in", packed[:len(packed)-100])))
-	wantError(t, err, "/in", "cut short")
+	for _, reducers := range []int{1, tuskless.MapOnly} {
+		job, _ := offsetsJob(nil)
+		job.Reducers = reducers
+		_, err := run(t, job, withThreads(memoryWith(t, "/in", packed[:len(packed)-100])))
+		wantError(t, err, "/in", "cut short")
 
-	job, _ = offsetsJob(func(c *sumContext) error {
-		if c.Split().Start > 0 {
-			panic(fmt.Sprint("at the piece's start: ", c.Position().Offset == c.Split().Start))
-		}
-		return nil
-	})
-	_, err = run(t, job, withThreads(memoryWith(t, "/in", packed)))
-	wantError(t, err, "/in at offset", "at the piece's start: true")
+		job, _ = offsetsJob(func(c *sumContext) error {
+			if c.Split().Start > 0 {
+				panic(fmt.Sprint("at the piece's start: ", c.Position().Offset == c.Split().Start))
+			}
+			return nil
+		})
+		job.Reducers = reducers
+		_, err = run(t, job, withThreads(memoryWith(t, "/in", packed)))
+		wantError(t, err, "/in at offset", "at the piece's start: true")
+	}
 }
 
 func TestAPipelineKeepsTheOrderOfASharedFile(t *testing.T) {

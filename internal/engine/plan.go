@@ -129,7 +129,7 @@ func (j *job) splits(ctx context.Context, s *Stage, settings input.Settings) (al
 // where the user has not chosen and the output cannot show the difference.
 func (j *job) splitSettings(s *Stage) input.Settings {
 	settings := j.Input
-	if j.keepsSplits(s) {
+	if j.keepsSplits(s) || s.Shuffle == nil {
 		return settings
 	}
 	threads := max(1, cmp.Or(j.Threads, runtime.GOMAXPROCS(0)))
@@ -143,7 +143,7 @@ func (j *job) splitSettings(s *Stage) input.Settings {
 func (j *job) keepsSplits(s *Stage) bool {
 	settings := j.Input
 	chosen := settings.MinSplit != 0 || settings.MaxSplit != 0 || settings.BlockSize != 0 || settings.Maps != 0
-	return chosen || s.KeepSplits || s.Shuffle == nil || j.isDurable() || j.Cache != "" || j.failsBySplit()
+	return chosen || s.KeepSplits || j.isDurable() || j.Cache != "" || j.failsBySplit()
 }
 
 // piecesEach is [task.Plan.PiecesEach]. It follows splitSettings, but neighbouring pieces
@@ -154,9 +154,9 @@ func (j *job) piecesEach(s *Stage) int {
 		isDivisible = isDivisible || split.Divisible
 	}
 	switch {
-	case !isDivisible || j.keepsSplits(s) || j.Sample > 0 || s.Sources[0].Cut != nil:
+	case !isDivisible || j.keepsSplits(s) || j.Sample > 0 || s.Sources[0].Cut != nil, s.Shuffle == nil && s.CreateStream == nil:
 		return 0
-	case s.AnyOrder:
+	case s.AnyOrder, s.Shuffle == nil:
 		return 32
 	}
 	return 4

@@ -59,6 +59,9 @@ func (b *Buffer) Release() {
 	buffers.Put(b)
 }
 
+// Follow makes the buffer a piece that may write once turn is closed.
+func (b *Buffer) Follow(ctx context.Context, turn <-chan struct{}) { b.ctx, b.turn = ctx, turn }
+
 // Full reports whether it is time to call Flush.
 func (b *Buffer) Full() bool { return len(b.Bytes) >= b.limit }
 
@@ -77,7 +80,7 @@ func (b *Buffer) Flush() error {
 	case isEarly && b.NewScratch != nil:
 		return b.setAside()
 	}
-	return b.write(func() {})
+	return b.Finish(func() {})
 }
 
 // placer returns the file if the buffer, whose turn it must be, can be placed in it.
@@ -90,8 +93,8 @@ func (b *Buffer) placer() Placer {
 
 func (b *Buffer) empty() { b.Bytes, b.limit = b.Bytes[:0], min(Step, b.most) }
 
-// write waits for the buffer's turn. It calls passTurn once the bytes have their place in the file.
-func (b *Buffer) write(passTurn func()) error {
+// Finish waits for the buffer's turn. It calls passTurn once the bytes have their place in the file.
+func (b *Buffer) Finish(passTurn func()) error {
 	defer b.empty()
 	if b.turn != nil {
 		if _, err := await(b.ctx, b.turn); err != nil {

@@ -34,10 +34,10 @@ func Write(ctx context.Context, w io.Writer, n, threads, ahead int, do func(ctx 
 		close(starts[i+1])
 		out := <-buffers
 		defer func() { buffers <- out }()
-		out.ctx, out.turn = ctx, turns[i]
+		out.Follow(ctx, turns[i])
 		err = do(ctx, i, thread, out)
 		idle <- thread
-		return cmp.Or(out.write(func() {
+		return cmp.Or(out.Finish(func() {
 			if err == nil {
 				close(turns[i+1])
 			}

@@ -5,13 +5,12 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"example.com/tuskless/internal/deal"
+	"example.com/tuskless/output"
 )
 
 const (
@@ -34,7 +33,7 @@ type Crew struct {
 
 // NewCrew returns a crew with room for all of a stage's threads, or nil if it could not help.
 func (r *Runner) NewCrew(s *Stage) *Crew {
-	if s.PiecesEach == 0 || r.MaxRunning(s) == 1 || !s.AnyOrder && r.largestPiece() < leastOrderedPiece {
+	if s.PiecesEach == 0 || r.MaxRunning(s) == 1 || s.Shuffle != nil && !s.AnyOrder && r.largestPiece() < leastOrderedPiece {
 		return nil
 	}
 	return &Crew{idle: make(chan struct{}, r.MaxRunning(s))}
@@ -47,7 +46,7 @@ func (c *Crew) Join() {
 	}
 }
 
-// largestPiece takes the room of the part file's buffer, which a stage that shuffles has no use for.
+// largestPiece leaves room in the part file's buffer for twice as much output.
 func (r *Runner) largestPiece() int { return min(r.budget.outputBuffer/4, mostPiece) }
 
 // A sharedSplit is one that is being dealt to its own attempt, the owner, and to helpers. Each
@@ -57,6 +56,7 @@ type sharedSplit struct {
 	owner     *Attempt
 	dealer    *deal.Dealer
 	pieceSize int
+	written   chan struct{} // that of the latest piece, for the hand that has the dealer's turn
 	closed    chan struct{} // to more helpers
 	helpers   sync.WaitGroup
 
@@ -72,6 +72,12 @@ type hand struct {
 	piece  *deal.Piece // the current one, if any
 	opened bool
 	buffer []byte
+
+	// Where the stage writes, the owner has the part file. turn is closed when the piece before
+	// is in it, and written when the current one is.
+	part          output.Part
+	file          io.Writer
+	turn, written chan struct{}
 }
 
 // divide is the attempt's [input.Env.Divide].
@@ -89,6 +95,8 @@ func (a *Attempt) divide(open func() (io.ReadCloser, error)) (io.Reader, error) 
 	s := &sharedSplit{Split: a.stage.Split(a.task), owner: a, closed: make(chan struct{}), outputs: map[int64]Output{}}
 	s.pieceSize = int(min(max(s.Length*usualRatio/int64(a.stage.PiecesEach*cap(a.hand.crew.idle)), leastPiece), int64(a.runner.largestPiece())))
 	s.dealer, a.hand.piece = deal.New(text)
+	s.written = make(chan struct{})
+	a.hand.written = s.written
 	a.hand.shared.Store(s)
 	s.helpers.Go(s.recruit)
 	return a.hand.piece, nil
@@ -150,33 +158,34 @@ func (a *Attempt) ClaimTask() {
 	}
 }
 
-// collectAll is collect for a try. If it had help, there are more outputs than one, in order.
-func (a *Attempt) collectAll(try Try) (first Output, more []Output, err error) {
-	if try.Crew == nil {
-		first, err = a.collect(a.inputs(try.Tasks))
-		return first, nil, err
-	}
-	a.hand.crew = try.Crew
-	if try.helps != nil {
-		a.hand.shared.Store(try.helps)
-		defer a.dropPiece()
-		return first, nil, a.collectPieces()
-	}
+// lead calls own, which may share a split. If it does, lead takes pieces too until all are done.
+func (a *Attempt) lead(own func() error) (*sharedSplit, error) {
 	defer a.endSharing()
-	a.do(func() (err error) { // so that a panic too ends the helpers
-		if first, err = a.collect(a.withPieces(a.inputs(try.Tasks))); err != nil || a.hand.shared.Load() == nil {
+	a.do(func() error { // so that a panic too ends the helpers
+		if err := own(); err != nil || a.hand.shared.Load() == nil {
 			return err
 		}
-		return a.collectPieces()
+		return a.mapPieces()
 	})
 	s := a.hand.shared.Load()
-	if a.endSharing(); s == nil || a.Err() != nil {
-		return first, nil, a.Err()
+	a.endSharing()
+	return s, a.Err()
+}
+
+// helpWith is all that a helper does.
+func (a *Attempt) helpWith(s *sharedSplit) error {
+	a.hand.shared.Store(s)
+	defer a.dropPiece()
+	return a.mapPieces()
+}
+
+// mayShare reports whether the current task's reader may ask for help.
+func (a *Attempt) mayShare() bool {
+	if a.hand.crew == nil {
+		return false
 	}
-	for _, offset := range slices.Sorted(maps.Keys(s.outputs)) {
-		more = append(more, s.outputs[offset])
-	}
-	return first, more, nil
+	split := a.Split()
+	return split.Divisible && len(split.Rest) == 0
 }
 
 // withPieces yields inputs, and then the pieces that may share their output. Helpers come only
@@ -199,17 +208,16 @@ func (a *Attempt) withPieces(inputs iter.Seq[Input]) iter.Seq[Input] {
 	}
 }
 
-// collectPieces maps pieces until none is left.
-func (a *Attempt) collectPieces() error {
-	s := a.hand.shared.Load()
+// mapPieces goes on until none is left.
+func (a *Attempt) mapPieces() error {
+	s, mapPiece := a.hand.shared.Load(), a.collectPiece
+	if a.stage.Shuffle == nil {
+		mapPiece = a.writePiece
+	}
 	for in, ok := a.nextPiece(); ok; in, ok = a.nextPiece() {
-		out, err := a.collect(a.withPieces(slices.Values([]Input{in})))
-		if err != nil {
+		if err := mapPiece(s, in); err != nil {
 			return err
 		}
-		s.mu.Lock()
-		s.outputs[in.Start] = out
-		s.mu.Unlock()
 	}
 	return a.Err()
 }
@@ -227,6 +235,8 @@ func (a *Attempt) nextPiece() (in Input, ok bool) {
 	if h.buffer == nil {
 		h.buffer = make([]byte, s.pieceSize)
 	}
+	h.turn, h.written = s.written, make(chan struct{})
+	s.written = h.written
 	if h.piece = s.dealer.Next(h.buffer); h.piece == nil {
 		s.close(false)
 		return in, false

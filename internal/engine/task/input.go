@@ -46,7 +46,7 @@ func (a *Attempt) open(lane []*shuffle.Lane, pieces []piece) iter.Seq[Input] {
 func (a *Attempt) InputEnv() input.Env {
 	env := a.runner.InputEnv()
 	env.Storage = meteredFS{env.Storage, a}
-	if a.hand.crew != nil && len(a.Split().Rest) == 0 {
+	if a.hand.shared.Load() != nil || a.mayShare() {
 		env.Divide = a.divide
 	}
 	env.Count = func(group, name string, amount int64) { a.Count(progress.Name{Group: group, Counter: name}, amount) }

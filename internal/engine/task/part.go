@@ -24,7 +24,9 @@ func (a *Attempt) writeParts(tasks iter.Seq[int]) error {
 		}
 		pieces := a.beginTask(task)
 		a.Fail(a.writePart(func(to Target, file io.Writer) error {
-			if len(a.lanes) == 1 {
+			if a.mayShare() {
+				return a.writeShared(to, file)
+			} else if len(a.lanes) == 1 {
 				return a.stage.Run(a, a.open(a.lanes, pieces), to)
 			}
 			return a.writePieces(pieces, to, file)
@@ -55,7 +57,7 @@ func (a *Attempt) writePart(write func(to Target, file io.Writer) error) (err er
 	defer func() { err = cmp.Or(err, file.Close()) }()
 	direct := guard(file)
 	var sink io.Writer = direct
-	if part.Threads > 1 {
+	if part.Threads > 1 && !a.mayShare() {
 		behind := newWriteBehind(direct)
 		sink = behind
 		defer func() { err = cmp.Or(err, behind.wait()) }()

@@ -102,9 +102,12 @@ func (r *Runner) Attempt(ctx context.Context, s *Stage, try Try) (Success, *Fail
 	var pieces []Output
 	var counters progress.Counters
 	failure := a.supervise(func() (err error) {
-		if s.Shuffle != nil {
-			out, pieces, err = a.collectAll(try)
-		} else {
+		switch a.hand.crew = try.Crew; {
+		case try.helps != nil:
+			err = a.helpWith(try.helps)
+		case s.Shuffle != nil:
+			out, pieces, err = a.collectAll(try.Tasks)
+		default:
 			err = a.writeParts(try.Tasks)
 		}
 		if err == nil {

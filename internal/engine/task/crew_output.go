@@ -1,0 +1,57 @@
+package task
+
+import (
+	"cmp"
+	"io"
+	"iter"
+	"maps"
+	"slices"
+
+	"example.com/tuskless/internal/inorder"
+)
+
+// collectAll is collect for a batch. If it had help, there are more outputs than one, in order.
+func (a *Attempt) collectAll(tasks iter.Seq[int]) (first Output, more []Output, err error) {
+	s, err := a.lead(func() (err error) {
+		first, err = a.collect(a.withPieces(a.inputs(tasks)))
+		return err
+	})
+	if s != nil && err == nil {
+		for _, offset := range slices.Sorted(maps.Keys(s.outputs)) {
+			more = append(more, s.outputs[offset])
+		}
+	}
+	return first, more, err
+}
+
+func (a *Attempt) collectPiece(s *sharedSplit, in Input) error {
+	out, err := a.collect(a.withPieces(slices.Values([]Input{in})))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.outputs[in.Start] = out
+	return err
+}
+
+// writeShared fills a flat part file, which to.Buffer must write straight to.
+func (a *Attempt) writeShared(to Target, file io.Writer) error {
+	a.hand.part, a.hand.file = to.Part, file
+	_, err := a.lead(func() error {
+		err := cmp.Or(a.stage.Run(a, a.withPieces(a.open(a.lanes, nil)), to), a.Err(), to.Buffer.Flush())
+		if err == nil && a.hand.shared.Load() != nil {
+			close(a.hand.written)
+		}
+		return err
+	})
+	return err
+}
+
+func (a *Attempt) writePiece(s *sharedSplit, in Input) error {
+	out := inorder.NewBuffer(s.owner.hand.file, 2*s.pieceSize)
+	defer out.Release()
+	out.NewScratch = a.NewScratch // so that the only wait is the one below, which counts as life
+	out.Follow(a.ctx, a.hand.turn)
+	if err := a.stage.Run(a, slices.Values([]Input{in}), Target{Part: s.owner.hand.part, Buffer: out}); err != nil || !a.await(a.hand.turn) || !a.Attend() {
+		return cmp.Or(err, a.Err())
+	}
+	return out.Finish(func() { close(a.hand.written) })
+}
