@@ -53,6 +53,44 @@ func TestReadsEachRowOnceAtAnyCut(t *testing.T) {
 	}
 }
 
+func TestBatchesHoldEachRowAtItsPlace(t *testing.T) {
+	type record struct {
+		N    int
+		Text *string
+	}
+	records := make([]record, groupRows+1000)
+	for i := range records {
+		if records[i].N = i; i%3 != 0 {
+			records[i].Text = new(fmt.Sprint(i))
+		}
+	}
+	env, batches, next := envWith(t, writeFile(t, Rows[record]{}, "", records)), 0, 0
+	env.Bundled = func(int) { batches++ }
+	splits, err := Rows[*row.Batch]{}.Splits(t.Context(), env, []string{samplePath})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, split := range splits {
+		reader, err := Rows[*row.Batch]{}.Open(t.Context(), env, split)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, b, err := reader.Next(); err == nil; _, b, err = reader.Next() {
+			for i := range b.Len() {
+				v := b.At(i)
+				if v[0].Int != int64(next) || reader.Position().Offset != v[0].Int || v[1].IsNull() != (next%3 == 0) || !v[1].IsNull() && v[1].String() != v[0].String() {
+					t.Fatalf("row %d is %v, at %v", next, v, reader.Position())
+				}
+				next++
+			}
+		}
+		_ = reader.Close()
+	}
+	if next != len(records) || batches > next/100 {
+		t.Errorf("%d batches have %d rows", batches, next)
+	}
+}
+
 func TestCutsBetweenRowGroups(t *testing.T) {
 	for name, want := range map[string]int{"dictionary": 3, "plain": 1} {
 		env := envWith(t, testdata(t, name+".parquet"))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"example.com/tuskless/format/row"
 	"example.com/tuskless/input"
@@ -34,6 +35,8 @@ type reader struct {
 	number     int64 // of the next row
 	inGroup    int64 // rows left
 	row        row.Row
+	bundled    []row.Value
+	inBundle   int64 // rows that followed the last that Next gave
 	assembler  assembler
 }
 
@@ -80,7 +83,7 @@ func (r *reader) open(fields row.Selection) (err error) {
 }
 
 func (r *reader) Position() input.Position {
-	return input.Position{Path: r.in.Split.File.Path, Offset: max(r.number-1, r.first)}
+	return input.Position{Path: r.in.Split.File.Path, Offset: max(r.number-1-r.inBundle, r.first)}
 }
 
 // Progress counts rows, since the columns that are not selected are never read.
@@ -89,7 +92,7 @@ func (r *reader) Progress() float64 {
 }
 
 func (r *reader) Next() (int64, *row.Row, error) {
-	for r.inGroup == 0 {
+	for r.inBundle = 0; r.inGroup == 0; {
 		if r.err != nil {
 			return 0, nil, r.err
 		}
@@ -119,6 +122,34 @@ func (r *reader) Next() (int64, *row.Row, error) {
 	r.number++
 	r.inGroup--
 	return r.number - 1, &r.row, nil
+}
+
+// Bundle implements [row.Bundler]. It adds the rows that the batches of all columns have.
+func (r *reader) Bundle(b *row.Batch) {
+	const mostValues = 512 // which stay in the processor's nearest cache
+	width := len(r.fields)
+	count := int(min(r.inGroup, int64(mostValues/max(width, 1)-1)))
+	for _, f := range r.fields {
+		if f.column == nil {
+			return
+		}
+		count = min(count, len(f.column.values)-f.column.at)
+	}
+	if count <= 0 {
+		return
+	}
+	r.bundled = slices.Grow(r.bundled[:0], mostValues)[:(1+count)*width]
+	for i, f := range r.fields {
+		c, to := f.column, r.bundled[i:]
+		for n := range c.values[c.at-1:][:1+count] {
+			to[n*width] = c.values[c.at-1+n]
+		}
+		c.at += count
+	}
+	for n := range int64(count) {
+		b.Keys = append(b.Keys, r.number+n)
+	}
+	b.Values, r.number, r.inGroup, r.inBundle = r.bundled, r.number+int64(count), r.inGroup-int64(count), int64(count)
 }
 
 // fail ends the split, since its columns may no longer be at the same row.

@@ -1,6 +1,7 @@
 package row
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
@@ -21,7 +22,7 @@ type JSONReader struct {
 	scanner jsonscan.Scanner
 	keys    jsonKeys
 	walk    jsonscan.Walk
-	values  []Value
+	row     Row
 	object  []byte // the last that Parse accepted
 	scratch []byte
 	// withheld says that the walk has met values that were not in any row that Parse gave.
@@ -39,35 +40,67 @@ func (r *JSONReader) Reset() { r.scratch = r.scratch[:0] }
 // a List or Object they get quotes.
 func (r *JSONReader) Parse(text []byte, fields Selection) (Row, error) {
 	r.Reset()
-	r.scanner.NonFinite, r.object = r.scanner.NonFinite[:0], nil
+	r.startRow(fields)
+	r.row.Values = r.row.Values[:0]
+	if err := r.finishRow(&r.row, text, false); err != nil {
+		return Row{}, err
+	}
+	return Row{r.row.Names, slices.Clip(r.row.Values)}, nil
+}
+
+// ParseLine is [JSONReader.Parse] for the first of some lines that LFs divide. It spares a search
+// for the line's end, and returns its length. It sets the Names of to and appends to its Values,
+// and frees nothing that earlier rows have borrowed, so several can be held until a Reset.
+func (r *JSONReader) ParseLine(to *Row, lines []byte, fields Selection) (length int, err error) {
+	r.startRow(fields)
+	if len(lines) >= jsonscan.MinText {
+		r.scanner.Follow(&r.keys.start, lines, &r.walk)
+	}
+	length = r.walk.End + 1
+	whole := length < len(lines) && lines[length-1] == '}' && lines[length] == '\n' && length >= jsonscan.MinText && r.walk.Count <= MaxFields
+	if !whole {
+		if length = bytes.IndexByte(lines, '\n'); length < 0 {
+			length = len(lines)
+		}
+	}
+	return length, r.finishRow(to, lines[:length], whole)
+}
+
+func (r *JSONReader) startRow(fields Selection) {
+	w := &r.walk
+	w.End, w.Tag, w.Count, w.Found, w.Classify = 0, 0, 0, w.Found[:0], r.ForInference
+	r.scanner.NonFinite = r.scanner.NonFinite[:0]
 	r.keys.startRow(fields)
-	padded := r.pad(text)
-	if !r.findFields(padded) {
-		r.withheld = true
-		return Row{}, r.scanner.Err()
+}
+
+// finishRow walks to the end of text, unless it is there, and appends the values to those of to.
+func (r *JSONReader) finishRow(to *Row, text []byte, walked bool) error {
+	r.object = text
+	if text = r.pad(text); !walked && !r.findFields(text) {
+		r.object, r.withheld = nil, true
+		return r.scanner.Err()
 	}
-	found := len(r.walk.Found)
-	names := r.keys.shapeOf(&r.walk.Found)
-	r.object, r.withheld = text, r.withheld || len(names) < found
-	if len(names) > len(r.values) {
-		r.values = make([]Value, 2*len(names))
-	}
-	values := r.values[:len(names):len(names)]
+	all := len(r.walk.Found)
+	to.Names = r.keys.shapeOf(&r.walk.Found)
+	found, start := r.walk.Found, len(to.Values)
+	to.Values = slices.Grow(to.Values, len(found))[:start+len(found)]
+	r.withheld = r.withheld || len(found) < all
+	values, skips := to.Values[start:], r.ForInference && !r.withheld
 	if nonFinite := len(r.scanner.NonFinite); nonFinite > 0 { // those need a second look
-		for i, field := range r.walk.Found {
-			r.readValue(padded, field.Start, &values[i])
+		for i, field := range found {
+			r.readValue(text, field.Start, &values[i])
 		}
 		r.scanner.NonFinite = r.scanner.NonFinite[:nonFinite]
-	} else {
-		for i := range values {
-			if field := &r.walk.Found[i]; r.ForInference && field.Familiar && !r.withheld {
-				values[i].become(Null, 0, nil)
-			} else {
-				r.setValue(&values[i], padded, field.Start, field.End, field.Escaped)
-			}
+		return nil
+	}
+	for i := range found {
+		if field := &found[i]; skips && field.Familiar {
+			values[i].become(Null, 0, nil)
+		} else {
+			r.setValue(&values[i], text, field.Start, field.End, field.Escaped)
 		}
 	}
-	return Row{Names: names, Values: values}, nil
+	return nil
 }
 
 // Object returns the text that Parse last accepted, as valid JSON. It is a copy only
@@ -79,7 +112,6 @@ func (r *JSONReader) Object() []byte {
 // findFields validates a row. It follows the steps of earlier ones, and where none leads on, reads one field in full.
 func (r *JSONReader) findFields(text []byte) (valid bool) {
 	s, w := &r.scanner, &r.walk
-	w.End, w.Tag, w.Count, w.Found, w.Classify = 0, 0, 0, w.Found[:0], r.ForInference
 	for {
 		s.Follow(r.keys.placeOf(w.Tag), text, w)
 		if w.Count > MaxFields {
@@ -99,7 +131,7 @@ func (r *JSONReader) findFields(text []byte) (valid bool) {
 		if end < 0 {
 			return false
 		}
-		r.keys.guide.Teach(r.keys.placeOf(w.Tag), &key.place, text, w.End, i)
+		r.keys.guide.Teach(r.keys.placeOf(w.Tag), &key.place, text, w.End, i, end)
 		if w.End, w.Tag, w.Count = end, key.place.Tag, w.Count+1; key.place.Wanted {
 			w.Found = append(w.Found, jsonscan.Field{Start: i, End: end, Tag: w.Tag, Escaped: escaped})
 		}

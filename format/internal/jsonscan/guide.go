@@ -1,5 +1,7 @@
 package jsonscan
 
+import "bytes"
+
 // A Guide teaches steps to places. The zero value is ready to use.
 //
 // Where names are data, as in a map, few steps are ever taken again. So lessons are paid for by
@@ -43,13 +45,14 @@ func (g *Guide) Forget() {
 }
 
 // Teach shows the way from one place, at index i of text, over the next field of the row to
-// that field's place. The field's value starts at start, and must have been found valid.
-func (g *Guide) Teach(from, to *Place, text []byte, i, start int) {
-	if g.debt = max(g.debt-1, 0); g.debt > mostDebt/2 {
+// that field's place. The field's value is text[start:end], and must have been found valid.
+// No step has an LF, so a walk stays in its line.
+func (g *Guide) Teach(from, to *Place, text []byte, i, start, end int) {
+	if g.debt = max(g.debt-1, 0); g.debt > mostDebt/2 || bytes.IndexByte(text[i:end], '\n') >= 0 {
 		return
 	}
 	g.text, g.at, g.done, g.start = text, from, i, start
-	if end := g.value(start, to); end > g.done {
+	if g.value(start, to) != Failed && end > g.done {
 		g.stepTo(end, to, false)
 	}
 	g.text, g.scanner.NonFinite = nil, g.scanner.NonFinite[:0]

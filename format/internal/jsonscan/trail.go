@@ -53,15 +53,21 @@ type Walk struct {
 	Classify bool
 }
 
-// Follow goes on with w, which is at the place from, over as many whole fields of the row in
-// text as known steps lead through and Found has room for. It accepts only valid JSON, and
+// Follow goes on with w, which is at the place from, over whole fields of the row in text, while
+// known steps lead on and Found has room. It accepts only valid JSON, and
 // leaves it to the other methods to say what is wrong with the rest.
 func (s *Scanner) Follow(from *Place, text []byte, w *Walk) {
 	end, tag, count, found := w.End, w.Tag, w.Count, len(w.Found)
 	if end >= len(text) || found == cap(w.Found) {
 		return
 	}
-	if !canFollowFast(text) {
+	const manyRows = 4 << 10
+	fast := canFollowFast(text)
+	if !fast && len(text)-end > manyRows { // the walk is unlikely to need the last bytes
+		text = text[:len(text)-stepText]
+		fast = canFollowFast(text)
+	}
+	if !fast {
 		s.followPlain(from, text, w)
 	} else if !followFast(from, text, w) && !utf8.Valid(text[end:w.End]) {
 		w.End, w.Tag, w.Count, w.Found = end, tag, count, w.Found[:found]

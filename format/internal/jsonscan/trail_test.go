@@ -13,8 +13,8 @@ func trailOf(values ...string) *Place {
 	var guide Guide
 	start, a := new(Place), &Place{Tag: 1, Wanted: true}
 	for _, value := range values {
-		guide.Teach(start, a, []byte(`{"a":`+value+`}    `), 0, 5)
-		guide.Teach(a, a, []byte(`,"a":`+value+`}    `), 0, 5)
+		guide.Teach(start, a, []byte(`{"a":`+value+`}    `), 0, 5, 5+len(value))
+		guide.Teach(a, a, []byte(`,"a":`+value+`}    `), 0, 5, 5+len(value))
 	}
 	return start
 }

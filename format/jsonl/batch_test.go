@@ -1,0 +1,64 @@
+package jsonl_test
+
+import (
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.com/tuskless/format/jsonl"
+	"example.com/tuskless/format/row"
+	"example.com/tuskless/input"
+	"example.com/tuskless/storage"
+)
+
+// The reference parses each line alone.
+func TestBatchesHoldEachLineAtItsPlace(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	odd := []string{"", " ", "{}", `{"b":1}`, `{"a":1`, `{"a":1,"b":"x"} `, `{"a":1,"b":"x"}}`, `{"a":NaN,"b":"x"}`, `{"a":1,"b":"`, "\"}", "}"}
+	for range 20 {
+		var text strings.Builder
+		var want, got []string
+		for i := range 2000 {
+			line := fmt.Sprintf(`{"a":%d,"b":"\t%d"}`, i, i)
+			if random.IntN(40) == 0 {
+				line = odd[random.IntN(len(odd))]
+			}
+			if r, err := new(row.JSONReader).Parse([]byte(line), nil); strings.TrimSpace(line) != "" {
+				want = append(want, fmt.Sprint(text.Len(), r, err != nil))
+			}
+			text.WriteString(line + "\n")
+		}
+		batches, format := 0, jsonl.Rows[*row.Batch]{}
+		env := input.Env{Storage: storage.NewMemory(), Bundled: func(int) { batches++ }}
+		env.MaxSplit = int64(2000 + random.IntN(50000))
+		if err := storage.WriteFile(t.Context(), env.Storage, "/in", []byte(text.String())); err != nil {
+			t.Fatal(err)
+		}
+		splits, err := format.Splits(t.Context(), env, []string{"/in"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, split := range splits {
+			reader, err := format.Open(t.Context(), env, split)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, b, err := reader.Next(); err != io.EOF; _, b, err = reader.Next() {
+				if err != nil {
+					got = append(got, fmt.Sprint(reader.Position().Offset, row.Row{}, true))
+				}
+				for i := 0; err == nil && i < b.Len(); i++ {
+					r := b.Row(i)
+					got = append(got, fmt.Sprint(reader.Position().Offset, *r, false))
+				}
+			}
+			_ = reader.Close()
+		}
+		if !slices.Equal(got, want) || batches > len(want)/5 {
+			t.Fatalf("%d batches have %d records, want %d", batches, len(got), len(want))
+		}
+	}
+}
