@@ -177,9 +177,9 @@ func BenchmarkWriteFile(b *testing.B) {
 	})
 }
 
-func sum(a, b uint64) uint64 { return a + b }
+var summing = Folding[uint64, uint64]{Merge: func(a, b uint64) uint64 { return a + b }}
 
-func adder[V any](t testing.TB, table *Table[V]) func([]byte, V) {
+func adder[V, A any](t testing.TB, table *Table[V, A]) func([]byte, V) {
 	gate := openGate(nil)
 	gate.Fail = func(err error) {
 		if err != nil {
@@ -190,7 +190,7 @@ func adder[V any](t testing.TB, table *Table[V]) func([]byte, V) {
 }
 
 func countKeys(t testing.TB, c *Collector, keys packedKeys) []*Run {
-	table := NewTable(c, sum, binary.AppendUvarint)
+	table := NewTable(c, summing, binary.AppendUvarint)
 	add := adder(t, table)
 	for key := range keys.all {
 		add(key, 1)

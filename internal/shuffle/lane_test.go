@@ -75,7 +75,7 @@ func TestRangesAreEven(t *testing.T) {
 
 func TestATableStepsAsideAndComesBack(t *testing.T) {
 	c := new(disk).lane(t, 64<<20).begin(hashed(1))
-	table := NewTable(c, sum, binary.AppendUvarint)
+	table := NewTable(c, summing, binary.AppendUvarint)
 	table.trial = 1024
 	add := adder(t, table)
 	for i := range 2048 {
@@ -100,7 +100,7 @@ func TestStructuredKeysSpreadOverATable(t *testing.T) {
 	l := new(disk).lane(t, 64<<20)
 	for shift := 0; shift <= 48; shift += 8 {
 		for _, size := range []int{8, 15} {
-			table := NewTable(l.begin(hashed(1)), sum, binary.AppendUvarint)
+			table := NewTable(l.begin(hashed(1)), summing, binary.AppendUvarint)
 			key, add := make([]byte, size), adder(t, table)
 			for i := range uint64(10_000) {
 				binary.BigEndian.PutUint64(key[size-8:], i<<shift)

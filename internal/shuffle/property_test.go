@@ -150,7 +150,11 @@ func (j *randomJob) record(i int) record {
 func (j *randomJob) mapTask(t *testing.T, l *Lane, records []record) []*Run {
 	c := l.begin(j.spec)
 	if j.table {
-		table := NewTable(c, affine.then, appendAffine)
+		folding := Folding[affine, affine]{Merge: affine.then}
+		if j.IntN(2) == 0 {
+			folding.Of, folding.Add = func(f affine) affine { return f }, func(f *affine, g affine) { *f = f.then(g) }
+		}
+		table := NewTable(c, folding, appendAffine)
 		table.trial, table.fewSlots = pick(j.Rand, 64, trialRecords), pick(j.Rand, 0, 0, fewSlots)
 		add := adder(t, table)
 		for _, r := range records {

@@ -35,8 +35,8 @@ const (
 	leftMark   = stagedMark // of a short key: its record is left out of the table's own run
 )
 
-// A Table combines the values of equal keys before they reach a collector. [Adder] gives it records.
-type Table[V any] struct {
+// A Table folds the values of equal keys into an A before they reach a collector. [Adder] gives it records.
+type Table[V, A any] struct {
 	ring            [ringSize]slot[V]
 	hashes, guesses [ringSize]uint32 // of each record's key, and of its slot
 	next, batchEnd  uint             // in the ring
@@ -47,19 +47,20 @@ type Table[V any] struct {
 
 	// The slots are in order of arrival, so frequent keys share cache lines, and
 	// no page is touched before it is needed. The first stays empty, and matches no key.
-	slots    []slot[V]
+	slots    []slot[A]
 	keys     []byte // their long keys
 	index    index
-	pointers pointers[V]
+	pointers pointers[A]
 
 	trial, tried, missed int
 	resting              int  // records that will not be looked up
 	direct               bool // they go straight to the collector
 
-	out      *Collector
-	fold     func(a, b V) V
-	pass     func(key []byte, value V) error // adds to out
-	encode   func(dst []byte, v V) []byte    // or nil, if all must be passed
+	out *Collector
+	Folding[V, A]
+	step     func(A, V) A                    // Merge, if that takes a V as it is and no pointer needs a look
+	pass     func(key []byte, value A) error // adds to out
+	encode   func(dst []byte, v A) []byte    // or nil, if all must be passed
 	fewSlots int
 	anyLeft  bool // some slot has the leftMark
 	code     *keyCode
@@ -69,35 +70,51 @@ type Table[V any] struct {
 	taken, passed, keyBytes int64
 }
 
+// A Folding says how values become one.
+type Folding[V, A any] struct {
+	// Merge gets the earlier value first. It must be associative, and change neither argument.
+	Merge func(a, b A) A
+	// Of and Add are nil if V is A. Add does in place what Merge does with the result of Of. That is twice as
+	// fast for an A of over 32 bytes, which Go passes to and from a function by copies that stall.
+	Of  func(V) A
+	Add func(into *A, value V)
+}
+
 // NewTable returns a table in front of c. It lies outside Go's heap, so a value with a
-// pointer that is not nil goes straight on, which is slow. Fold must change neither
-// argument. It gets the earlier value first and must be associative. Encode appends a value's bytes.
-func NewTable[V any](c *Collector, fold func(a, b V) V, encode func(dst []byte, v V) []byte) *Table[V] {
-	t := newTable(c, fold, nil)
-	t.encode, t.pass = encode, func(key []byte, value V) error {
+// pointer that is not nil goes straight on, which is slow. Encode appends a value's bytes.
+func NewTable[V, A any](c *Collector, f Folding[V, A], encode func(dst []byte, v A) []byte) *Table[V, A] {
+	t := newTable(c, f, nil)
+	t.encode, t.pass = encode, func(key []byte, value A) error {
 		t.encoded = encode(t.encoded[:0], value)
 		return c.Add(key, t.encoded)
 	}
 	return t
 }
 
-func newTable[V any](c *Collector, fold func(a, b V) V, pass func([]byte, V) error) *Table[V] {
-	t := &Table[V]{
-		out: c, pointers: pointersIn[V](), fold: fold, pass: pass,
+func newTable[V, A any](c *Collector, f Folding[V, A], pass func([]byte, A) error) *Table[V, A] {
+	t := &Table[V, A]{
+		out: c, pointers: pointersIn[A](), Folding: f, pass: pass,
 		trial: trialRecords, fewSlots: fewSlots, batchSize: 1, batchEnd: 1,
+	}
+	if f.Of == nil {
+		t.Of, _ = any(func(value V) V { return value }).(func(V) A)
+		t.step, _ = any(f.Merge).(func(A, V) A)
+	}
+	if t.pointers != nil {
+		t.step, t.Add = nil, nil
 	}
 	if err := c.lane.reserve(); err != nil {
 		t.fail(err)
 		return t
 	}
-	region, size := c.lane.hashing, sizeOf[slot[V]]()
+	region, size := c.lane.hashing, sizeOf[slot[A]]()
 	quarter := len(region) / 4 &^ 63
 	t.index = newIndex(&region, len(region)*bytesPerKey/(bytesPerKey+size))
 	t.staged = take(&region, min(quarter/4, 32<<10)&^63)[:0]
 	t.keys = take(&region, quarter)[:0]
-	t.slots = view[slot[V]](region, min(len(region)/size, t.index.mostKeys(), len(c.lane.sorting)/(2*entrySize)))[:1]
+	t.slots = view[slot[A]](region, min(len(region)/size, t.index.mostKeys(), len(c.lane.sorting)/(2*entrySize)))[:1]
 	forget(&t.slots[0])
-	t.batchSize = uint(max(min(maxBatch, batchBytes/size, cap(t.slots)/4), 1))
+	t.batchSize = uint(max(min(maxBatch, batchBytes/sizeOf[slot[V]](), cap(t.slots)/4), 1))
 	t.batchEnd = t.batchSize
 	t.resize(min(c.lane.lastKeys, cap(t.slots)))
 	return t
@@ -105,10 +122,10 @@ func newTable[V any](c *Collector, fold func(a, b V) V, pass func([]byte, V) err
 
 // Taken returns how many records the table has got, and the size that Hadoop would give their keys.
 // They are complete after Flush.
-func (t *Table[V]) Taken() (records, keyBytes int64) { return t.taken, t.keyBytes + t.taken }
+func (t *Table[V, A]) Taken() (records, keyBytes int64) { return t.taken, t.keyBytes + t.taken }
 
 // Flush passes all that the table holds to the collector. Call it before [Collector.Finish].
-func (t *Table[V]) Flush() error {
+func (t *Table[V, A]) Flush() error {
 	err := t.drain()
 	if t.out.lane.lastKeys = len(t.slots); err == nil {
 		err = t.empty()
@@ -117,7 +134,7 @@ func (t *Table[V]) Flush() error {
 	return err
 }
 
-func (t *Table[V]) flush() error {
+func (t *Table[V, A]) flush() error {
 	if err := t.drain(); err != nil {
 		return err
 	}
@@ -125,7 +142,7 @@ func (t *Table[V]) flush() error {
 }
 
 // earlier returns where the batch starts that is so many before the current one.
-func (t *Table[V]) earlier(batches uint) uint {
+func (t *Table[V, A]) earlier(batches uint) uint {
 	start := t.batchEnd + (ringBatches-1-batches)*t.batchSize
 	if start >= ringBatches*t.batchSize {
 		start -= ringBatches * t.batchSize
@@ -134,7 +151,7 @@ func (t *Table[V]) earlier(batches uint) uint {
 }
 
 // advance moves each batch one step on, once the current one is full.
-func (t *Table[V]) advance() error {
+func (t *Table[V, A]) advance() error {
 	oldest := t.earlier(ringBatches - 1)
 	if t.resting == 0 {
 		t.hash(t.earlier(0), t.batchSize)
@@ -148,7 +165,7 @@ func (t *Table[V]) advance() error {
 }
 
 // drain leaves the ring empty.
-func (t *Table[V]) drain() (err error) {
+func (t *Table[V, A]) drain() (err error) {
 	if t.out.err != nil {
 		t.next, t.full, t.staged = t.earlier(0), 0, t.staged[:0]
 		return t.out.err
@@ -170,7 +187,7 @@ func (t *Table[V]) drain() (err error) {
 }
 
 // take moves a batch into the slots, and makes room for the next, even if all its keys are new.
-func (t *Table[V]) take(start, records uint) error {
+func (t *Table[V, A]) take(start, records uint) error {
 	t.taken += int64(records)
 	if t.resting > 0 {
 		if err := t.gather(t.ring[start : start+records]); err != nil {

@@ -26,7 +26,7 @@ func openGate(err *error) Gate {
 // nothing between them, since each call on a record's way costs a tenth of the whole.
 //
 //go:noinline
-func Adder[K string | []byte, V any](t *Table[V], gate Gate) func(key K, value V) {
+func Adder[K string | []byte, V, A any](t *Table[V, A], gate Gate) func(key K, value V) {
 	t.gate = gate
 	return func(key K, value V) {
 		t := t // loaded once
@@ -52,7 +52,7 @@ func Adder[K string | []byte, V any](t *Table[V], gate Gate) func(key K, value V
 	}
 }
 
-func (t *Table[V]) addSlowly(key []byte, value V) {
+func (t *Table[V, A]) addSlowly(key []byte, value V) {
 	if t.busy {
 		t.gate.Crowded()
 		return
@@ -68,7 +68,7 @@ func (t *Table[V]) addSlowly(key []byte, value V) {
 }
 
 // stage puts any record in the ring, or else passes it on.
-func (t *Table[V]) stage(key []byte, value *V) error {
+func (t *Table[V, A]) stage(key []byte, value *V) error {
 	size, isLong := 4+len(key), len(key) > inlineKey
 	if isLong && len(t.staged) > 0 && (t.resting > 0 || len(t.staged)+size > cap(t.staged)) {
 		if err := t.drain(); err != nil {
@@ -79,7 +79,7 @@ func (t *Table[V]) stage(key []byte, value *V) error {
 		// Neither the ring nor the slots hold this key, so its values stay in order.
 		t.taken++
 		t.passed++
-		if err := t.pass(key, *value); err != nil || t.resting == 0 {
+		if err := t.pass(key, t.Of(*value)); err != nil || t.resting == 0 {
 			return err
 		}
 		return t.rested(1)

@@ -14,7 +14,7 @@ const (
 
 // empty passes every slot's record on. Those with short keys become a run at once,
 // which spares them a copy in the collector's buffer, and folds those that came while the table rested.
-func (t *Table[V]) empty() (err error) {
+func (t *Table[V, A]) empty() (err error) {
 	if len(t.slots) <= 1 {
 		return nil
 	}
@@ -31,16 +31,16 @@ func (t *Table[V]) empty() (err error) {
 	return err
 }
 
-func (t *Table[V]) writesRuns() bool { return t.encode != nil && t.out.combined == nil }
+func (t *Table[V, A]) writesRuns() bool { return t.encode != nil && t.out.combined == nil }
 
 // fail is for when records are lost, so that the collector must refuse all.
-func (t *Table[V]) fail(err error) {
+func (t *Table[V, A]) fail(err error) {
 	t.out.fail(err)
 	t.resting, t.direct = math.MaxInt, true
 }
 
 // storeRun writes the short keys' records, but marks those whose value is larger than was reckoned with.
-func (t *Table[V]) storeRun() error {
+func (t *Table[V, A]) storeRun() error {
 	if err := t.out.flush(); err != nil { // what it holds came earlier, and its buffer is needed
 		return err
 	}
@@ -48,7 +48,7 @@ func (t *Table[V]) storeRun() error {
 	if len(entries) == 0 {
 		return nil
 	}
-	most := 2*sizeOf[V]() + 8
+	most := 2*sizeOf[A]() + 8
 	return t.out.writeRun(len(entries)*(bufferedHeader+inlineKey+most), len(entries), func(w *runWriter) {
 		start := uint32(0)
 		for partition, end := range ends {
@@ -61,7 +61,7 @@ func (t *Table[V]) storeRun() error {
 	})
 }
 
-func (t *Table[V]) writeSlots(w *runWriter, entries []entry, most int) {
+func (t *Table[V, A]) writeSlots(w *runWriter, entries []entry, most int) {
 	var coming [gathered]uint32
 	for i, fetched := 0, 0; i < len(entries); {
 		if fetched < i+4*gathered && fetched < len(entries) {
@@ -69,13 +69,13 @@ func (t *Table[V]) writeSlots(w *runWriter, entries []entry, most int) {
 			for j := range next {
 				coming[j] = next[j].offset
 			}
-			prefetchEach(&t.slots[0].hi, sizeOf[slot[V]](), coming[:len(next)])
+			prefetchEach(&t.slots[0].hi, sizeOf[slot[A]](), coming[:len(next)])
 			fetched += len(next)
 		}
 		first, s := i, &t.slots[entries[i].offset]
 		key, value := shortKey(&t.key, s.hi, s.lo), s.value
 		for i++; i < len(entries) && entries[i].length == repeated; i++ {
-			value = t.fold(value, t.slots[entries[i].offset].value)
+			value = t.Merge(value, t.slots[entries[i].offset].value)
 		}
 		if t.encoded = t.encode(t.encoded[:0], value); len(t.encoded) <= most {
 			w.add(key, t.encoded, false)
@@ -89,7 +89,7 @@ func (t *Table[V]) writeSlots(w *runWriter, entries []entry, most int) {
 }
 
 // emitMarked passes on the records that are for no run of the table's own, and leaves their slots vacant.
-func (t *Table[V]) emitMarked() error {
+func (t *Table[V, A]) emitMarked() error {
 	for i := 1; i < len(t.slots) && (t.anyLeft || len(t.keys) > 0); i++ {
 		if t.slots[i].lo&(longMark|leftMark) != 0 {
 			if err := t.emitSlots(t.slots[i:i+1], t.keys); err != nil {
@@ -103,7 +103,7 @@ func (t *Table[V]) emitMarked() error {
 }
 
 // emitSlots passes records to the collector. Their long keys are in keys.
-func (t *Table[V]) emitSlots(slots []slot[V], keys []byte) error {
+func (t *Table[V, A]) emitSlots(slots []slot[A], keys []byte) error {
 	for i := range slots {
 		s := &slots[i]
 		var key []byte
@@ -144,7 +144,7 @@ func (c *Collector) writeRun(buffered, records int, write func(*runWriter)) erro
 	run.directory, run.entries = w.writeDirectory()
 	if room != nil {
 		run.data = room[:w.offset()]
-		c.store.commit(room, len(run.data))
+		run.dataOffset = c.store.commit(room, len(run.data))
 	} else {
 		run.reader = c.store.scratch.Scratch
 	}

@@ -2,7 +2,7 @@ package shuffle
 
 // judge starts a rest at the end of a trial in which most keys were new, unless the few
 // that repeated show that the table will come to hold all keys.
-func (t *Table[V]) judge() error {
+func (t *Table[V, A]) judge() error {
 	hits, held := t.tried-t.missed, len(t.slots)-t.missed/2
 	useless := hits < t.tried/4 && hits*min(cap(t.slots), manyKeys) <= t.tried*held
 	t.tried, t.missed = 0, 0
@@ -16,18 +16,19 @@ func (t *Table[V]) judge() error {
 }
 
 // gather takes a batch while the table rests.
-func (t *Table[V]) gather(batch []slot[V]) error {
+func (t *Table[V, A]) gather(batch []slot[V]) error {
 	for i := range batch {
-		record := &batch[i]
-		if !t.direct && t.pointers.anySet(&record.value) {
+		hi, lo, value := batch[i].hi, batch[i].lo, t.Of(batch[i].value)
+		if !t.direct && t.pointers.anySet(&value) {
 			t.direct = true
 			if err := t.empty(); err != nil {
 				return err
 			}
 		}
-		if !t.direct && record.lo&longMark == 0 {
-			*t.newSlot() = *record
-		} else if err := t.emitSlots(batch[i:i+1], t.staged); err != nil {
+		if !t.direct && lo&longMark == 0 {
+			s := t.newSlot()
+			s.hi, s.lo, s.value = hi, lo, value
+		} else if err := t.emitSlots([]slot[A]{{hi, lo, value}}, t.staged); err != nil {
 			return err
 		}
 	}
@@ -38,7 +39,7 @@ func (t *Table[V]) gather(batch []slot[V]) error {
 }
 
 // rested ends the rest when enough records have passed.
-func (t *Table[V]) rested(records int) error {
+func (t *Table[V, A]) rested(records int) error {
 	if t.resting = max(t.resting-records, 0); t.resting > 0 {
 		return nil
 	}

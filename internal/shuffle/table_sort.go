@@ -52,7 +52,7 @@ func (k *keyCode) weigh(limit uint64) {
 
 // sortSlots lists the slots that hold a short key and a value, by partition, key and arrival.
 // An entry's offset is its slot's number, and ends are those of each partition's entries.
-func (t *Table[V]) sortSlots() (entries []entry, ends []uint32) {
+func (t *Table[V, A]) sortSlots() (entries []entry, ends []uint32) {
 	if t.code == nil {
 		t.code = new(keyCode)
 	}
@@ -97,7 +97,7 @@ func (t *Table[V]) sortSlots() (entries []entry, ends []uint32) {
 
 // sortFrom sorts entries whose prefixes stand for so many bytes of their slots' words. To the sorter
 // each prefix is a whole key, so it reads no data, and marks those that tie as repeated.
-func (t *Table[V]) sortFrom(entries, spare []entry, covered int) {
+func (t *Table[V, A]) sortFrom(entries, spare []entry, covered int) {
 	t.out.lane.sorter.sort(t.out.lane.hashing, entries, spare)
 	for start, end := 0, 1; covered < 16 && end < len(entries); start, end = end, end+1 {
 		for end < len(entries) && entries[end].length == repeated {

@@ -9,7 +9,7 @@ const maxTalliedValue = 64
 // as it came.
 type Tally struct {
 	out     *Collector
-	counts  *Table[uint64]
+	counts  *Table[uint64, uint64]
 	count   func(key []byte, times uint64)
 	err     error // of count
 	value   []byte
@@ -39,7 +39,7 @@ func (t *Tally) Add(key, value []byte) error {
 func (t *Tally) change(key, value []byte) error {
 	if t.streak == 0 && len(value) <= maxTalliedValue {
 		if t.counts == nil {
-			t.counts = newTable(t.out, func(a, b uint64) uint64 { return a + b }, t.pass)
+			t.counts = newTable(t.out, Folding[uint64, uint64]{Merge: func(a, b uint64) uint64 { return a + b }}, t.pass)
 			t.count = Adder[[]byte](t.counts, openGate(&t.err))
 		}
 		t.value, t.streak = append(t.value[:0], value...), 1

@@ -40,18 +40,34 @@ func (s *Shuffle[K, V]) Spec(a *task.Attempt, partitions int, cuts [][]byte) shu
 
 // Collect calls run with a function that adds a record to a task's output, and makes the check of [task.Guarded].
 func (s *Shuffle[K, V]) Collect(a *task.Attempt, to task.Target, run func(emit func(K, V)) error) error {
-	var e *emitter[K, V]
 	switch {
 	case to.Trial != nil:
 		encode := s.encoder()
 		return run(task.Guarded(a, func(key K, _ V) { to.Trial(encode(key)) }))
 	case s.foldsInTable():
-		e = s.foldingEmitter(a, to.Collector)
-	default:
-		tally := shuffle.NewTally(to.Collector)
-		e = s.sortingEmitter(a, tally.Add)
-		e.flush = tally.Flush
+		return CollectFolding(&s.Keys, shuffle.Folding[V, V]{Merge: s.Fold}, a, to, run)
 	}
+	tally := shuffle.NewTally(to.Collector)
+	e := s.sortingEmitter(a, tally.Add)
+	e.flush = tally.Flush
+	return e.collect(a, run)
+}
+
+// CollectFolding is [Shuffle.Collect] through a table, for a V and an A that are both [ordered.IsSmall].
+func CollectFolding[K, V, A any](keys *Keys[K], f shuffle.Folding[V, A], a *task.Attempt, to task.Target, run func(emit func(K, V)) error) error {
+	table := shuffle.NewTable(to.Collector, f, ordered.Appender[A]())
+	e := new(emitter[K, V])
+	e.flush = func() error {
+		err := table.Flush()
+		records, keyBytes := table.Taken()
+		e.records, e.bytes = records, e.bytes+keyBytes+records*int64(reflect.TypeFor[A]().Size())
+		return err
+	}
+	e.setEmit(a, keys, shuffle.Adder[[]byte](table, a.Gate()), shuffle.Adder[string](table, a.Gate()))
+	return e.collect(a, run)
+}
+
+func (e *emitter[K, V]) collect(a *task.Attempt, run func(emit func(K, V)) error) error {
 	if err := cmp.Or(run(e.emit), a.Err()); err != nil {
 		return err
 	}
@@ -73,22 +89,9 @@ type emitter[K, V any] struct {
 // foldsInTable reports whether values are combined by hashing, and not by sorting.
 func (s *Shuffle[K, V]) foldsInTable() bool { return s.Fold != nil && ordered.IsSmall[V]() }
 
-func (s *Shuffle[K, V]) foldingEmitter(a *task.Attempt, collector *shuffle.Collector) *emitter[K, V] {
-	table := shuffle.NewTable(collector, s.Fold, ordered.Appender[V]())
-	e := new(emitter[K, V])
-	e.flush = func() error {
-		err := table.Flush()
-		records, keyBytes := table.Taken()
-		e.records, e.bytes = records, e.bytes+keyBytes+records*int64(reflect.TypeFor[V]().Size())
-		return err
-	}
-	s.setEmit(a, e, shuffle.Adder[[]byte](table, a.Gate()), shuffle.Adder[string](table, a.Gate()))
-	return e
-}
-
 func (s *Shuffle[K, V]) sortingEmitter(a *task.Attempt, add func(key, value []byte) error) *emitter[K, V] {
 	e := new(emitter[K, V])
-	s.setEmit(a, e, sortingAdder[[]byte](a, e, add), sortingAdder[string](a, e, add))
+	e.setEmit(a, &s.Keys, sortingAdder[[]byte](a, e, add), sortingAdder[string](a, e, add))
 	return e
 }
 
@@ -109,14 +112,14 @@ func sortingAdder[T string | []byte, K, V any](a *task.Attempt, e *emitter[K, V]
 }
 
 // setEmit puts the key's encoder in front of add, unless it has nothing to do.
-func (s *Shuffle[K, V]) setEmit(a *task.Attempt, e *emitter[K, V], add func([]byte, V), addString func(string, V)) {
-	encode, guard := s.encoder(), &task.Emitting{Attempt: a}
+func (e *emitter[K, V]) setEmit(a *task.Attempt, keys *Keys[K], add func([]byte, V), addString func(string, V)) {
+	encode, guard := keys.encoder(), &task.Emitting{Attempt: a}
 	forBytes, keyIsBytes := any(add).(func(K, V))
 	forString, keyIsString := any(addString).(func(K, V))
 	switch {
-	case s.SortKey == nil && keyIsBytes:
+	case keys.SortKey == nil && keyIsBytes:
 		e.emit = forBytes
-	case s.SortKey == nil && keyIsString:
+	case keys.SortKey == nil && keyIsString:
 		e.emit = forString
 	default:
 		e.emit = func(key K, value V) {
@@ -124,7 +127,7 @@ func (s *Shuffle[K, V]) setEmit(a *task.Attempt, e *emitter[K, V], add func([]by
 				return
 			}
 			encoded := encode(key)
-			if s.SortKey != nil {
+			if keys.SortKey != nil {
 				e.bytes += writable.TextSize(ordered.SkipTerminated(encoded)) - writable.TextSize(encoded)
 			}
 			add(encoded, value)
