@@ -35,7 +35,7 @@ func mapHint(job *timeline.Job, s *timeline.Stage) string {
 		return fmt.Sprintf("%d threads had only %s; try -D mapreduce.job.maps=%d, and see `tuskless splits` for files that cannot be cut",
 			job.Threads, count(s.Tasks, "map task"), job.Threads)
 	case s.Files >= manyFiles && s.Tasks >= s.Files && s.Bytes/int64(s.Files) < tiny && s.KeepsSplits:
-		return fmt.Sprintf("each of %d small files started a mapper; -inputformat CombineTextInputFormat, or input.Combine in Go, packs them", s.Files)
+		return fmt.Sprintf("each of %d small files started a mapper; -inputformat CombineTextInputFormat, or input.Combine in Go, packs any but CSV and TSV", s.Files)
 	}
 	return ""
 }

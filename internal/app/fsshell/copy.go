@@ -27,7 +27,7 @@ func (c *call) put(operands []string) error {
 	if slices.Equal(names, []string{"-"}) {
 		return c.putStdin(target)
 	}
-	return c.transfer(c.localSources(names), c.matchOne, target, c.copy)
+	return c.transfer(c.localSources(names), c.matchOne, target, c.eachCopy, (*call).copy)
 }
 
 // localSources takes names that are no patterns, and reports those that are missing.
@@ -66,12 +66,12 @@ func (c *call) sendStdin(w io.Writer, target item) error {
 
 func (c *call) get(operands []string) error {
 	patterns, target := cutTarget(operands)
-	return c.transfer(c.expand(patterns), c.lookLocally, target, c.copy)
+	return c.transfer(c.expand(patterns), c.lookLocally, target, c.eachCopy, (*call).copy)
 }
 
 func (c *call) cp(operands []string) error {
 	patterns, target := cutTarget(operands)
-	return c.transfer(c.expand(patterns), c.matchOne, target, c.copy)
+	return c.transfer(c.expand(patterns), c.matchOne, target, c.eachCopy, (*call).copy)
 }
 
 func (c *call) lookLocally(name string) (item, error) { return c.look(storage.Local{}, name) }
@@ -91,7 +91,9 @@ func (c *call) matchOne(pattern string) (item, error) {
 
 // transfer calls do with each source and its new place: in the target if that
 // is a folder, and else the target itself.
-func (c *call) transfer(sources []item, find func(string) (item, error), name string, do func(source, target item) error) error {
+func (c *call) transfer(sources []item, find func(string) (item, error), name string,
+	each func([]item, func(*call, item) error), do func(c *call, source, target item) error,
+) error {
 	target, err := find(name)
 	if err != nil || len(sources) == 0 {
 		return err
@@ -105,7 +107,7 @@ func (c *call) transfer(sources []item, find func(string) (item, error), name st
 	if err := c.needParent(target); err != nil {
 		return err
 	}
-	c.each(sources, func(source item) (err error) {
+	each(sources, func(c *call, source item) (err error) {
 		place := target
 		if target.isDir() {
 			if place, err = c.lookIn(target, source.base()); err != nil {
@@ -116,7 +118,7 @@ func (c *call) transfer(sources []item, find func(string) (item, error), name st
 			c.report(fmt.Errorf("`%s' to `%s': is a subdirectory of itself", source.shown, place.shown))
 			return nil
 		}
-		return do(source, place)
+		return do(c, source, place)
 	})
 	return nil
 }
@@ -136,7 +138,7 @@ func (c *call) copy(source, target item) error {
 	if err := target.fsys.Mkdir(c.ctx, target.Path, 0o777); err != nil {
 		return at(target.shown, err)
 	}
-	c.each(entries, func(entry item) error {
+	c.eachCopy(entries, func(c *call, entry item) error {
 		// A link may lead into the copy, which would then grow for ever.
 		if entry.isDir() && strings.HasPrefix(c.resolved(target)+"/", c.resolved(entry)+"/") {
 			return syscall.ELOOP

@@ -13,7 +13,7 @@ import (
 func (c *call) mv(operands []string) error {
 	c.delayExit()
 	patterns, target := cutTarget(operands)
-	return c.transfer(c.expand(c.withoutDots(patterns)), c.matchOne, target, func(source, target item) error {
+	return c.transfer(c.expand(c.withoutDots(patterns)), c.matchOne, target, c.eachInTurn, func(c *call, source, target item) error {
 		from, _ := cutStore(source.Path)
 		if to, _ := cutStore(target.Path); from != to { // two spellings may be one store, so a copy is not safe
 			return errors.New("does not match target filesystem")
@@ -60,7 +60,7 @@ func (c *call) moveFromLocal(operands []string) error {
 			return at(name, errDots)
 		}
 	}
-	return c.transfer(c.localSources(names), c.matchOne, target, func(source, target item) error {
+	return c.transfer(c.localSources(names), c.matchOne, target, c.eachInTurn, func(c *call, source, target item) error {
 		switch {
 		case c.isSame(source, target):
 			return errSameFile
