@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"strings"
+	"unicode/utf8"
 
 	"example.com/tuskless"
 	"example.com/tuskless/flow"
@@ -129,7 +130,12 @@ func logDuplicates(splits *flow.Splits, duplicates *flow.Dataset[duplicate], fol
 	if err != nil {
 		return err
 	}
-	name := func(at input.Position) string { return strings.ToValidUTF8(at.Path, "\uFFFD") }
+	name := func(at input.Position) string {
+		if utf8.ValidString(at.Path) { // which is much quicker to tell
+			return at.Path
+		}
+		return strings.ToValidUTF8(at.Path, "\uFFFD")
+	}
 	entries := flow.Map(duplicates, func(d duplicate) entry {
 		removed, kept := locate(d.Key), locate(d.Value)
 		return entry{name(removed), removed.Offset, name(kept), kept.Offset}

@@ -125,19 +125,20 @@ func appendJSONFloat(dst []byte, f float64, bits int) []byte {
 func appendJSONString(dst, text []byte) (_ []byte, ok bool) {
 	var window scan.Window
 	dst = append(dst, '"')
-	ascii := true
+	ascii, copied := true, 0
 	for start := 0; start < len(text); start += scan.WindowSize {
 		piece := text[start:min(start+scan.WindowSize, len(text))]
 		ascii = window.MarkStringStops(piece) && ascii
 		for i := 0; i < len(piece); {
 			if n := window.Run(i); n > 0 {
-				dst, i = append(dst, piece[i:i+n]...), i+n
+				i += n
 			} else {
-				dst, i = appendJSONEscape(dst, piece[i]), i+1
+				dst = appendJSONEscape(append(dst, text[copied:start+i]...), piece[i])
+				i, copied = i+1, start+i+1
 			}
 		}
 	}
-	return append(dst, '"'), ascii || utf8.Valid(text)
+	return append(append(dst, text[copied:]...), '"'), ascii || utf8.Valid(text)
 }
 
 func appendJSONEscape(dst []byte, c byte) []byte {
