@@ -64,7 +64,11 @@ func TestBatchesHoldEachRowAtItsPlace(t *testing.T) {
 			records[i].Text = new(fmt.Sprint(i))
 		}
 	}
-	env, batches, next := envWith(t, writeFile(t, Rows[record]{}, "", records)), 0, 0
+	file, err := writeFile(t, Rows[record]{}, "", records)
+	if err != nil {
+		t.Fatal(err)
+	}
+	env, batches, next := envWith(t, file), 0, 0
 	env.Bundled = func(int) { batches++ }
 	splits, err := Rows[*row.Batch]{}.Splits(t.Context(), env, []string{samplePath})
 	if err != nil {
