@@ -14,7 +14,7 @@ type TextBlocks Text
 
 // A Block is one or more lines of [Text].
 type Block struct {
-	// Text has an LF between each two lines, and no terminator at its end.
+	// Text has an LF between each two lines, whatever ended them, and no terminator at its end.
 	Text []byte
 	// Lines is how many there are. A record that a Delimiter ends may hold LFs, so it comes alone.
 	Lines int
@@ -40,13 +40,39 @@ func (TextBlocks) Spell(_ int64, block Block) []byte { return block.Text }
 type blockReader struct{ *textReader }
 
 func (r blockReader) Next() (int64, Block, error) {
-	if l, bundled := &r.lines, r.in.Env.Bundled; bundled != nil && l.terminator == '\n' {
-		if text := l.Block(); len(text) > 0 {
-			lines := bytes.Count(text, []byte{'\n'})
-			bundled(lines)
-			return l.offset + r.shift, Block{text[: len(text)-1 : len(text)-1], lines}, nil
-		}
+	if text := r.atHand(); len(text) > 0 {
+		lines := bytes.Count(text, []byte{'\n'})
+		r.in.Env.Bundled(lines)
+		return r.lines.offset + r.shift, Block{text[: len(text)-1 : len(text)-1], lines}, nil
 	}
 	key, line, err := r.textReader.Next()
 	return key, Block{line, 1}, err
+}
+
+// atHand takes the lines that need no check, each with an LF.
+func (r blockReader) atHand() []byte {
+	l := &r.lines
+	if r.in.Env.Bundled == nil || !r.started || r.err != nil || l.terminator != '\n' || len(l.delimiter) > 1 {
+		return nil
+	}
+	l.simple = min(len(l.buf), l.pos+r.largest+1)
+	r.narrowSimple()
+	text := l.Block()
+	if l.simple = l.pos; l.delimiter == nil && l.cr < l.pos {
+		return withoutCRs(text)
+	}
+	return text
+}
+
+// withoutCRs makes each CR and CRLF an LF, in place. text must not end with a CR.
+func withoutCRs(text []byte) []byte {
+	kept := text[:0]
+	for {
+		line, rest, found := bytes.Cut(text, []byte{'\r'})
+		if kept, text = append(kept, line...), rest; !found {
+			return kept
+		} else if rest[0] != '\n' {
+			kept = append(kept, '\n')
+		}
+	}
 }

@@ -3,6 +3,7 @@ package input_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -11,49 +12,53 @@ import (
 	"example.com/tuskless/storage"
 )
 
-// unblocked is a format of lines that reads [input.TextBlocks], and cuts them apart.
+// unblocked is a format of lines that reads [input.TextBlocks], and cuts them apart. It
+// has the offsets inside a block from [input.Text].
 type unblocked struct{ input.Text }
 
-func (unblocked) Open(ctx context.Context, env input.Env, split input.Split) (_ input.Reader[int64, []byte], err error) {
+func (f unblocked) Open(ctx context.Context, env input.Env, split input.Split) (_ input.Reader[int64, []byte], err error) {
 	r := new(unblocker)
 	env.Bundled = func(records int) { r.announced = records }
-	r.Reader, err = input.TextBlocks{}.Open(ctx, env, split)
+	if r.blocks, err = (input.TextBlocks{}).Open(ctx, env, split); err == nil {
+		env.Count = nil
+		r.Reader, err = f.Text.Open(ctx, env, split)
+	}
 	return r, err
 }
 
 type unblocker struct {
-	input.Reader[int64, input.Block]
+	input.Reader[int64, []byte]
+	blocks    input.Reader[int64, input.Block]
 	announced int
 	lines     [][]byte
-	at, next  input.Position
 }
 
 func (r *unblocker) Next() (int64, []byte, error) {
+	offset, _, _ := r.Reader.Next()
 	if len(r.lines) == 0 {
 		r.announced = 1
-		key, block, err := r.Reader.Next()
+		key, block, err := r.blocks.Next()
 		if err != nil {
 			return 0, nil, err
 		}
 		if r.lines = [][]byte{block.Text}; block.Lines > 1 {
 			r.lines = bytes.Split(block.Text, []byte("\n"))
 		}
-		if r.next = r.Reader.Position(); len(r.lines) != block.Lines || r.announced != block.Lines || key != r.next.Offset {
-			return 0, nil, fmt.Errorf("%+v has the key %d at %v, and was announced as %d lines", block, key, r.next, r.announced)
+		if len(r.lines) != block.Lines || r.announced != block.Lines || key != offset || r.blocks.Position() != r.Position() {
+			return 0, nil, fmt.Errorf("%+v has the key %d at %v, and was announced as %d lines", block, key, r.blocks.Position(), r.announced)
 		}
 	}
 	line := r.lines[0]
-	r.at, r.lines = r.next, r.lines[1:]
-	r.next.Offset += int64(len(line) + 1)
-	return r.at.Offset, line, nil
+	r.lines = r.lines[1:]
+	return offset, line, nil
 }
 
-func (r *unblocker) Position() input.Position { return r.at }
+func (r *unblocker) Close() error { return errors.Join(r.blocks.Close(), r.Reader.Close()) }
 
 func ExampleTextBlocks() {
 	ctx := context.Background()
 	env := input.Env{Storage: storage.NewMemory(), Bundled: func(int) {}} // as a job sets it
-	if err := storage.WriteFile(ctx, env.Storage, "/in", []byte("one\ntwo\nthree\nfour\n")); err != nil {
+	if err := storage.WriteFile(ctx, env.Storage, "/in", []byte("one\ntwo\r\nthree\nfour\n")); err != nil {
 		log.Fatal(err)
 	}
 	splits, err := input.TextBlocks{}.Splits(ctx, env, []string{"/in"})

@@ -157,7 +157,7 @@ func rarestIn(tree *syntax.Regexp) (rarest []head) {
 		}
 	}
 	switch {
-	case tree.Op == syntax.OpAlternate && len(tree.Sub) <= mostHeads:
+	case tree.Op == syntax.OpAlternate && len(rarest) <= mostHeads:
 		var all []head
 		for _, choice := range tree.Sub {
 			all = append(all, rarestIn(choice)...)
