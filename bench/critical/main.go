@@ -93,7 +93,11 @@ func explain(w io.Writer, item *work, cores int, indent string) {
 	fmt.Fprintf(w, "%s%s serial\n", indent, ms(item.own))
 	for _, p := range item.pools {
 		if elapsed := p.time(cores); elapsed >= worthALine {
-			fmt.Fprintf(w, "%s%s for %s in %d items, %d at once: %s\n", indent, ms(elapsed), ms(p.total()), len(p.items), p.width, p.name)
+			var turns time.Duration
+			for _, item := range p.items {
+				turns += item.turn
+			}
+			fmt.Fprintf(w, "%s%s for %s on %d goroutines, with %s in turns: %s\n", indent, ms(elapsed), ms(p.total()), p.width, ms(turns), p.name)
 			longest := slices.MaxFunc(p.items, func(a, b *work) int { return int(a.time(cores) - b.time(cores)) })
 			explain(w, longest, cores, indent+"  ")
 		}

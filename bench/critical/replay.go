@@ -43,16 +43,22 @@ func (w *work) time(cores int) time.Duration {
 	return elapsed
 }
 
+// time starts each item once a goroutine and a core are free. While it waits for its turn, it holds only the goroutine.
 func (p *pool) time(cores int) time.Duration {
-	freeAt := make([]time.Duration, min(p.width, cores))
-	coresEach := cores / len(freeAt) // for the pools that items start
+	goroutinesFree, coresFree := make([]time.Duration, p.width), make([]time.Duration, min(p.width, cores))
+	coresEach := cores / len(coresFree) // for the pools that items start
 	var turnEnd time.Duration
 	for _, item := range p.items {
-		core := &freeAt[slices.Index(freeAt, slices.Min(freeAt))]
-		if *core += item.time(coresEach); item.turn > 0 {
-			*core = max(*core, turnEnd+item.turn)
-			turnEnd = *core
+		goroutine, core := earliest(goroutinesFree), earliest(coresFree)
+		*core = max(*core, *goroutine) + item.time(coresEach)
+		if *goroutine = *core; item.turn > 0 {
+			turnEnd = max(*core, turnEnd+item.turn)
+			*goroutine = turnEnd
 		}
 	}
-	return slices.Max(freeAt)
+	return slices.Max(goroutinesFree)
+}
+
+func earliest(times []time.Duration) *time.Duration {
+	return &times[slices.Index(times, slices.Min(times))]
 }

@@ -27,11 +27,6 @@ func record(w io.Writer, job func() error) error {
 		return err
 	}
 	defer trace.Stop()
-	note := func() {
-		var now unix.Timespec
-		_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &now) // every system has this clock
-		trace.Log(context.Background(), clockCategory, strconv.FormatInt(now.Nano(), 10))
-	}
 	var noting sync.WaitGroup
 	defer noting.Wait()
 	running, stop := context.WithCancel(context.Background())
@@ -41,9 +36,22 @@ func record(w io.Writer, job func() error) error {
 			note()
 		}
 	})
-	note() // all goroutines that start before the first note are the tracer's
+	note()
 	defer note()
 	return job()
+}
+
+// note reads the clock again if the goroutine lost its core, since the time would be stale.
+func note() {
+	for {
+		var used unix.Timespec
+		began := time.Now()
+		_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &used) // every system has this clock
+		if time.Since(began) < 100*time.Microsecond {
+			trace.Log(context.Background(), clockCategory, strconv.FormatInt(used.Nano(), 10))
+			return
+		}
+	}
 }
 
 // A goroutine is what the reader knows of one, as far as it has read.
@@ -52,6 +60,7 @@ type goroutine struct {
 	pool        *pool
 	inTurn      bool
 	isTracer    bool
+	atDisk      bool
 	busySince   parser.Time // or zero
 }
 
@@ -125,8 +134,8 @@ func (r *reader) transit(e parser.Event) {
 	switch from, to := change.Goroutine(); {
 	case from == parser.GoNotExist:
 		r.start(g, e)
-	case to == parser.GoRunning, to == parser.GoSyscall && !waitsForDisk(e.Stack()):
-		g.busySince = e.Time()
+	case to == parser.GoRunning, to == parser.GoSyscall:
+		g.busySince, g.atDisk = e.Time(), to == parser.GoSyscall && waitsForDisk(e.Stack())
 	case to == parser.GoNotExist:
 		if delete(r.goroutines, id); g.pool != nil {
 			g.pool.alive--
@@ -141,6 +150,7 @@ func waitsForDisk(stack parser.Stack) bool {
 // start puts a new goroutine in its pool, unless it is the runtime's or the tracer's.
 func (r *reader) start(g *goroutine, e parser.Event) {
 	name, starter := caller(e.Stack(), "example.com/"), caller(e.Stack(), "")
+	// Only the tracer's start before the first note.
 	if g.isTracer = r.cpu == 0; g.isTracer || name == "" || strings.HasPrefix(starter, "runtime.") {
 		return
 	}
@@ -177,20 +187,25 @@ func (r *reader) endStint(g *goroutine, now parser.Time) {
 	}
 }
 
-// charge divides the CPU time since the last note among the stints.
+// charge divides the CPU time since the last note among the stints. Those that
+// mostly wait for a disk get only what the others cannot have used.
 func (r *reader) charge(now parser.Time, cpu time.Duration) {
-	var wall time.Duration
 	for _, g := range r.goroutines {
 		r.endStint(g, now)
 	}
+	wall := map[bool]time.Duration{} // by atDisk
 	for _, s := range r.stints {
-		wall += s.length
+		wall[s.atDisk] += s.length
+	}
+	used := map[bool]time.Duration{false: cpu - r.cpu}
+	if wall[true] > 0 && used[false] > wall[false] {
+		used[false], used[true] = wall[false], used[false]-wall[false]
 	}
 	for _, s := range r.stints {
 		if s.isTracer {
 			continue
 		}
-		share := time.Duration(float64(cpu-r.cpu) * float64(s.length) / float64(max(wall, 1)))
+		share := time.Duration(float64(used[s.atDisk]) * float64(s.length) / float64(max(wall[s.atDisk], 1)))
 		if s.work.own += share; s.inTurn {
 			s.work.turn += share
 		}

@@ -54,7 +54,6 @@ func NewBuffer(w io.Writer, most int) *Buffer {
 
 // Release ends the use of the buffer.
 func (b *Buffer) Release() {
-	b.dropOverflow()
 	*b = Buffer{Bytes: b.Bytes, most: b.most}
 	buffers.Put(b)
 }
@@ -96,6 +95,7 @@ func (b *Buffer) empty() { b.Bytes, b.limit = b.Bytes[:0], min(Step, b.most) }
 // Finish waits for the buffer's turn. It calls passTurn once the bytes have their place in the file.
 func (b *Buffer) Finish(passTurn func()) error {
 	defer b.empty()
+	defer b.dropOverflow()
 	if b.turn != nil {
 		if _, err := await(b.ctx, b.turn); err != nil {
 			return err
@@ -139,7 +139,6 @@ func (b *Buffer) writeOverflow() error {
 	if b.overflow == nil {
 		return nil
 	}
-	defer b.dropOverflow()
 	_, err := io.CopyBuffer(struct{ io.Writer }{b.w}, io.NewSectionReader(b.overflow, 0, b.overflowed), make([]byte, min(Step, b.most)))
 	return err
 }

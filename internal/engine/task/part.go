@@ -105,7 +105,8 @@ func (a *Attempt) cut(whole piece, room int64) (pieces []piece, typical int64, e
 		return nil, 0, err
 	}
 	size := min(room/2, usualPiece/2, max(bytes/int64(16*len(a.lanes)), worthAThread)) // so that all threads end together
-	ranges, err := a.lanes[0].Ranges(slices.Concat(whole.inputs...), whole.partition, size, room*3/4)
+	most := min(room*3/4, bytes/int64(2*len(a.lanes)))                                 // more seeks are better than idle threads
+	ranges, err := a.lanes[0].Ranges(slices.Concat(whole.inputs...), whole.partition, size, most)
 	if err != nil {
 		return nil, 0, err
 	}
