@@ -15,6 +15,7 @@ import (
 	"example.com/tuskless/internal/engine/checkpoint"
 	"example.com/tuskless/internal/engine/remote"
 	"example.com/tuskless/internal/engine/task"
+	"example.com/tuskless/internal/inorder"
 )
 
 const (
@@ -66,7 +67,9 @@ func (d driver) Fetch(stages []*Stage, purpose string, overhead int64) (*Value, 
 		key = checkpoint.KeyOf(d.checkpoints.digest, stages[0].Name, checksums(outputs))
 		if dropped, err = d.recallDropped(d.ctx, key, &summary); !dropped && err == nil {
 			err = d.decide(d.ctx, valuesFolder, key, &fetched, func() error { return d.read(stages, &fetched) })
-			summary = valueSummary{fetched.Records, sha256.Sum256(fetched.Data)}
+			if summary = (valueSummary{Records: fetched.Records}); d.isDurable() || d.Cache != "" { // or else no key is kept
+				summary.Sum = sha256.Sum256(fetched.Data)
+			}
 		}
 	}
 	if err != nil {
@@ -152,19 +155,29 @@ func (d driver) read(stages []*Stage, into *remote.Value) error {
 	}
 	outputs := outputsOf(stages)
 	records, bytes := task.Totals(outputs)
-	into.Records, into.Data = records, make([]byte, 0, bytes)
-	add := func(key, value []byte) {
-		if stages[0].FetchKeys {
-			into.Data = appendRecord(into.Data, key)
-		}
-		into.Data = appendRecord(into.Data, value)
+	all, parts := make([]byte, bytes), make([][]byte, len(outputs))
+	for i, room := 0, all; i < len(parts); i++ {
+		parts[i], room = room[:0:outputs[i].Bytes], room[outputs[i].Bytes:]
 	}
-	for _, out := range outputs {
-		if err := d.ReadRecords(d.ctx, out, add); err != nil {
-			return err
+	err := inorder.Each(d.ctx, len(outputs), d.ThreadCount(), func(ctx context.Context, i int) error {
+		part := parts[i]
+		defer func() { parts[i] = part }()
+		return d.ReadRecords(ctx, outputs[i], func(key, value []byte) {
+			if stages[0].FetchKeys {
+				part = appendRecord(part, key)
+			}
+			part = appendRecord(part, value)
+		})
+	})
+	into.Records, into.Data = records, all[:0]
+	for i, part := range parts {
+		if int64(len(part)) > outputs[i].Bytes { // a run spells a repeated key only once
+			into.Data = slices.Concat(append([][]byte{into.Data}, parts[i:]...)...)
+			break
 		}
+		into.Data = append(into.Data, part...)
 	}
-	return nil
+	return err
 }
 
 func (j *job) valueLimit() int64 {
