@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math/bits"
 	"time"
 )
 
@@ -209,12 +210,41 @@ func numberShape(v Value) shape {
 		if !fits || size > 1<<53 {
 			s.Misfits |= notFloat64
 		}
-	case d.count() > 15 || d.point < -300 || d.point > 300:
+	case d.count() > 15 && !d.surelyFitsFloat() || d.point < -300 || d.point > 300:
 		if f, ok := nearestFloat(v, 64); !ok || !d.heldBy(f, 64) {
 			s.Misfits |= notFloat64
 		}
 	}
 	return s
+}
+
+// surelyFitsFloat settles by one division what most printed floats would need a parse and a
+// print for: that the nearest float64 is less than half a last digit away. It may miss any.
+func (d *digits) surelyFitsFloat() bool {
+	const mostDigits, mantissaBits = 19, 53
+	if d.count() > mostDigits || d.scale() > mostDigits || d.scale() == 0 {
+		return false
+	}
+	units, divisor := uint64(0), uint64(1)
+	for _, run := range [...][]byte{d.head, d.tail} {
+		for _, c := range run {
+			units = units*10 + uint64(c-'0')
+		}
+	}
+	for range d.scale() {
+		divisor *= 10
+	}
+	// Times two to the power of shift, the floats around the number are the integers.
+	for shift := mantissaBits + bits.Len64(divisor) - bits.Len64(units); shift > 0; shift-- {
+		high := units >> uint(64-shift)
+		if shift > 64 {
+			high = units << (shift - 64)
+		}
+		if mantissa, rest := bits.Div64(high, units<<shift, divisor); mantissa>>mantissaBits == 0 {
+			return bits.Len64(min(rest, divisor-rest)) < shift
+		}
+	}
+	return false
 }
 
 // widen makes s hold what other does, apart from what is inside.

@@ -84,3 +84,19 @@ func TestInferenceMissesNothingInFamiliarRows(t *testing.T) {
 		t.Errorf("only %d values were passed over", nulls)
 	}
 }
+
+func BenchmarkInference(b *testing.B) {
+	line := []byte(`{"id":1234567,"name":"Bond","car":{"make":"Aston","doors":2},"tags":["a","b"],"score":0.12345678901234568}`)
+	for name, forInference := range map[string]bool{"all values": false, "novel values": true} {
+		b.Run(name, func(b *testing.B) {
+			var inference row.Inference
+			reader := row.JSONReader{ForInference: forInference}
+			for b.Loop() {
+				r, err := reader.Parse(line, nil)
+				if err != nil || inference.Add(r) != nil {
+					b.Fatal("the row was refused")
+				}
+			}
+		})
+	}
+}

@@ -3,6 +3,8 @@
 // Its functions take a text of at least [MinText] bytes and an index in it, and return
 // the index after what they passed over. A Scanner's methods return [Failed] in its
 // place if the text is not valid.
+//
+// Most of a row is passed over more quickly, by the steps of earlier ones: see [Place].
 package jsonscan
 
 import (
