@@ -2,6 +2,7 @@ package fsshell
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -23,12 +24,11 @@ var errNotRegular = errors.New("is not a regular file")
 // onFiles makes a command that shows each file that its operands match.
 func onFiles(show func(*call, item, *io.SectionReader) error) func(*call, []string) error {
 	return func(c *call, patterns []string) error {
-		c.each(c.expand(patterns), func(it item) error {
-			if it.isManifest() && !slices.Contains(patterns, it.shown) {
-				return nil
+		for it := range c.readAhead(c.expand(patterns)) {
+			if !it.isManifest() || slices.Contains(patterns, it.shown) {
+				c.report(c.read(it, func(file *io.SectionReader) error { return show(c, it, file) }))
 			}
-			return c.read(it, func(file *io.SectionReader) error { return show(c, it, file) })
-		})
+		}
 		return nil
 	}
 }
@@ -42,6 +42,8 @@ func (c *call) read(it item, use func(*io.SectionReader) error) error {
 		return at(it.shown, syscall.ENOENT)
 	case !it.Mode.IsRegular():
 		return at(it.shown, errNotRegular)
+	case it.content != nil:
+		return at(it.shown, use(io.NewSectionReader(bytes.NewReader(it.content), 0, math.MaxInt64)))
 	}
 	file, err := it.fsys.Open(c.ctx, it.Path)
 	if err != nil {

@@ -92,7 +92,7 @@ func (c *call) matchOne(pattern string) (item, error) {
 // transfer calls do with each source and its new place: in the target if that
 // is a folder, and else the target itself.
 func (c *call) transfer(sources []item, find func(string) (item, error), name string,
-	each func([]item, func(*call, item) error), do func(c *call, source, target item) error,
+	each func([]item, item, func(*call, item) error), do func(c *call, source, target item) error,
 ) error {
 	target, err := find(name)
 	if err != nil || len(sources) == 0 {
@@ -107,7 +107,7 @@ func (c *call) transfer(sources []item, find func(string) (item, error), name st
 	if err := c.needParent(target); err != nil {
 		return err
 	}
-	each(sources, func(c *call, source item) (err error) {
+	each(sources, target, func(c *call, source item) (err error) {
 		place := target
 		if target.isDir() {
 			if place, err = c.lookIn(target, source.base()); err != nil {
@@ -138,7 +138,7 @@ func (c *call) copy(source, target item) error {
 	if err := target.fsys.Mkdir(c.ctx, target.Path, 0o777); err != nil {
 		return at(target.shown, err)
 	}
-	c.eachCopy(entries, func(c *call, entry item) error {
+	c.eachCopy(entries, target, func(c *call, entry item) error {
 		// A link may lead into the copy, which would then grow for ever.
 		if entry.isDir() && strings.HasPrefix(c.resolved(target)+"/", c.resolved(entry)+"/") {
 			return syscall.ELOOP
@@ -158,9 +158,12 @@ func (c *call) send(w io.Writer, target, source item) error {
 
 // sendAll sends files one after another, each with a line end under -nl.
 func (c *call) sendAll(w io.Writer, target item, files []item) (err error) {
-	for i := 0; err == nil && i < len(files); i++ {
-		if err = c.send(w, target, files[i]); err == nil && c.flags["nl"] {
+	for file := range c.readAhead(files) {
+		if err = c.send(w, target, file); err == nil && c.flags["nl"] {
 			_, err = io.WriteString(w, "\n")
+		}
+		if err != nil {
+			break
 		}
 	}
 	return cmp.Or(err, c.ctx.Err())

@@ -19,7 +19,8 @@ type item struct {
 	fsys         storage.FS // its own store, with that one's optional interfaces
 	shown        string     // as the user spells it
 	exists       bool
-	parent       *item // if it was found by listing
+	parent       *item  // if it was found by listing
+	content      []byte // if it has been read ahead
 }
 
 func (it item) isDir() bool  { return it.Mode.IsDir() }
@@ -140,7 +141,7 @@ func (c *call) list(folder item) ([]item, error) {
 	infos = slices.DeleteFunc(infos, isChecksum)
 	items := make([]item, len(infos))
 	for i, info := range infos {
-		items[i] = item{c.asHadoopSees(info), folder.fsys, join(folder.shown, path.Base(info.Path)), true, &folder}
+		items[i] = item{c.asHadoopSees(info), folder.fsys, join(folder.shown, path.Base(info.Path)), true, &folder, nil}
 	}
 	return items, at(folder.shown, err)
 }

@@ -36,6 +36,12 @@ func TestSmallFilesAreCopiedTogether(t *testing.T) {
 		if status := shell.Run(ctx, []string{"-cp", "/a", "/to"}); status != StatusFailed || time.Since(start) != 2*time.Second {
 			t.Errorf("the status is %d, after %v", status, time.Since(start))
 		}
+		var all strings.Builder
+		start = time.Now()
+		Shell{FS: shell.FS, Stdout: &all, Stderr: &all}.Run(ctx, []string{"-cat", "/a/0*", "/a/1*"})
+		if all.String() != "012345678910111213141516171819" || time.Since(start) != 2*time.Second {
+			t.Errorf("-cat gives %q, after %v", &all, time.Since(start))
+		}
 		for _, args := range []string{"-cat /to/a/0[6-8] /to/a/31", "-cp -f /a/* /b/00 /last", "-cat /last/0[01]"} {
 			shell.Run(ctx, strings.Fields(args))
 		}
