@@ -2,6 +2,7 @@ package deal
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"math/rand/v2"
 	"testing"
@@ -32,7 +33,7 @@ func TestPiecesAreWholeLinesInOrder(t *testing.T) {
 			}
 			<-turn
 		}
-		if !bytes.Equal(got, text) || err != failure || d.Close() != nil {
+		if !bytes.Equal(got, text) || !errors.Is(err, failure) || d.Close() != nil {
 			t.Fatalf("got %q, %v; want %q, %v", got, err, text, failure)
 		}
 	}

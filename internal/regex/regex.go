@@ -90,12 +90,12 @@ func (p *Pattern) newSearcher(byLine bool) searcher {
 func (s *searcher) each(text []byte, found func(match []byte)) {
 	for at := 0; at < len(text); {
 		if s.sieve != nil {
-			skip := s.sieve.Index(text[at:])
-			if skip < 0 {
+			switch skip := s.sieve.Index(text[at:]); {
+			case skip < 0:
 				return
-			} else if s.leads {
+			case s.leads:
 				at += skip
-			} else if s.byLine {
+			case s.byLine:
 				at += bytes.LastIndexByte(text[at:at+skip], '\n') + 1
 			}
 		}

@@ -74,12 +74,14 @@ func headsOf(tree *syntax.Regexp) (heads []head) {
 }
 
 func leastRepeats(tree *syntax.Regexp) int {
-	if tree.Op == syntax.OpPlus {
+	switch tree.Op {
+	case syntax.OpPlus:
 		return 1
-	} else if tree.Op == syntax.OpRepeat {
+	case syntax.OpRepeat:
 		return tree.Min
+	default:
+		return 0
 	}
-	return 0
 }
 
 func headsOfAll(parts []*syntax.Regexp) []head {

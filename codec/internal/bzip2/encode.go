@@ -89,7 +89,8 @@ func (e *blockEncoder) rank(sorted, used []byte) {
 		}
 		symbols = append(symbols, uint16(recent.toFront(sorted[i])+runB))
 	}
-	e.symbols, e.alphabet = append(symbols, uint16(len(used)+1)), len(used)+2
+	symbols = append(symbols, uint16(len(used)+1)) // the end
+	e.symbols, e.alphabet = symbols, len(used)+2
 }
 
 // recentBytes is a list that is searched and shifted eight bytes at a time.

@@ -2,7 +2,7 @@ package bzip2
 
 import "slices"
 
-// A sorter makes the Burrows-Wheeler transform of blocks, and allocates only for the first.
+// A sorter makes the Burrows-Wheeler transform of blocks, and reuses its memory.
 type sorter struct {
 	turned        []byte
 	rows, scratch []int32
@@ -13,7 +13,8 @@ type sorter struct {
 func (s *sorter) transform(text []byte) (origin int) {
 	n := len(text)
 	if n > len(s.rows) {
-		s.rows, s.scratch = make([]int32, n), make([]int32, 3*n+2*256+64)
+		room := min(2*n, cap(text)) // so that blocks of about one size need no more
+		s.rows, s.scratch = make([]int32, room), make([]int32, 3*room+2*256+64)
 	}
 	s.turned = append(append(s.turned[:0], text...), text...)
 	start := leastRotation(s.turned)
@@ -81,8 +82,7 @@ func sortSuffixes[T byte | int32](text []T, rows []int32, alphabet int, scratch 
 	}
 	clear(rows[len(sorted):])
 	b.toEnds()
-	for i := len(sorted) - 1; i >= 0; i-- {
-		at := sorted[i]
+	for i, at := range slices.Backward(sorted) {
 		sorted[i] = 0
 		b.prepend(text[at], at)
 	}
@@ -176,8 +176,8 @@ func (b *buckets[T]) induce(keep int32) {
 		}
 	}
 	b.toEnds()
-	for i := len(rows) - 1; i >= 0; i-- {
-		if at := ^rows[i]; at >= 0 {
+	for i, row := range slices.Backward(rows) {
+		if at := ^row; at >= 0 {
 			rows[i] = at & keep
 			at--
 			c := text[at]

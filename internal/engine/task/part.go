@@ -56,7 +56,7 @@ func (a *Attempt) writePart(write func(to Target, file io.Writer) error) (err er
 	}
 	defer func() { err = cmp.Or(err, file.Close()) }()
 	direct := guard(file)
-	var sink io.Writer = direct
+	sink := direct
 	if part.Threads > 1 && !a.mayShare() {
 		behind := newWriteBehind(direct)
 		sink = behind
