@@ -38,6 +38,7 @@ type Buffer struct {
 
 	overflow   storage.Scratch
 	overflowed int64
+	readBack   []byte // which the overflow passes through
 }
 
 var buffers sync.Pool // of *Buffer
@@ -139,7 +140,10 @@ func (b *Buffer) writeOverflow() error {
 	if b.overflow == nil {
 		return nil
 	}
-	_, err := io.CopyBuffer(struct{ io.Writer }{b.w}, io.NewSectionReader(b.overflow, 0, b.overflowed), make([]byte, min(Step, b.most)))
+	if b.readBack == nil {
+		b.readBack = make([]byte, min(Step, b.most))
+	}
+	_, err := io.CopyBuffer(struct{ io.Writer }{b.w}, io.NewSectionReader(b.overflow, 0, b.overflowed), b.readBack)
 	return err
 }
 
