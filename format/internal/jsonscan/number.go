@@ -77,7 +77,8 @@ func Int(text []byte, i, end int) (n int64, ok bool) {
 	return int64(sum), ok && sum < 1<<63
 }
 
-// lastDigits returns what the last count bytes of a word spell, if they are digits. They are part of a valid number.
+// lastDigits returns what the last count bytes of a word spell, if they are digits.
+// They must be part of a valid number.
 func lastDigits(eight uint64, count uint) (n uint64, ok bool) {
 	eight = (eight ^ '0'*each) & (math.MaxUint64 << (8 * (8 - count) & 63))
 	// Neighbours are joined into 2, 4 and then 8 digits.

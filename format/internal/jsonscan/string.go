@@ -24,13 +24,13 @@ func (s *Scanner) String(text []byte, start int) (end int, escaped bool) {
 		if i += bits.TrailingZeros64(stops) / 8; uint(i) >= uint(len(text)) {
 			return s.endsEarly(text, "inside a string"), false
 		}
-		switch c := text[i]; {
-		case c == '"':
+		switch c := text[i]; c {
+		case '"':
 			if seen&(0x80*each) != 0 && !utf8.Valid(text[start:i]) {
 				return s.notUTF8(text, start), false
 			}
 			return i + 1, escaped
-		case c == '\\':
+		case '\\':
 			for escaped = true; i < len(text) && text[i] == '\\'; {
 				if i+1 < len(text) && shortEscapes[text[i+1]] != 0 {
 					i += 2
