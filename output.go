@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"math"
 
 	"example.com/tuskless/internal/engine/task"
 	"example.com/tuskless/internal/typed"
@@ -50,10 +51,17 @@ func Write[K, V any](format output.Format[K, V], folder string) Output[K, V] {
 	flat, _ := format.(output.Flat[K, V])
 	reduce := out.reduce
 	out.reduce = func(a *task.Attempt, g *Group[K, V], to task.Target) error {
-		if to.Buffer == nil || g.fold != nil || g.groupKey != nil || g.place == atEnd {
+		copier := typed.Copier[K, V]{Format: flat, DecodeKey: g.decodeFirst, DecodeValue: g.decodeValue}
+		switch {
+		case to.Buffer == nil || g.groupKey != nil || g.place == atEnd:
+			return reduce(a, g, to)
+		case g.fold == nil:
+			g.records, g.groups = copier.Copy(a, g.stream, to)
+		case g.heavy == math.MaxInt64: // no keys are weighed
+			g.records, g.groups = copier.CopyFolded(a, g.stream, to, g.fold)
+		default:
 			return reduce(a, g, to)
 		}
-		g.records, g.groups = typed.Copier[K, V]{Format: flat, DecodeKey: g.decodeFirst, DecodeValue: g.decodeValue}.Copy(a, g.stream, to)
 		return nil
 	}
 	return out

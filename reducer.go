@@ -71,8 +71,9 @@ func combiner[K, V any](combine Reducer[K, V, K, V], keys typed.Keys[K]) func(*t
 // a loop goes on where the last one broke off, and one after the end fails the attempt.
 // A Group is valid until the next one.
 type Group[K, V any] struct {
-	first, key K
-	value      V
+	first, key   K
+	value        V
+	valueIsPlain bool // a copy of it shares nothing, and it is not folded
 
 	attempt *task.Attempt
 	stream  *shuffle.Stream
@@ -134,6 +135,7 @@ func newGroup[K, V any](attempt *task.Attempt, stream *shuffle.Stream, keys type
 		attempt: attempt, stream: stream, fold: fold, heavy: math.MaxInt64,
 		decodeFirst: borrow.Decoder(keys.Decoder()), decodeValue: borrow.Decoder(ordered.Decoder[V]()),
 	}
+	g.valueIsPlain = fold == nil && ordered.IsSmall[V]()
 	if kept, ok := keyBuffers.Get().(*[]byte); ok {
 		g.firstBytes = *kept
 	}
@@ -193,6 +195,11 @@ func (g *Group[K, V]) skipRest() {
 // next moves key and value to the group's next record.
 func (g *Group[K, V]) next() bool {
 	if g.place == atSeen {
+		// A value that a tally has counted need not be decoded again, unless its reader could have changed it.
+		if g.valueIsPlain && (g.records+1)%progressEvery != 0 && g.attempt.Proceed() && g.stream.Repeat() {
+			g.records++
+			return true
+		}
 		g.advance()
 	}
 	switch g.place {

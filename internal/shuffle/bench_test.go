@@ -203,7 +203,7 @@ func countKeys(t testing.TB, c *Collector, keys packedKeys) []*Run {
 
 // BenchmarkTable counts keys, from the first Add to the end of the merge.
 func BenchmarkTable(b *testing.B) {
-	benchShapes(b, 10_000_000, []string{"words", "pages", "users"}, func(b *testing.B, keys packedKeys) {
+	benchShapes(b, 10_000_000, []string{"countries", "stations", "customers", "words", "pages", "users"}, func(b *testing.B, keys packedKeys) {
 		for range loop(b, keys) {
 			l := fileLane(b, 4<<30)
 			mergeRanges(b, l, countKeys(b, l.begin(hashed(1)), keys), 1)

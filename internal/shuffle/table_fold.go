@@ -99,7 +99,7 @@ func (t *Table[V, A]) resize(keys int) {
 	var hashes [maxBatch]uint32
 	for first := 1; first < len(t.slots); first += maxBatch {
 		slots := t.slots[first:min(first+maxBatch, len(t.slots))]
-		hashSlots(&t.index, hashes[:len(slots)], slots) // a vacant slot is lost, and not missed
+		hashSlots(&t.index, hashes[:len(slots)], slots)
 		for i, hash := range hashes[:len(slots)] {
 			t.index.insert(hash, first+i)
 		}

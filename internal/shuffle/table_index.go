@@ -103,7 +103,7 @@ func (x *index) insert(hash uint32, slot int) {
 func hashSlotsPlain[V any](x *index, hashes []uint32, slots []slot[V]) {
 	var homes [maxBatch]uint32
 	for i := range slots {
-		lo := slots[i].lo
+		lo := slots[i].lo &^ vacantMark
 		if lo&longMark != 0 {
 			lo = 0
 		}

@@ -1,5 +1,6 @@
 //go:build !purego
 
+#include "go_asm.h"
 #include "textflag.h"
 
 // func hashWords(hashes *uint32, seeds *[2]uint64, n int, buckets *bucket, shift uint, slots *uint64, slotSize int)
@@ -21,7 +22,8 @@ TEXT ·hashWords(SB), NOSPLIT, $0-56
 slot:
 	MOVQ       (R10), AX
 	MOVQ       8(R10), DX
-	TESTB      $0x40, DX
+	ANDQ       $~const_vacantMark, DX
+	TESTB      $const_longMark, DX
 	CMOVQNE    R12, DX
 	XORQ       SI, AX
 	XORQ       R8, DX

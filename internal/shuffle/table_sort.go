@@ -10,8 +10,8 @@ type keyCode struct {
 	covered int // how many bytes of a slot's words count
 }
 
-// columns has a number for each value of each byte of a word.
-type columns [8][256]uint64
+// columns has a number for each value of each byte of a word. The spare ones keep columns out of each other's cache sets.
+type columns [8][256 + 24]uint64
 
 func (c *columns) mark(word uint64) {
 	c[0][word>>56], c[1][byte(word>>48)], c[2][byte(word>>40)], c[3][byte(word>>32)] = 1, 1, 1, 1
@@ -23,7 +23,7 @@ func (c *columns) sum(word uint64) uint64 {
 		c[4][byte(word>>24)] + c[5][byte(word>>16)] + c[6][byte(word>>8)] + c[7][byte(word)]
 }
 
-func (k *keyCode) column(i int) *[256]uint64 { return &[...]*columns{&k.hi, &k.lo}[i/8][i%8] }
+func (k *keyCode) column(i int) []uint64 { return [...]*columns{&k.hi, &k.lo}[i/8][i%8][:] }
 
 // weigh turns the marks into what each byte adds to a number below limit.
 func (k *keyCode) weigh(limit uint64) {
@@ -40,7 +40,7 @@ func (k *keyCode) weigh(limit uint64) {
 	for i := len(sizes) - 1; i >= 0; i-- {
 		column, below := k.column(i), uint64(0)
 		if i >= k.covered {
-			clear(column[:])
+			clear(column)
 			continue
 		}
 		for b, mark := range column {

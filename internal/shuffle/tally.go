@@ -73,3 +73,12 @@ func (t *Tally) Flush() error {
 	t.streak = 0
 	return t.counts.flush()
 }
+
+// Repeat is [Stream.Next] if the next record is a tallied copy of the current one. If not, it does nothing.
+func (s *Stream) Repeat() bool {
+	if s.repeats == 0 {
+		return false
+	}
+	s.repeats, s.sameKey = s.repeats-1, true
+	return true
+}
