@@ -105,3 +105,54 @@ func TestAReducerThatFailsAfterFreeingItsInputStartsTheJobAgain(t *testing.T) {
 		t.Errorf("the output has %d bytes of %d, after the warning %q", len(got), len(text), warning)
 	}
 }
+
+// copyJobs returns a job that writes its pairs as they are, and one that does so by a reducer.
+func copyJobs() map[string]*textJob {
+	byReducer := linesJob(emitPair)
+	byReducer.Stateless = true
+	byReducer.Output = tuskless.Reduce(tuskless.EachGroup(func(c *textContext, g *textGroup) error {
+		for value := range g.Values() {
+			c.Emit(g.Key(), value)
+		}
+		return nil
+	}), output.Text[string, string]{}, "/out")
+	return map[string]*textJob{"copier": linesJob(emitPair), "reducer": byReducer}
+}
+
+func TestCopiedRecordsAreCountedAndWeighedAsAReducersAre(t *testing.T) {
+	for name, job := range copyJobs() {
+		var heaviest []progress.HeavyKey
+		fsys := memoryWith(t, "/in", "d 1\nb 2\na 3\nd 4\nb 5\nc 6\nd 7\n")
+		result, err := run(t, job, tuskless.Options{Storage: fsys, Watch: func(event progress.Event) {
+			if done, ok := event.(progress.Finished); ok {
+				heaviest = append(heaviest, done.Heaviest...)
+			}
+		}})
+		must(t, err)
+		wantOutput(t, fsys, "a\t3\nb\t2\nb\t5\nc\t6\nd\t1\nd\t4\nd\t7\n")
+		counts := result.Counters
+		got := fmt.Sprint(counts[progress.ReduceInputGroups], counts[progress.ReduceInputRecords], counts[progress.ReduceOutputRecords], heaviest)
+		if got != "4 7 7 [{d 3} {b 2}]" {
+			t.Errorf("%s: the groups, records in and out, and heaviest keys are %s", name, got)
+		}
+	}
+}
+
+func BenchmarkCopier(b *testing.B) {
+	var text []byte
+	for i := range 200_000 {
+		text = fmt.Appendf(text, "%d %d\n", i*7919%200_000, i)
+	}
+	for name, job := range copyJobs() {
+		b.Run(name, func(b *testing.B) {
+			defined := tuskless.Define("test", func(struct{}) (*textJob, error) { return job, nil })
+			for b.Loop() {
+				fsys := storage.NewMemory()
+				err := storage.WriteFile(b.Context(), fsys, "/in", text)
+				if _, runErr := defined.Run(b.Context(), struct{}{}, tuskless.Options{Storage: fsys}); err != nil || runErr != nil {
+					b.Fatal(err, runErr)
+				}
+			}
+		})
+	}
+}
