@@ -6,8 +6,10 @@ import (
 
 	"example.com/tuskless/flow/agg"
 	"example.com/tuskless/flow/internal/aggregate"
+	"example.com/tuskless/internal/engine"
 	"example.com/tuskless/internal/engine/task"
 	"example.com/tuskless/internal/shuffle/ordered"
+	"example.com/tuskless/internal/typed"
 )
 
 // Combine returns each key with the aggregate of its values. Unless a holds floats
@@ -16,20 +18,10 @@ func Combine[K, V, A, R any](d *Dataset[Pair[K, V]], a agg.Aggregate[V, A, R]) *
 	a, err := aggregate.Complete(a)
 	d.p.fail(here(), err)
 	var partial *Dataset[Pair[K, A]]
-	switch fold := a.Merge; {
-	case d.sorted != nil:
+	if d.sorted != nil {
 		partial = ownValues(MapValues(d, a.Of))
-	case !a.Exact:
-		fold = nil
-		fallthrough
-	default:
-		partial = shuffle(d, fold, func(emit func(K, A)) func(Pair[K, V]) {
-			of := a.Of
-			return func(p Pair[K, V]) { emit(p.Key, of(p.Value)) }
-		})
-		for _, s := range partial.segments[0].inputs[0] {
-			s.AnyOrder = s.Folds && a.Commutative
-		}
+	} else {
+		partial = fromShuffle[K, A](d.p, combiningStages(d, a))
 	}
 	return mapGroups(partial, func(g *grouper[K, A]) func(*R) {
 		return func(result *R) {
@@ -40,6 +32,24 @@ func Combine[K, V, A, R any](d *Dataset[Pair[K, V]], a agg.Aggregate[V, A, R]) *
 			*result = a.Result(total)
 		}
 	})
+}
+
+func combiningStages[K, V, A, R any](d *Dataset[Pair[K, V]], a agg.Aggregate[V, A, R]) (stages []*engine.Stage) {
+	between, of := new(typed.Shuffle[K, A]), a.Of
+	if a.Exact {
+		between.Fold = a.Merge
+	}
+	if a.Exact && a.Add != nil && ordered.IsSmall[V]() && ordered.IsSmall[A]() {
+		stages = stagesInto(d, between, typed.Adding(between, of, a.Add), split[K, V])
+	} else {
+		stages = stagesInto(d, between, between.Collect, func(emit func(K, A)) func(Pair[K, V]) {
+			return func(p Pair[K, V]) { emit(p.Key, of(p.Value)) }
+		})
+	}
+	for _, s := range stages {
+		s.AnyOrder = s.Folds && a.Commutative
+	}
+	return stages
 }
 
 // ownValues copies the values of sorted pairs, for a Merge to change. Several records of a join may share one.

@@ -42,14 +42,23 @@ func byKey[K, V any](d *Dataset[Pair[K, V]]) *Dataset[Pair[K, V]] {
 }
 
 func shuffleAgain[K, V any](d *Dataset[Pair[K, V]]) *Dataset[Pair[K, V]] {
-	return shuffle(d, nil, func(emit func(K, V)) func(Pair[K, V]) { return func(p Pair[K, V]) { emit(p.Key, p.Value) } })
+	return shuffle(d, nil, split[K, V])
+}
+
+func split[K, V any](emit func(K, V)) func(Pair[K, V]) {
+	return func(p Pair[K, V]) { emit(p.Key, p.Value) }
 }
 
 // shuffle returns, in order of key, the pairs that adapt makes of d's records. fold,
 // unless nil, may combine some values of a key on the way.
 func shuffle[T, K, V any](d *Dataset[T], fold func(a, b V) V, adapt func(emit func(K, V)) func(T)) *Dataset[Pair[K, V]] {
-	from := origin{inputs: [][]*engine.Stage{shuffleStages(d, fold, adapt)}, reading: engine.ByRanges}
-	return newSorted(d.p, from, func(t *thread, in task.Input) cursor[Pair[K, V]] {
+	return fromShuffle[K, V](d.p, shuffleStages(d, fold, adapt))
+}
+
+// fromShuffle returns the output of some stages, in order of key.
+func fromShuffle[K, V any](p *Pipeline, stages []*engine.Stage) *Dataset[Pair[K, V]] {
+	from := origin{inputs: [][]*engine.Stage{stages}, reading: engine.ByRanges}
+	return newSorted(p, from, func(t *thread, in task.Input) cursor[Pair[K, V]] {
 		decodeKey, decodeValue := ordered.OwningDecoder[K](), ordered.OwningDecoder[V]()
 		t.describe = func(key []byte) string { return "key " + typed.QuoteKey(ordered.Decoder[K]()(key)) }
 		next, p := records(t, in), new(Pair[K, V])
@@ -68,12 +77,18 @@ func shuffle[T, K, V any](d *Dataset[T], fold func(a, b V) V, adapt func(emit fu
 }
 
 // shuffleStages returns a stage for each of d's segments, whose output is sorted runs.
-func shuffleStages[T, K, V any](d *Dataset[T], fold func(a, b V) V, adapt func(emit func(K, V)) func(T)) (stages []*engine.Stage) {
-	at, between := here(), &typed.Shuffle[K, V]{Fold: fold}
+func shuffleStages[T, K, V any](d *Dataset[T], fold func(a, b V) V, adapt func(emit func(K, V)) func(T)) []*engine.Stage {
+	between := &typed.Shuffle[K, V]{Fold: fold}
+	return stagesInto(d, between, between.Collect, adapt)
+}
+
+// stagesInto is shuffleStages for a sink that makes an A of each V.
+func stagesInto[T, K, V, A any](d *Dataset[T], between *typed.Shuffle[K, A], out sink[K, V], adapt func(emit func(K, V)) func(T)) (stages []*engine.Stage) {
+	at := here()
 	d.p.fail(at, between.Check())
 	for _, from := range d.segments {
-		s := newStage(d.p, at, from, between.Collect, adapt)
-		s.Shuffle, s.Partitions, s.Folds = between.Spec, 1, fold != nil
+		s := newStage(d.p, at, from, out, adapt)
+		s.Shuffle, s.Partitions, s.Folds = between.Spec, 1, between.Fold != nil
 		stages = append(stages, s)
 	}
 	return stages

@@ -34,9 +34,7 @@ func Write[T any](d *Dataset[T], folder string, format output.Format[T, struct{}
 
 // WritePairs is like [Write], for a format that takes keys and values.
 func WritePairs[K, V any](d *Dataset[Pair[K, V]], folder string, format output.Format[K, V]) error {
-	return write(d, folder, format, func(emit func(K, V)) func(Pair[K, V]) {
-		return func(p Pair[K, V]) { emit(p.Key, p.Value) }
-	})
+	return write(d, folder, format, split[K, V])
 }
 
 func write[T, K, V any](d *Dataset[T], folder string, format output.Format[K, V], adapt func(emit func(K, V)) func(T)) error {

@@ -50,6 +50,9 @@ var tallies = agg.Aggregate[int64, tally, tally]{
 	Merge: func(a, b tally) tally {
 		return tally{a.Count + b.Count, min(a.Min, b.Min), max(a.Max, b.Max), a.Sum.Plus(b.Sum)}
 	},
+	Add: func(t *tally, n int64) {
+		t.Count, t.Min, t.Max, t.Sum = t.Count+1, min(t.Min, n), max(t.Max, n), t.Sum.Plus(exact.IntOf(n))
+	},
 	Commutative: true,
 }
 
@@ -113,7 +116,9 @@ func (g *grouper) refusal(field int, err error) error {
 	return fmt.Errorf("field %q: %w", g.fields[field], err)
 }
 
-func isMissing(v *row.Value) bool { return v.Kind <= row.Null || v.Kind == row.Cell && len(v.Data) == 0 }
+func isMissing(v *row.Value) bool {
+	return v.Kind <= row.Null || v.Kind == row.Cell && len(v.Data) == 0
+}
 
 func (g *grouper) comparisons() (each []row.Comparison) {
 	for _, field := range g.fields {

@@ -33,6 +33,9 @@ type Aggregate[V, A, R any] struct {
 	// associative. It may change and return either, but not what they share with
 	// the values given to Of.
 	Merge func(a, b A) A
+	// Add may be nil. It does in place what Merge does with the result of Of, which is quicker.
+	// It is used if a V is as small as a quick A, and then it or Of may get a value some records late.
+	Add func(into *A, value V)
 	// Result finishes a partial result. It may be nil if A is R.
 	Result func(A) R
 	// Exact declares that Merge is associative although A holds floats. Without it
@@ -48,5 +51,10 @@ func Fold[V any](merge func(a, b V) V) Aggregate[V, V, V] { return Aggregate[V, 
 
 // Count returns the aggregate that counts values.
 func Count[V any]() Aggregate[V, int64, int64] {
-	return Aggregate[V, int64, int64]{Of: func(V) int64 { return 1 }, Merge: func(a, b int64) int64 { return a + b }, Commutative: true}
+	return Aggregate[V, int64, int64]{
+		Of:          func(V) int64 { return 1 },
+		Merge:       func(a, b int64) int64 { return a + b },
+		Add:         func(count *int64, _ V) { *count++ },
+		Commutative: true,
+	}
 }

@@ -33,6 +33,9 @@ func anyGrouping[V, A, R any](random *rand.Rand, a agg.Aggregate[V, A, R], value
 	merge = func(values []V) (partial A) {
 		if len(values) == 1 {
 			partial = a.Of(values[0])
+		} else if last := len(values) - 1; a.Add != nil && random.IntN(2) == 0 {
+			partial = merge(values[:last])
+			a.Add(&partial, values[last])
 		} else {
 			cut := max(len(values)-1-random.IntN(2)*random.IntN(len(values)), 1)
 			partial = a.Merge(merge(values[:cut]), merge(values[cut:]))

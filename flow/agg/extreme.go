@@ -5,12 +5,12 @@ import "cmp"
 // Min returns the aggregate that gives the least value, as the built-in min does:
 // -0 is less than 0, and any NaN makes the result NaN.
 func Min[V cmp.Ordered]() Aggregate[V, V, V] {
-	return Aggregate[V, V, V]{Merge: func(a, b V) V { return min(a, b) }, Exact: true, Commutative: true}
+	return Aggregate[V, V, V]{Merge: func(a, b V) V { return min(a, b) }, Add: func(a *V, b V) { *a = min(*a, b) }, Exact: true, Commutative: true}
 }
 
 // Max is like [Min], but gives the greatest value.
 func Max[V cmp.Ordered]() Aggregate[V, V, V] {
-	return Aggregate[V, V, V]{Merge: func(a, b V) V { return max(a, b) }, Exact: true, Commutative: true}
+	return Aggregate[V, V, V]{Merge: func(a, b V) V { return max(a, b) }, Add: func(a *V, b V) { *a = max(*a, b) }, Exact: true, Commutative: true}
 }
 
 // MinBy returns the aggregate that gives the earliest value with the least key. Keys compare as for [Top].

@@ -29,8 +29,16 @@ type Two[A, B any] struct {
 // exact if they are. It panics if either lacks a function that it needs.
 func Both[V, A, B, RA, RB any](a Aggregate[V, A, RA], b Aggregate[V, B, RB]) Aggregate[V, Two[A, B], Two[RA, RB]] {
 	a, b = mustComplete(a), mustComplete(b)
+	add := func(x *Two[A, B], value V) {
+		a.Add(&x.First, value)
+		b.Add(&x.Second, value)
+	}
+	if a.Add == nil || b.Add == nil {
+		add = nil
+	}
 	return Aggregate[V, Two[A, B], Two[RA, RB]]{
-		Of: func(value V) Two[A, B] { return Two[A, B]{a.Of(value), b.Of(value)} },
+		Add: add,
+		Of:  func(value V) Two[A, B] { return Two[A, B]{a.Of(value), b.Of(value)} },
 		Merge: func(x, y Two[A, B]) Two[A, B] {
 			return Two[A, B]{a.Merge(x.First, y.First), b.Merge(x.Second, y.Second)}
 		},
@@ -53,8 +61,17 @@ func All3[V, A, B, C, RA, RB, RC any](
 	a Aggregate[V, A, RA], b Aggregate[V, B, RB], c Aggregate[V, C, RC],
 ) Aggregate[V, Three[A, B, C], Three[RA, RB, RC]] {
 	a, b, c = mustComplete(a), mustComplete(b), mustComplete(c)
+	add := func(x *Three[A, B, C], value V) {
+		a.Add(&x.First, value)
+		b.Add(&x.Second, value)
+		c.Add(&x.Third, value)
+	}
+	if a.Add == nil || b.Add == nil || c.Add == nil {
+		add = nil
+	}
 	return Aggregate[V, Three[A, B, C], Three[RA, RB, RC]]{
-		Of: func(value V) Three[A, B, C] { return Three[A, B, C]{a.Of(value), b.Of(value), c.Of(value)} },
+		Add: add,
+		Of:  func(value V) Three[A, B, C] { return Three[A, B, C]{a.Of(value), b.Of(value), c.Of(value)} },
 		Merge: func(x, y Three[A, B, C]) Three[A, B, C] {
 			return Three[A, B, C]{a.Merge(x.First, y.First), b.Merge(x.Second, y.Second), c.Merge(x.Third, y.Third)}
 		},

@@ -11,6 +11,7 @@ func Mean[N Number]() Aggregate[N, countedSum, float64] {
 	return Aggregate[N, countedSum, float64]{
 		Of:          func(n N) countedSum { return countedSum{1, exactOf(n)} },
 		Merge:       countedSum.plus,
+		Add:         func(total *countedSum, n N) { total.add(exactOf(n)) },
 		Result:      countedSum.mean,
 		Commutative: true,
 	}
@@ -24,6 +25,8 @@ type countedSum struct {
 func (a countedSum) plus(b countedSum) countedSum {
 	return countedSum{a.Count + b.Count, a.Sum.Plus(b.Sum)}
 }
+
+func (a *countedSum) add(x exact.Sum) { a.Count, a.Sum = a.Count+1, a.Sum.Plus(x) }
 
 func (a countedSum) mean() float64 { return a.Sum.Over(a.Count) }
 
@@ -51,6 +54,10 @@ func Stats[N Number]() Aggregate[N, stats[N], Summary[N]] {
 		Of: func(n N) stats[N] { return stats[N]{n, n, countedSum{1, exactOf(n)}} },
 		Merge: func(a, b stats[N]) stats[N] {
 			return stats[N]{min(a.Min, b.Min), max(a.Max, b.Max), a.Total.plus(b.Total)}
+		},
+		Add: func(s *stats[N], n N) {
+			s.Min, s.Max = min(s.Min, n), max(s.Max, n)
+			s.Total.add(exactOf(n))
 		},
 		Result: func(s stats[N]) Summary[N] {
 			return Summary[N]{s.Total.Count, s.Min, s.Max, s.Total.Sum.Float64(), s.Total.mean()}

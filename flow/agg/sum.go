@@ -20,14 +20,10 @@ func Sum[N Integer]() Aggregate[N, wideInt[N], N] {
 	return Aggregate[N, wideInt[N], N]{
 		Of: func(n N) wideInt[N] { return wideInt[N]{Low: n} },
 		Merge: func(a, b wideInt[N]) wideInt[N] {
-			sum := wideInt[N]{a.Low + b.Low, a.Wraps + b.Wraps}
-			if b.Low >= 0 && sum.Low < a.Low {
-				sum.Wraps++
-			} else if b.Low < 0 && sum.Low > a.Low {
-				sum.Wraps--
-			}
-			return sum
+			a.add(b.Low)
+			return wideInt[N]{a.Low, a.Wraps + b.Wraps}
 		},
+		Add: func(sum *wideInt[N], n N) { sum.add(n) },
 		Result: func(sum wideInt[N]) N {
 			if sum.Wraps != 0 {
 				panic(fmt.Errorf("agg.Sum: the total overflows %T", sum.Low))
@@ -44,12 +40,24 @@ type wideInt[N Integer] struct {
 	Wraps int64
 }
 
+func (w *wideInt[N]) add(n N) {
+	before := w.Low
+	if w.Low += n; (w.Low < before) == (n < 0) { // there is no branch on the sign, which may be random
+		return
+	} else if n < 0 {
+		w.Wraps--
+	} else {
+		w.Wraps++
+	}
+}
+
 // FloatSum returns the aggregate that adds floats without rounding, and gives the
 // float64 nearest to the total. [exact.Sum.Float64] tells what becomes of infinities and NaN.
 func FloatSum[F Float]() Aggregate[F, exact.Sum, float64] {
 	return Aggregate[F, exact.Sum, float64]{
 		Of:          func(x F) exact.Sum { return exact.Of(float64(x)) },
 		Merge:       exact.Sum.Plus,
+		Add:         func(sum *exact.Sum, x F) { *sum = sum.Plus(exact.Of(float64(x))) },
 		Result:      exact.Sum.Float64,
 		Commutative: true,
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 	"strconv"
 	"time"
@@ -129,13 +130,16 @@ func appendJSONString(dst, text []byte) (_ []byte, ok bool) {
 	for start := 0; start < len(text); start += scan.WindowSize {
 		piece := text[start:min(start+scan.WindowSize, len(text))]
 		ascii = window.MarkStringStops(piece) && ascii
-		for i := 0; i < len(piece); {
-			if n := window.Run(i); n > 0 {
-				i += n
-			} else {
-				dst = appendJSONEscape(append(dst, text[copied:start+i]...), piece[i])
-				i, copied = i+1, start+i+1
+		for word, marks := 0, window.Word(0); ; marks &= marks - 1 {
+			for marks == 0 {
+				word++
+				marks = window.Word(word)
 			}
+			i := 64*word + bits.TrailingZeros64(marks)
+			if i == len(piece) {
+				break
+			}
+			dst, copied = appendJSONEscape(append(dst, text[copied:start+i]...), piece[i]), start+i+1
 		}
 	}
 	return append(append(dst, text[copied:]...), '"'), ascii || utf8.Valid(text)

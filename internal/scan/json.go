@@ -1,12 +1,9 @@
 package scan
 
-import (
-	"encoding/binary"
-	"math/bits"
-)
+import "encoding/binary"
 
 // A Window has a bit for each of up to WindowSize bytes: byte i's is bit i%8 of element
-// i/8. It has room for a load of eight elements at any of them.
+// i/8. It has a word to spare, for the mark of the end.
 type Window [WindowSize/8 + 8]byte
 
 // WindowSize is how many bytes a [Window] covers.
@@ -21,11 +18,8 @@ func (w *Window) MarkStringStops(data []byte) (ascii bool) {
 	return ascii
 }
 
-// Run counts the bytes from i to the next mark, or gives 56 if that is further.
-func (w *Window) Run(i int) int {
-	at := uint(i) % WindowSize
-	return bits.TrailingZeros64(binary.LittleEndian.Uint64(w[at/8:])>>(at%8) | 1<<56)
-}
+// Word returns the marks of the 64 bytes from 64×i on.
+func (w *Window) Word(i int) uint64 { return binary.LittleEndian.Uint64(w[8*i:]) }
 
 func markStringStopsPlain(w *Window, data []byte) (ascii bool) {
 	const (

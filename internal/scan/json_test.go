@@ -17,14 +17,11 @@ func TestMarkStringStops(t *testing.T) {
 		}
 		ascii, plainASCII := window.MarkStringStops(data), markStringStopsPlain(&plain, data)
 		plain[size/8] |= 1 << (size % 8)
-		wantASCII, run := true, 0
-		for i := size - 1; i >= 0; i-- {
-			c := data[i]
-			if run++; c < ' ' || c == '"' || c == '\\' {
-				run = 0
-			}
-			if want := min(run, 56); window.Run(i) != want || plain.Run(i) != want {
-				t.Fatalf("%q at %d: got %d, and in plain Go %d; want %d", data, i, window.Run(i), plain.Run(i), want)
+		wantASCII := true
+		for i, c := range append(data, 0) {
+			want := c < ' ' || c == '"' || c == '\\'
+			if got, gotPlain := window.Word(i/64)>>(i%64)&1 == 1, plain.Word(i/64)>>(i%64)&1 == 1; got != want || gotPlain != want {
+				t.Fatalf("%q at %d: got %t, and in plain Go %t", data, i, got, gotPlain)
 			}
 			wantASCII = wantASCII && c < 0x80
 		}

@@ -61,6 +61,7 @@ type Table[V, A any] struct {
 	step     func(A, V) A                    // Merge, if that takes a V as it is and no pointer needs a look
 	pass     func(key []byte, value A) error // adds to out
 	encode   func(dst []byte, v A) []byte    // or nil, if all must be passed
+	folded   A                               // on the heap, where Add may set a pointer
 	fewSlots int
 	anyLeft  bool // some slot has the leftMark
 	code     *keyCode
@@ -101,7 +102,7 @@ func newTable[V, A any](c *Collector, f Folding[V, A], pass func([]byte, A) erro
 		t.step, _ = any(f.Merge).(func(A, V) A)
 	}
 	if t.pointers != nil {
-		t.step, t.Add = nil, nil
+		t.step = nil
 	}
 	if err := c.lane.reserve(); err != nil {
 		t.fail(err)

@@ -21,7 +21,7 @@ func (t *Table[V, A]) foldBatch(start, end uint) {
 			t.settle(record, s, t.hashes[i%ringSize])
 		case t.step != nil:
 			s.value = t.step(s.value, record.value)
-		case t.Add != nil:
+		case t.Add != nil && t.pointers == nil:
 			t.Add(&s.value, record.value)
 		default:
 			t.foldInto(s, &record.value)
@@ -78,15 +78,16 @@ func (t *Table[V, A]) holds(s *slot[A], record *slot[V]) bool {
 // foldInto passes the result on, and leaves the slot vacant, if a pointer in it comes to be set.
 func (t *Table[V, A]) foldInto(s *slot[A], value *V) {
 	if t.Add != nil {
-		t.Add(&s.value, *value)
+		t.folded = s.value
+		t.Add(&t.folded, *value)
+	} else {
+		t.folded = t.Merge(s.value, t.Of(*value))
+	}
+	if !t.pointers.anySet(&t.folded) {
+		s.value = t.folded
 		return
 	}
-	folded := t.Merge(s.value, t.Of(*value))
-	if !t.pointers.anySet(&folded) {
-		s.value = folded
-		return
-	}
-	_ = t.emitSlots([]slot[A]{{s.hi, s.lo, folded}}, t.keys) // an error stays with the collector
+	_ = t.emitSlots([]slot[A]{{s.hi, s.lo, t.folded}}, t.keys) // an error stays with the collector
 	s.lo |= vacantMark
 }
 

@@ -13,6 +13,7 @@ import (
 type Fields[V, A, R any] = struct {
 	Of          func(V) A
 	Merge       func(a, b A) A
+	Add         func(into *A, value V)
 	Result      func(A) R
 	Exact       bool
 	Commutative bool
