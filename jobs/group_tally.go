@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"slices"
 	"strconv"
 
 	"example.com/tuskless"
@@ -67,50 +66,85 @@ func (g *grouper) toBins(_ *tuskless.Task, batches iter.Seq[*row.Batch], emit fu
 	return nil
 }
 
+// A binner goes over a batch in several short loops, which a processor runs faster than one long one.
 type binner struct {
 	*grouper
-	comparisons    []row.Comparison
-	packer         row.Packer
-	key, spellings []byte
-	emit           func(flow.Pair[[]byte, int64])
+	comparisons []row.Comparison
+	packer      row.Packer
+	rows        []binnedRow
+	emit        func(flow.Pair[[]byte, int64])
 }
 
-func (b *binner) add(batch *row.Batch) (err error) {
-	key := b.key
-	for r := range batch.Len() {
-		values, spelled := batch.At(r), true
-		key = key[:0]
-		for i, by := range b.comparisons[:len(b.By)] {
-			v := &values[i]
-			if key, err = row.AppendKey(key, v, by, false); err != nil {
-				return b.refusal(i, err)
-			}
-			spelled = spelled && (by == row.ByText || v.Kind == row.Text || v.Kind == row.Cell || v.Kind <= row.Null)
+type binnedRow struct {
+	key, spellings []byte
+	groupEnd       int // in key
+	n              int64
+}
+
+func (b *binner) add(batch *row.Batch) error {
+	for len(b.rows) < batch.Len() {
+		b.rows = append(b.rows, binnedRow{key: make([]byte, 0, 4*shorttext.Size)})
+	}
+	rows := b.rows[:batch.Len()]
+	if err := b.findGroups(rows, batch); err != nil {
+		return err
+	}
+	for series := range b.series {
+		if err := b.findForms(rows, batch, series); err != nil {
+			return b.refusal(b.series[series].field, err)
 		}
-		if !spelled {
-			b.spellings = b.packer.Append(b.spellings[:0], &row.Row{Names: b.By, Values: values[:len(b.By)]})
-		}
-		groupEnd := len(key)
-		for i := range b.series {
-			s, n := &b.series[i], int64(0)
-			if key = key[:groupEnd]; s.field < 0 || isMissing(&values[s.field]) {
-				key = appendForm(key, i, nullForm)
-			} else if s.distinct {
-				key, err = row.AppendKey(appendForm(key, i, distinctForm), &values[s.field], b.comparisons[s.field], false)
-			} else {
-				key, n, err = appendNumber(key, i, &values[s.field])
-			}
-			if err != nil {
-				return b.refusal(s.field, err)
-			} else if !spelled {
-				key = append(key, b.spellings...)
-			}
-			b.emit(flow.KV(key, n))
+		for i := range rows {
+			b.emit(flow.KV(rows[i].key, rows[i].n))
 		}
 	}
-	b.key = slices.Grow(key, 2*shorttext.Size)
 	return nil
 }
+
+func (b *binner) findGroups(rows []binnedRow, batch *row.Batch) (err error) {
+	comparisons := b.comparisons[:len(b.By)]
+	for i := range rows {
+		r, values, spelled := &rows[i], batch.At(i), true
+		r.key, r.spellings = r.key[:0], r.spellings[:0]
+		for field, by := range comparisons {
+			v := &values[field]
+			spelled = spelled && (by == row.ByText || v.Kind == row.Text || v.Kind == row.Cell || v.Kind <= row.Null)
+			if r.key, err = row.AppendKey(r.key, v, by, false); err != nil {
+				return b.refusal(field, err)
+			}
+		}
+		if r.groupEnd = len(r.key); !spelled {
+			r.spellings = b.packer.Append(r.spellings, &row.Row{Names: b.By, Values: values[:len(b.By)]})
+		}
+	}
+	return nil
+}
+
+func (b *binner) findForms(rows []binnedRow, batch *row.Batch, series int) (err error) {
+	field, distinct := b.series[series].field, b.series[series].distinct
+	for i := range rows {
+		r, v := &rows[i], &noValue
+		if r.key = r.key[:r.groupEnd]; field >= 0 {
+			v = &batch.At(i)[field]
+		}
+		if isMissing(v) {
+			r.key = appendForm(r.key, series, nullForm)
+		} else if distinct {
+			r.key, err = row.AppendKey(appendForm(r.key, series, distinctForm), v, b.comparisons[field], false)
+		} else if n, places, ok := plainNumber(v); ok {
+			r.key, r.n = appendForm(r.key, series, form(places)), n
+		} else {
+			r.key, r.n, err = appendOtherNumber(r.key, series, v)
+		}
+		if err != nil {
+			return err
+		} else if len(r.spellings) > 0 {
+			r.key = append(r.key, r.spellings...)
+		}
+	}
+	return nil
+}
+
+var noValue row.Value
 
 func (g *grouper) refusal(field int, err error) error {
 	return fmt.Errorf("field %q: %w", g.fields[field], err)
@@ -131,18 +165,22 @@ func appendForm(key []byte, series int, f form) []byte {
 	return binary.AppendUvarint(key, uint64(series)*uint64(formCount)+uint64(f))
 }
 
-// appendNumber appends the form of a number, and returns its integer.
-func appendNumber(key []byte, series int, v *row.Value) (_ []byte, n int64, _ error) {
+// plainNumber reads an integer, or a decimal whose spelling [appendScaled] can give back.
+func plainNumber(v *row.Value) (n int64, places int, ok bool) {
+	if v.Kind != row.Cell && v.Kind != row.Number && v.Kind != row.Text {
+		return v.Int, 0, v.Kind == row.Int
+	}
+	n, places, ok = shorttext.Decimal(v.Data)
+	return n, places, ok && places <= int(mostPlaces) && !hasLeadingZero(v.Data)
+}
+
+// appendOtherNumber appends the form of a number that is not plain, and returns its integer.
+func appendOtherNumber(key []byte, series int, v *row.Value) (_ []byte, n int64, _ error) {
 	switch v.Kind {
-	case row.Int:
-		return appendForm(key, series, 0), v.Int, nil
 	case row.Float, row.Float32:
 		key, n = appendFloat(key, series, floatForm+form(v.Kind-row.Float), v.Float())
 		return key, n, nil
 	case row.Number, row.Text, row.Cell:
-		if n, places, ok := shorttext.Decimal(v.Data); ok && places <= int(mostPlaces) && !hasLeadingZero(v.Data) {
-			return appendForm(key, series, form(places)), n, nil
-		}
 		return appendUnusual(key, series, v)
 	default:
 		return key, 0, notANumber(v)
@@ -177,7 +215,6 @@ func appendSpelling(key, text []byte) []byte {
 
 func notANumber(v *row.Value) error { return fmt.Errorf("%.100q is not a number", v.String()) }
 
-// hasLeadingZero reports whether a decimal is spelled in a way that [appendScaled] would lose.
 func hasLeadingZero(text []byte) bool {
 	digits := text[(uint(text[0]^'-')-1)>>63:] // a sign is too hard to predict for a branch
 	return len(digits) > 1 && digits[0] == '0' && digits[1] != '.'

@@ -53,8 +53,8 @@ func newDecoder(v reflect.Value, l *layout) *decoder {
 	return d
 }
 
-func (d *decoder) decode(names []string, values []Value) error {
-	for i, place := range d.places.Of(names) {
+func (d *decoder) decode(values []Value, places []int, names *[]string) error {
+	for i, place := range places {
 		if f := &d.fields[i]; uint(place) < uint(len(values)) {
 			switch v := &values[place]; {
 			case f.text != nil:
@@ -93,7 +93,7 @@ func (d *decoder) decode(names []string, values []Value) error {
 				}
 			}
 		}
-		if err := d.decodeField(i, place, Row{names, values}); err != nil {
+		if err := d.decodeField(i, place, Row{*names, values}); err != nil {
 			return err
 		}
 	}

@@ -118,15 +118,15 @@ func (in Input[T]) adapt(rows input.Reader[int64, *Row], p *plan, env input.Env)
 	if len(in.Fields) > 0 {
 		picker = NewPicker(p.selection)
 	}
+	bundler, _ := rows.(Bundler)
 	switch {
 	case same[T, *Batch]():
-		batches := &batchReader{Reader: rows, picker: picker, bundled: env.Bundled}
-		if env.Bundled != nil {
-			batches.bundler, _ = rows.(Bundler)
+		if env.Bundled == nil {
+			bundler = nil
 		}
-		return batches
+		return &batchReader{Reader: rows, picker: picker, bundler: bundler, bundled: env.Bundled}
 	case !isRow[T]():
-		structs := &structReader[T]{Reader: rows}
+		structs := &structReader[T]{batchReader: batchReader{Reader: rows, bundler: bundler, bundled: func(int) {}}}
 		structs.decoder = newDecoder(reflect.ValueOf(&structs.record).Elem(), &p.layout)
 		return structs
 	case picker != nil:
@@ -168,19 +168,27 @@ func (r *copyingReader) Next() (int64, Row, error) {
 	return key, *read, nil
 }
 
+// A structReader gives the rows of each batch one at a time.
 type structReader[T any] struct {
-	input.Reader[int64, *Row]
+	batchReader
+	left    int   // rows of the batch
+	places  []int // in them, of the struct's fields
 	decoder *decoder
 	record  T
 }
 
 func (r *structReader[T]) Next() (_ int64, none T, _ error) {
-	key, read, err := r.Reader.Next()
-	if err != nil {
-		return key, none, err
+	b := &r.batch
+	if r.left == 0 {
+		if key, _, err := r.batchReader.Next(); err != nil {
+			return key, none, err
+		}
+		r.left, r.places = b.Len(), r.decoder.places.Of(b.Names)
 	}
-	if err := r.decoder.decode(read.Names, read.Values); err != nil {
-		return key, none, &input.BadRecordError{Text: []byte(read.String()), Err: fmt.Errorf("%s: %w", r.Position(), err)}
+	i := b.Len() - r.left
+	r.left--
+	if err := r.decoder.decode(b.At(i), r.places, &b.Names); err != nil {
+		return b.Keys[i], none, &input.BadRecordError{Text: []byte(b.Row(i).String()), Err: fmt.Errorf("%s: %w", r.Position(), err)}
 	}
-	return key, r.record, nil
+	return b.Keys[i], r.record, nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -51,12 +52,30 @@ const (
 // AppendKey appends bytes that compare as v does, also with another key after them. If
 // reversed, they compare the other way round, but nulls are still last. It may write to all of dst's capacity.
 func AppendKey(dst []byte, v *Value, by Comparison, reversed bool) ([]byte, error) {
+	if (v.Kind == Cell || v.Kind == Text) && by != ByNumber && !reversed && uint(len(v.Data)-1) < shorttext.Size && cap(dst)-len(dst) >= 2+shorttext.Size {
+		// The commonest key takes no call, and no branch on its length.
+		if window := shorttext.Peek(v.Data); window != nil {
+			first, second := shorttext.Words(window)
+			inFirst, inSecond := shorttext.Masks(len(v.Data))
+			if shorttext.Below(first, 2)&inFirst|shorttext.Below(second, 2)&inSecond == 0 {
+				room := (*[2 + shorttext.Size]byte)(dst[len(dst):cap(dst)])
+				room[0], *(*[shorttext.Size]byte)(room[1:]) = textKey, *window
+				room[1+len(v.Data)] = 0
+				return dst[:len(dst)+2+len(v.Data)], nil
+			}
+		}
+	}
+	return appendAnyKey(dst, v, by, reversed)
+}
+
+func appendAnyKey(dst []byte, v *Value, by Comparison, reversed bool) ([]byte, error) {
 	start := len(dst)
 	switch kind := v.Kind; {
 	case kind <= Null || kind == Cell && len(v.Data) == 0:
 		return append(dst, NullKey), nil
 	case (kind == Cell || kind == Text) && by != ByNumber:
-		dst = appendTextKey(dst, v.Data)
+		dst = slices.Grow(dst, 2+max(len(v.Data), shorttext.Size)) // so that the next short key has room
+		dst = endText(append(append(dst, textKey), v.Data...), start+1)
 	case by == ByText:
 		dst = endText(appendShortest(append(dst, textKey), *v), start+1)
 	case by == ByNumber || kind >= Int && kind <= Number:
@@ -71,17 +90,6 @@ func AppendKey(dst []byte, v *Value, by Comparison, reversed bool) ([]byte, erro
 		ordered.Invert(dst[start:])
 	}
 	return dst, nil
-}
-
-func appendTextKey(dst, text []byte) []byte {
-	if window := shorttext.Peek(text); window != nil && len(text) <= shorttext.Size {
-		first, second := shorttext.Words(window)
-		inFirst, inSecond := shorttext.Masks(len(text))
-		if shorttext.Below(first, 2)&inFirst|shorttext.Below(second, 2)&inSecond == 0 {
-			return append(shorttext.Append(append(dst, textKey), text), 0)
-		}
-	}
-	return endText(append(append(dst, textKey), text...), len(dst)+1)
 }
 
 // CutKey takes the first of some keys that are not reversed. If that is a null or a

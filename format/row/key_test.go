@@ -87,7 +87,7 @@ func TestKeysCompareAsTheirValuesDo(t *testing.T) {
 			var keys [][]byte
 			for range 500 {
 				v := keyValue(r)
-				key, err := row.AppendKey([]byte("\x00before"), &v, by, reversed)
+				key, err := row.AppendKey(slices.Grow([]byte("\x00before"), r.IntN(40)), &v, by, reversed)
 				if rank, ok := rankOf(v, by); ok != (err == nil) {
 					t.Fatalf("comparison %d of %q, of kind %d: the error is %v", by, v, v.Kind, err)
 				} else if ok {
@@ -203,4 +203,19 @@ func ExamplePicker() {
 	picker := row.NewPicker([]string{"car.make", "id"})
 	fmt.Println(picker.Pick(&row.Row{Names: []string{"id", "car"}, Values: []row.Value{row.IntValue(7), {Kind: row.Object, Data: []byte(`{"make":"Aston"}`)}}}))
 	// Output: {"car.make":"Aston","id":7}
+}
+
+func BenchmarkAppendKey(b *testing.B) {
+	r, values := rand.New(rand.NewPCG(13, 14)), make([]row.Value, 1<<16)
+	for i := range values {
+		values[i] = row.Value{Kind: row.Cell, Data: fmt.Append(nil, r.Int64N(1<<r.IntN(40)))}
+	}
+	for name, by := range map[string]row.Comparison{"text": row.ByText, "number": row.ByNumber} {
+		b.Run(name, func(b *testing.B) {
+			var key []byte
+			for i := 0; b.Loop(); i++ {
+				key, _ = row.AppendKey(key[:0], &values[uint16(i)], by, false)
+			}
+		})
+	}
 }
