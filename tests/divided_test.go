@@ -47,20 +47,12 @@ type (
 	sumContext = tuskless.Context[string, uint64]
 )
 
-// smallSplits makes a file of a megabyte a large one, also for a job with no shuffle.
-type smallSplits struct{ input.Text }
-
-func (f smallSplits) Splits(ctx context.Context, env input.Env, paths []string) ([]input.Split, error) {
-	env.MaxSplit = 512 << 10
-	return f.Text.Splits(ctx, env, paths)
-}
-
 // offsetsJob emits each line's offset. Its first piece is slow, so that other threads come to help.
 // each is called for every piece, after its first line.
 func offsetsJob(each func(c *sumContext) error) (_ *sumJob, pieces *atomic.Int64) {
 	pieces = new(atomic.Int64)
 	return &sumJob{
-		Input: tuskless.Map([]string{"/in"}, smallSplits{}, func(c *sumContext, lines iter.Seq2[int64, []byte]) error {
+		Input: tuskless.Map([]string{"/in"}, input.Text{}, func(c *sumContext, lines iter.Seq2[int64, []byte]) error {
 			pieces.Add(1)
 			if c.Split().Start == 0 {
 				time.Sleep(20 * time.Millisecond)
@@ -83,7 +75,7 @@ func offsetsJob(each func(c *sumContext) error) (_ *sumJob, pieces *atomic.Int64
 }
 
 func withThreads(fsys storage.FS) tuskless.Options {
-	return tuskless.Options{Storage: fsys, Threads: 4, Memory: 1 << 30}
+	return tuskless.Options{Storage: fsys, Threads: 4, Memory: 1 << 30, Input: input.Settings{MaxSplit: 512 << 10}}
 }
 
 func TestThreadsShareACompressedFile(t *testing.T) {
@@ -141,11 +133,12 @@ func TestASharedFileIsReadWholeWhereItMustBe(t *testing.T) {
 		each   func(*sumContext) error
 		change func(*sumJob, *tuskless.Options)
 	}{
-		"after a failure":       {each: inLaterPiece(func(*sumContext) error { return tuskless.Transient(io.ErrNoProgress) })},
-		"for the task's number": {each: inLaterPiece(func(c *sumContext) error { return fmt.Errorf("%v went on", c.Attempt()) })},
-		"for side files":        {each: func(c *sumContext) error { _, err := c.OutputFolder(); return err }},
-		"with KeepSplits":       {each: inLaterPiece(func(*sumContext) error { return io.ErrNoProgress }), change: func(j *sumJob, _ *tuskless.Options) { j.KeepSplits = true }},
-		"with Resume":           {each: inLaterPiece(func(*sumContext) error { return io.ErrNoProgress }), change: func(_ *sumJob, o *tuskless.Options) { o.Resume = true }},
+		"after a failure":         {each: inLaterPiece(func(*sumContext) error { return tuskless.Transient(io.ErrNoProgress) })},
+		"for the task's number":   {each: inLaterPiece(func(c *sumContext) error { return fmt.Errorf("%v went on", c.Attempt()) })},
+		"for side files":          {each: func(c *sumContext) error { _, err := c.OutputFolder(); return err }},
+		"with KeepSplits":         {each: inLaterPiece(func(*sumContext) error { return io.ErrNoProgress }), change: func(j *sumJob, _ *tuskless.Options) { j.KeepSplits = true }},
+		"with a large split size": {each: inLaterPiece(func(*sumContext) error { return io.ErrNoProgress }), change: func(_ *sumJob, o *tuskless.Options) { o.Input.MinSplit = 1 << 40 }},
+		"with Resume":             {each: inLaterPiece(func(*sumContext) error { return io.ErrNoProgress }), change: func(_ *sumJob, o *tuskless.Options) { o.Resume = true }},
 		"for a second look": {change: func(j *sumJob, _ *tuskless.Options) {
 			j.Input = tuskless.Map([]string{"/in"}, rereading{}, tuskless.EachRecord(func(c *sumContext, _ int64, _ []byte) error { c.Emit("", 0); return nil }))
 		}},

@@ -129,7 +129,8 @@ func (j *job) splits(ctx context.Context, s *Stage, settings input.Settings) (al
 // where the user has not chosen and the output cannot show the difference.
 func (j *job) splitSettings(s *Stage) input.Settings {
 	settings := j.Input
-	if j.keepsSplits(s) || s.Shuffle == nil {
+	chosen := settings.MinSplit != 0 || settings.MaxSplit != 0 || settings.BlockSize != 0 || settings.Maps != 0
+	if chosen || j.keepsSplits(s) || s.Shuffle == nil {
 		return settings
 	}
 	threads := max(1, cmp.Or(j.Threads, runtime.GOMAXPROCS(0)))
@@ -140,10 +141,9 @@ func (j *job) splitSettings(s *Stage) input.Settings {
 	return settings
 }
 
+// keepsSplits reports whether the stage's code, or the record of its work, needs each split as it was planned.
 func (j *job) keepsSplits(s *Stage) bool {
-	settings := j.Input
-	chosen := settings.MinSplit != 0 || settings.MaxSplit != 0 || settings.BlockSize != 0 || settings.Maps != 0
-	return chosen || s.KeepSplits || j.isDurable() || j.Cache != "" || j.failsBySplit()
+	return s.KeepSplits || j.isDurable() || j.Cache != "" || j.failsBySplit()
 }
 
 // piecesEach is [task.Plan.PiecesEach]. It follows splitSettings, but neighbouring pieces
