@@ -149,7 +149,9 @@ func (t *table) columns() (declared row.Schema, err error) {
 	if t.Complete {
 		return declared, nil
 	}
-	inferred, err := t.infer(flow.ReadBorrowed(t.p, t.Inputs, pack(t, undeclared{t.Rows.Input()})).Uncounted())
+	rows := t.Rows
+	rows.ForInference = true
+	inferred, err := t.infer(flow.ReadBorrowed(t.p, t.Inputs, pack(t, undeclared{rows.Input()})).Uncounted())
 	if err != nil {
 		return nil, err
 	}

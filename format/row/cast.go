@@ -64,7 +64,7 @@ type kindSet uint32
 
 // keeps returns kinds that [Cast] to this type never changes or refuses.
 func (t *Type) keeps() (kinds kindSet) {
-	if t.Kind == Cell || t.Kind == Text || t.Kind == Float || t.Kind == Int && t.Bits == 0 && !t.Unsigned {
+	if t.Kind == Cell || t.Kind == Text || t.Kind == Float || t.Kind == List || t.Kind == Object || t.Kind == Int && t.Bits == 0 && !t.Unsigned {
 		kinds = 1 << t.Kind
 	}
 	if !t.Required {
@@ -202,7 +202,7 @@ func nearestFloat(v Value, bits int) (f float64, ok bool) {
 		}
 		text := bytes.TrimSpace(v.Data)
 		f, err := strconv.ParseFloat(string(text), bits)
-		return f, err == nil && !bytes.ContainsAny(text, "xX_") // which only Go's syntax allows
+		return f, err == nil && (v.Kind == Number || !bytes.ContainsAny(text, "xX_")) // which only Go's syntax allows
 	default:
 		return 0, false
 	}

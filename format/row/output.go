@@ -115,9 +115,7 @@ type fitter[T any] struct {
 	encode  func(*T) (*Row, error)
 
 	record  T // kept here, or each one would be allocated
-	names   []string
-	places  []int // in the schema, of each of names, or -1
-	inOrder bool  // whether names are the schema's
+	shapes  PerShape[*fitting]
 	row     Row
 	scratch []byte
 }
@@ -128,6 +126,7 @@ func newFitter[T any](schema Schema) *fitter[T] {
 		encode = func(*T) (*Row, error) { return nil, err }
 	}
 	f := &fitter[T]{schema: schema, columns: map[string]int{}, encode: encode, row: Row{schema.Names(), make([]Value, len(schema))}}
+	f.shapes.Make = f.learn
 	for i, field := range schema {
 		f.columns[field.Name], f.asItIs = i, append(f.asItIs, field.keeps())
 	}
@@ -141,29 +140,31 @@ func (f *fitter[T]) fit(record T) (*Row, error) {
 	if err != nil || f.schema == nil {
 		return r, err
 	}
-	if !SameNames(r.Names, f.names) {
-		f.learn(r.Names)
-	}
-	if f.inOrder && f.fitsAsItIs(r.Values) {
+	shape := f.shapes.Of(r.Names)
+	if shape.inOrder && f.fitsAsItIs(r.Values) {
 		return r, nil
 	}
-	values := f.row.Values
-	clear(values)
-	for i, place := range f.places {
-		if place >= 0 {
-			values[place] = r.Values[i]
-		} else if !r.Values[i].IsNull() {
+	for _, i := range shape.extra {
+		if !r.Values[i].IsNull() {
 			return nil, notInSchema(r.Names[i], f.schema)
 		}
 	}
 	f.scratch = f.scratch[:0]
-	for i := range values {
-		if values[i], err = Cast(values[i], &f.schema[i].Type, &f.scratch); err != nil {
+	for i, place := range shape.places {
+		from, to := &nullValue, &f.row.Values[i]
+		if place >= 0 {
+			from = &r.Values[place]
+		}
+		if f.asItIs[i]>>from.Kind&1 != 0 {
+			to.set(from)
+		} else if *to, err = Cast(*from, &f.schema[i].Type, &f.scratch); err != nil {
 			return nil, inField(f.schema[i].Name, err)
 		}
 	}
 	return &f.row, nil
 }
+
+var nullValue = Value{Kind: Null}
 
 // fitsAsItIs reports whether values, which are in the schema's order, need no cast.
 func (f *fitter[T]) fitsAsItIs(values []Value) bool {
@@ -175,13 +176,21 @@ func (f *fitter[T]) fitsAsItIs(values []Value) bool {
 	return true
 }
 
-func (f *fitter[T]) learn(names []string) {
-	f.names, f.places, f.inOrder = names, f.places[:0], slices.Equal(names, f.row.Names)
-	for _, name := range names {
-		place, found := f.columns[name]
-		if !found {
-			place = -1
+// A fitting says where rows with certain names have the schema's fields.
+type fitting struct {
+	places  []int // in the row, of each of the schema's fields, or -1
+	extra   []int // the row's other fields
+	inOrder bool  // whether the names are the schema's
+}
+
+func (f *fitter[T]) learn(names []string) *fitting {
+	shape := &fitting{places: slices.Repeat([]int{-1}, len(f.schema)), inOrder: slices.Equal(names, f.row.Names)}
+	for i, name := range names {
+		if column, found := f.columns[name]; found {
+			shape.places[column] = i
+		} else {
+			shape.extra = append(shape.extra, i)
 		}
-		f.places = append(f.places, place)
 	}
+	return shape
 }
