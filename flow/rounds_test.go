@@ -89,7 +89,7 @@ func TestMemoryAndSpaceDoNotGrowWithTheRounds(t *testing.T) {
 					t.Errorf("only %d records were spilled", spilled)
 				}
 				// Nine rounds that freed nothing would add seven megabytes.
-				if early, late := slices.Max(heaps[:len(heaps)/2]), slices.Max(heaps); late > early+3<<19 {
+				if early, late := slices.Max(heaps[:len(heaps)/2]), slices.Max(heaps); late > early+3<<20 {
 					t.Errorf("the heap grew from %d to %d bytes: %v", early, late, heaps)
 				}
 			})

@@ -54,14 +54,13 @@ func (r *batchReader) Next() (int64, *Batch, error) {
 	if err != nil {
 		return key, nil, err
 	}
-	picked := read
-	if r.picker != nil {
-		picked = r.picker.Pick(read)
-	}
-	b.Names, b.row.Names, b.Values, b.Keys = picked.Names, picked.Names, picked.Values, append(b.Keys[:0], key)
-	if r.bundler != nil && picked == read {
+	b.Names, b.row.Names, b.Values, b.Keys = read.Names, read.Names, read.Values, append(b.Keys[:0], key)
+	if r.bundler != nil {
 		r.bundler.Bundle(b)
 		r.bundled(b.Len())
+	}
+	if r.picker != nil {
+		r.picker.pickAll(b)
 	}
 	return key, b, nil
 }

@@ -20,6 +20,7 @@ func (r Row) Get(path string) Value {
 // A Picker gives rows of what [Row.Get] finds for some paths, and is quicker than Get. It is for one goroutine.
 type Picker struct {
 	picked Row
+	batch  []Value
 	places PerShape[[]int] // of each path in a row, or -1
 	finder finder
 }
@@ -41,14 +42,32 @@ func (p *Picker) Pick(r *Row) *Row {
 		return r
 	}
 	p.finder.reset()
+	p.fill(p.picked.Values, r, places)
+	return &p.picked
+}
+
+// pickAll is Pick for each row of a batch.
+func (p *Picker) pickAll(b *Batch) {
+	places := p.places.Of(b.Names)
+	if places == nil {
+		return
+	}
+	p.finder.reset()
+	p.batch = slices.Grow(p.batch[:0], b.Len()*len(places))[:b.Len()*len(places)]
+	for i := range b.Len() {
+		p.fill(p.batch[i*len(places):], b.Row(i), places)
+	}
+	b.Names, b.row.Names, b.Values, b.current = p.picked.Names, p.picked.Names, p.batch, 0
+}
+
+func (p *Picker) fill(values []Value, from *Row, places []int) {
 	for i, place := range places {
-		if to := &p.picked.Values[i]; place >= 0 && r.Values[place].Kind != Absent {
-			to.set(&r.Values[place])
+		if place >= 0 && from.Values[place].Kind != Absent {
+			values[i].set(&from.Values[place])
 		} else {
-			*to = p.finder.find(*r, p.picked.Names[i], nil)
+			values[i] = p.finder.find(*from, p.picked.Names[i], nil)
 		}
 	}
-	return &p.picked
 }
 
 // A finder looks up dotted paths. What it finds is valid until reset.

@@ -54,7 +54,7 @@ const (
 func AppendKey(dst []byte, v *Value, by Comparison, reversed bool) ([]byte, error) {
 	if (v.Kind == Cell || v.Kind == Text) && by != ByNumber && !reversed && uint(len(v.Data)-1) < shorttext.Size && cap(dst)-len(dst) >= 2+shorttext.Size {
 		// The commonest key takes no call, and no branch on its length.
-		if window := shorttext.Peek(v.Data); window != nil {
+		if window, readable := shorttext.Peek(v.Data); readable {
 			first, second := shorttext.Words(window)
 			inFirst, inSecond := shorttext.Masks(len(v.Data))
 			if shorttext.Below(first, 2)&inFirst|shorttext.Below(second, 2)&inSecond == 0 {

@@ -18,8 +18,8 @@ type textChunks struct {
 
 // clone returns text as a string. Unless trusted, it refuses text that is not UTF-8.
 func (c *textChunks) clone(text []byte, trusted bool) (string, bool) {
-	window := shorttext.Peek(text)
-	if window == nil || uint(len(text)-1) >= shorttext.Size || c.free < shorttext.Size {
+	window, readable := shorttext.Peek(text)
+	if !readable || uint(len(text)-1) >= shorttext.Size || c.free < shorttext.Size {
 		return asString(c.cloneBytes(text)), trusted || utf8.Valid(text)
 	}
 	room := (*[shorttext.Size]byte)(c.chunk[chunkSize-c.free:])

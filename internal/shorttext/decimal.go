@@ -6,8 +6,8 @@ import "math"
 // The number is units over ten to the power of places. It refuses any other text, a
 // negative zero, and units near the limit of an int64.
 func Decimal(text []byte) (units int64, places int, ok bool) {
-	window := Peek(text)
-	if window == nil || uint(len(text)-1) >= 8 {
+	window, readable := Peek(text)
+	if !readable || uint(len(text)-1) >= 8 {
 		return decimalByBytes(text)
 	}
 	word, _ := Words(window)

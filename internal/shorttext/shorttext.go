@@ -15,7 +15,7 @@ const (
 
 // Append is like append, but may also write to dst's spare capacity.
 func Append(dst, text []byte) []byte {
-	if window := Peek(text); window != nil && len(text) <= Size && cap(dst)-len(dst) >= Size {
+	if window, readable := Peek(text); readable && len(text) <= Size && cap(dst)-len(dst) >= Size {
 		*(*[Size]byte)(dst[len(dst):cap(dst)]) = *window
 		return dst[:len(dst)+len(text)]
 	}

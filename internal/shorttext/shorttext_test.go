@@ -27,7 +27,7 @@ func TestAppendAndMasksSeeOnlyTheText(t *testing.T) {
 		if want := slices.Concat(dst, text); !bytes.Equal(Append(dst, text), want) {
 			t.Fatalf("appending %q gives %q", text, Append(dst, text))
 		}
-		if window := Peek(text); window != nil && len(text) <= Size {
+		if window, readable := Peek(text); readable && len(text) <= Size {
 			a, b := Words(window)
 			maskA, maskB := Masks(len(text))
 			if got := Below(a, 2)&maskA|Below(b, 2)&maskB != 0; got != bytes.ContainsAny(text, "\x00\x01") {

@@ -3,12 +3,14 @@ package shuffle
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"example.com/tuskless/internal/shorttext"
 )
 
 // firstWords returns a key's first 16 bytes, padded with zeros, as two
 // big-endian words, which compare as the bytes do.
 func firstWords(key []byte) (hi, lo uint64) {
-	window, ok := peek(key)
+	window, ok := shorttext.Peek(key)
 	if !ok {
 		window = new([16]byte)
 		copy(window[:], key)

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"example.com/tuskless/internal/hadoop/writable"
+	"example.com/tuskless/internal/shorttext"
 	"example.com/tuskless/internal/shuffle/ordered"
 )
 
@@ -30,7 +31,7 @@ func Adder[K string | []byte, V, A any](t *Table[V, A], gate Gate) func(key K, v
 	t.gate = gate
 	return func(key K, value V) {
 		t := t // loaded once
-		window, readable := peek(key)
+		window, readable := shorttext.Peek(key)
 		if !readable || len(key) > inlineKey || t.busy {
 			t.addSlowly(ordered.View(key), value)
 			return

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"example.com/tuskless/exact"
 	"example.com/tuskless/internal/pickle"
 )
 
@@ -20,10 +21,10 @@ func TestSumsOfFloatsAreRoundedOnce(t *testing.T) {
 		for range 1 + r.IntN(5) {
 			f := math.Ldexp(r.Float64()-0.5, min(around+r.IntN(60), 1024))
 			count, unit := inUnits(f)
-			times := widen(count)
+			times := exact.IntOf(count)
 			doublings := r.IntN(50)
 			for range doublings {
-				times = times.plus(times)
+				times = times.Plus(times)
 			}
 			units, _ := parser.Parse(pickle.AppendFloat(nil, unit))
 			if err := sum.add(times, units.First()); err != nil {

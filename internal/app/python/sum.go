@@ -2,12 +2,12 @@ package python
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"iter"
 	"math"
 	"math/big"
-	"math/bits"
 	"strconv"
 
 	"example.com/tuskless"
@@ -22,24 +22,9 @@ import (
 //
 // Its key is the bytes by which the user's key sorts, then the opcodes of that key and of the unit, and then the
 // size of the first part, in 4 bytes, and a 1. A plain str with no unit has only the first part, which ends with a 0.
-type addend = flow.Pair[[]byte, int128]
+type addend = flow.Pair[[]byte, exact.Int]
 
-type int128 struct {
-	High int64
-	Low  uint64
-}
-
-func widen(n int64) int128 { return int128{n >> 63, uint64(n)} }
-
-func (a int128) plus(b int128) int128 {
-	low, carry := bits.Add64(a.Low, b.Low, 0)
-	return int128{a.High + b.High + int64(carry), low}
-}
-
-func (a int128) rat() *big.Rat {
-	n := big.NewInt(a.High)
-	return new(big.Rat).SetInt(n.Add(n.Lsh(n, 64), new(big.Int).SetUint64(a.Low)))
-}
+func ratOf(n exact.Int) *big.Rat { return new(big.Rat).SetInt(n.Big(new(big.Int))) }
 
 func toAddends(emit func(addend)) func(pickle.Value) error {
 	var bin []byte
@@ -56,7 +41,7 @@ func toAddends(emit func(addend)) func(pickle.Value) error {
 			count, isSmall = value.Int()
 		}
 		if isSmall && pickle.IsKeyEnough(bin, key) {
-			emit(addend{Key: bin, Value: widen(count)})
+			emit(addend{Key: bin, Value: exact.IntOf(count)})
 			return nil
 		}
 		switch bin = append(bin, key.Opcodes()...); {
@@ -71,7 +56,7 @@ func toAddends(emit func(addend)) func(pickle.Value) error {
 			return fmt.Errorf("sum_by_key adds numbers, and got a %s: use reduce_by_key", value.TypeName())
 		}
 		bin = append(binary.BigEndian.AppendUint32(bin, uint32(size)), 1)
-		emit(addend{Key: bin, Value: widen(count)})
+		emit(addend{Key: bin, Value: exact.IntOf(count)})
 		return nil
 	}
 }
@@ -83,7 +68,7 @@ func countsToAddends(emit func(addend)) func(batch []byte) bool {
 			return false
 		}
 		for key, n := range counts.All() {
-			emit(addend{Key: key, Value: widen(n)})
+			emit(addend{Key: key, Value: exact.IntOf(n)})
 		}
 		return true
 	}
@@ -99,19 +84,17 @@ func cutAddend(bin []byte) (order, opcodes []byte) {
 	return bin[:size], bin[size:end]
 }
 
-// inUnits returns f as a multiple of a power of two. Units are 2^10 apart, so a key's floats have few.
+// inUnits returns f as a count of an [exact.Unit], whose number it gives as a float. An infinity or a NaN stands for itself.
 func inUnits(f float64) (count int64, unit float64) {
-	if math.IsInf(f, 0) || f != f {
+	if f-f != 0 {
 		return 1, f
 	}
-	const least, step = -1074, 10
-	_, exponent := math.Frexp(f)
-	unit = math.Ldexp(1, least+max(exponent-53-least, 0)/step*step)
-	return int64(f / unit), unit
+	count, number := exact.InUnits(f)
+	return count, float64(number)
 }
 
 func sumByKey(addends *flow.Dataset[addend]) *flow.Dataset[record] {
-	return flow.Process(flow.KeepTogether(flow.Combine(addends, agg.Fold(int128.plus)), func(bin []byte) []byte {
+	return flow.Process(flow.KeepTogether(flow.Combine(addends, agg.Fold(exact.Int.Plus)), func(bin []byte) []byte {
 		order, _ := cutAddend(bin)
 		return order
 	}), finishSums)
@@ -146,7 +129,7 @@ func finishSums(_ *tuskless.Task, addends iter.Seq[addend], emit func(record)) e
 
 // A total is a float if any term is, or else a Fraction, a Decimal or an int, in that order.
 type total struct {
-	whole    int128
+	whole    exact.Int
 	floats   exact.Sum
 	hasFloat bool
 	others   *big.Rat    // or nil
@@ -154,17 +137,19 @@ type total struct {
 	places   int         // the most that a Decimal has
 }
 
-func (t *total) add(count int128, unit pickle.Value) error {
+func (t *total) add(count exact.Int, unit pickle.Value) error {
 	var size *big.Rat
 	switch unit.Kind() {
 	case 0:
-		t.whole = t.whole.plus(count)
+		t.whole = t.whole.Plus(count)
 		return nil
 	case pickle.Float:
-		if t.hasFloat = true; t.addFloats(count, unit.Float()) {
-			return nil
+		terms := exact.Of(unit.Float())
+		if f := unit.Float(); f-f == 0 {
+			terms = exact.Unit(f).Times(count)
 		}
-		size = new(big.Rat).SetFloat64(unit.Float())
+		t.floats, t.hasFloat = t.floats.Plus(terms), true
+		return nil
 	case pickle.Decimal:
 		digits, exponent, _ := bytes.Cut(unit.Data(), []byte("E"))
 		_, fraction, _ := bytes.Cut(digits, []byte("."))
@@ -176,31 +161,19 @@ func (t *total) add(count int128, unit pickle.Value) error {
 			return fmt.Errorf("%.40s is too large to add", unit.Data())
 		}
 	}
-	if size.Mul(size, count.rat()); t.others != nil {
+	if size.Mul(size, ratOf(count)); t.others != nil {
 		size.Add(size, t.others)
 	}
 	t.others, t.kind = size, max(t.kind, unit.Kind())
 	return nil
 }
 
-// addFloats adds count × unit in three parts that floats can hold, unless one of them might overflow.
-func (t *total) addFloats(count int128, unit float64) (ok bool) {
-	const mask = 1<<44 - 1
-	switch {
-	case math.IsInf(unit, 0) || unit != unit:
-		t.floats = t.floats.Plus(exact.Of(unit))
-	case unit > 0x1p800:
-		return false
-	default:
-		high, middle := float64(count.High>>24)*0x1p88, float64((uint64(count.High)<<20|count.Low>>44)&mask)*0x1p44
-		t.floats = t.floats.Plus(exact.Of(high * unit).Plus(exact.Of(middle * unit)).Plus(exact.Of(float64(count.Low&mask) * unit)))
-	}
-	return true
-}
-
 func (t *total) append(dst []byte) []byte {
 	if t.hasFloat {
-		for t.addFloats(t.whole, 1); t.others != nil; { // as the nearest float, the nearest to the rest, and so on
+		if t.whole != (exact.Int{}) {
+			t.others = new(big.Rat).Add(cmp.Or(t.others, new(big.Rat)), ratOf(t.whole))
+		}
+		for t.others != nil { // as the nearest float, the nearest to the rest, and so on
 			nearest, _ := t.others.Float64()
 			if t.floats = t.floats.Plus(exact.Of(nearest)); nearest == 0 || math.IsInf(nearest, 0) {
 				break
@@ -208,10 +181,10 @@ func (t *total) append(dst []byte) []byte {
 			t.others.Sub(t.others, new(big.Rat).SetFloat64(nearest))
 		}
 		return pickle.AppendFloat(dst, t.floats.Float64())
-	} else if small := int64(t.whole.Low); t.others == nil && t.whole == widen(small) {
+	} else if small, fits := t.whole.Int64(); t.others == nil && fits {
 		return pickle.AppendInt(dst, small)
 	}
-	sum := t.whole.rat()
+	sum := ratOf(t.whole)
 	if t.others != nil {
 		sum.Add(sum, t.others)
 	}
