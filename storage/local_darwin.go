@@ -18,3 +18,4 @@ func isInMemory(string) bool { return false }
 
 func suitsDirect(*os.File) bool      { return false }
 func setDirect(*os.File, bool) error { return nil }
+func adviseHugePages([]byte)         {}

@@ -1,11 +1,12 @@
 package storage
 
 import (
-	"cmp"
 	"errors"
 	"os"
+	"reflect"
 	"sync"
-	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -13,15 +14,18 @@ const (
 	directFrom = 32 << 20
 	// directAlign suits any disk, for the places and sizes of direct writes.
 	directAlign = 4 << 10
+	hugePage    = 2 << 20
 )
 
 // A directWriter writes straight to the disk. That takes no fresh pages, and no copy
-// under the file's lock, which only one thread at a time could make. Meanwhile it has the disk
-// empty its own cache, which leaves the last sync little to wait for.
+// under the file's lock, which only one thread at a time could make. The bytes pass
+// through huge pages, since a virtual disk takes scattered small ones at a third of the speed.
 type directWriter struct {
-	file    *os.File
-	syncing sync.Mutex
-	syncErr error // which the system tells only once
+	file *os.File
+
+	mu    sync.Mutex
+	idle  [][]byte // mappings that each hold a whole huge page
+	ended bool
 }
 
 // newDirectWriter returns nil if the file is better written through the cache.
@@ -32,23 +36,55 @@ func newDirectWriter(file *os.File) *directWriter {
 	return &directWriter{file: file}
 }
 
-// writeAt may be called side by side. Go aligns an array of 32 KiB or more as a disk needs it.
-func (w *directWriter) writeAt(blocks []byte, offset int64) error {
-	_, err := w.file.WriteAt(blocks, offset)
-	if errors.Is(err, syscall.EINVAL) && setDirect(w.file, false) == nil { // they are not aligned for this disk
-		_, err = w.file.WriteAt(blocks, offset)
+// writeAt writes head and then p, up to their last whole block. It may be called side by side.
+func (w *directWriter) writeAt(head, p []byte, offset int64) error {
+	mapping, err := w.borrow()
+	if err != nil {
+		return pathError("write", w.file.Name(), err)
 	}
-	if w.syncing.TryLock() {
-		go func() {
-			defer w.syncing.Unlock()
-			w.syncErr = cmp.Or(w.syncErr, w.file.Sync())
-		}()
+	defer w.giveBack(mapping)
+	page := mapping[-reflect.ValueOf(mapping).Pointer()%hugePage:][:hugePage]
+	for size := copy(page, head); len(p) > 0 && err == nil; size, offset = 0, offset+hugePage {
+		taken := copy(page[size:], p)
+		p = p[taken:]
+		blocks := page[:(size+taken)&^(directAlign-1)]
+		if _, err = w.file.WriteAt(blocks, offset); errors.Is(err, unix.EINVAL) && setDirect(w.file, false) == nil { // this disk asks more
+			_, err = w.file.WriteAt(blocks, offset)
+		}
 	}
 	return err
 }
 
+func (w *directWriter) borrow() (mapping []byte, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if last := len(w.idle) - 1; last >= 0 {
+		mapping, w.idle = w.idle[last], w.idle[:last]
+		return mapping, nil
+	}
+	if mapping, err = unix.Mmap(-1, 0, 2*hugePage, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON); err == nil {
+		adviseHugePages(mapping)
+	}
+	return mapping, err
+}
+
+func (w *directWriter) giveBack(mapping []byte) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.ended {
+		_ = unix.Munmap(mapping)
+	} else {
+		w.idle = append(w.idle, mapping)
+	}
+}
+
 // end makes the file an ordinary one again.
 func (w *directWriter) end() error {
-	w.syncing.Lock() // for good
-	return cmp.Or(w.syncErr, setDirect(w.file, false))
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, mapping := range w.idle {
+		_ = unix.Munmap(mapping)
+	}
+	w.idle, w.ended = nil, true
+	return setDirect(w.file, false)
 }

@@ -25,17 +25,17 @@ func newLocalWriter(t testing.TB, path string, start []byte) *localWriter {
 }
 
 func TestPlacesMayBeFilledInAnyOrder(t *testing.T) {
-	want := make([]byte, directFrom+1<<20)
+	want := make([]byte, directFrom+6<<20)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(want)
 	for _, end := range []int{0, 5000} { // which an ordinary write takes
 		path, at := t.TempDir()+"/file", directFrom+100
 		w := newLocalWriter(t, path, want[:at])
 		var fills []func() error
 		for _, size := range []int{1, 3995, 100_001, 5, 65536, 4096, 8191, 300_000} {
-			fills = append(fills, w.Place(append(make([]byte, 0, 512<<10), want[at:at+size]...)))
+			fills = append(fills, w.Place(want[at:at+size]))
 			at += size
 		}
-		fills = slices.Insert(fills, 0, w.Place(slices.Clone(want[at-1 : len(want)-end])[1:])) // at no aligned address
+		fills = slices.Insert(fills, 0, w.Place(want[at:len(want)-end]))
 		var err error
 		for i := range fills {
 			err = errors.Join(err, fills[len(fills)-1-i]())
@@ -54,7 +54,7 @@ func TestPlacesMayBeFilledInAnyOrder(t *testing.T) {
 func BenchmarkDirectWriter(b *testing.B) {
 	w := newLocalWriter(b, b.TempDir()+"/file", make([]byte, directFrom+1))
 	defer w.Close()
-	piece := make([]byte, 4<<20, 5<<20)
+	piece := make([]byte, 4<<20)
 	b.SetBytes(int64(len(piece)))
 	for b.Loop() {
 		if err := w.Place(piece)(); err != nil {

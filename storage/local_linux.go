@@ -44,3 +44,5 @@ func setDirect(file *os.File, direct bool) error {
 	_, err := unix.FcntlInt(file.Fd(), unix.F_SETFL, flags)
 	return pathError("set the flags of", file.Name(), err)
 }
+
+func adviseHugePages(mapping []byte) { _ = unix.Madvise(mapping, unix.MADV_HUGEPAGE) }

@@ -64,8 +64,7 @@ func (w *localWriter) CanPlace() bool {
 func (w *localWriter) Place(p []byte) (fill func() error) {
 	direct, head, offset := w.direct, slices.Clone(w.tail), w.written-int64(len(w.tail))
 	w.advance(p)
-	size := len(head) + len(p) - len(w.tail)
-	return func() error { return direct.writeAt(slices.Insert(p, 0, head...)[:size], offset) }
+	return func() error { return direct.writeAt(head, p, offset) }
 }
 
 func (w *localWriter) endDirect() error {

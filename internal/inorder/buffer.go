@@ -20,7 +20,7 @@ type Placer interface {
 	// CanPlace reports whether Place may be called now, in place of Write.
 	CanPlace() bool
 	// Place makes p the file's next bytes, but leaves the work to fill, which
-	// may run beside later calls. Until that returns it may change all of p's array.
+	// may run beside later calls. Until that returns, p must stay as it is.
 	Place(p []byte) (fill func() error)
 }
 
