@@ -11,7 +11,7 @@ import (
 
 const (
 	// A file's first directFrom bytes go through the page cache, where its reader finds them.
-	directFrom = 32 << 20
+	directFrom = 8 << 20
 	// directAlign suits any disk, for the places and sizes of direct writes.
 	directAlign = 4 << 10
 	hugePage    = 2 << 20
