@@ -75,9 +75,11 @@ type Job[K, V any] struct {
 	// Stateless declares that the reducer treats each group by itself. It may
 	// then run many times in a task, on ranges of keys side by side.
 	Stateless bool
+	// StatelessMapper declares that the mapper treats each record by itself. It may then
+	// run on pieces of a large compressed file of lines side by side, as if they were splits.
+	StatelessMapper bool
 	// KeepSplits cuts the input only as the settings say. Without it a job with
-	// reducers cuts finely enough to keep all threads busy, and any job may call
-	// its mapper for each piece of a large compressed file of lines.
+	// reducers cuts finely enough to keep all threads busy.
 	KeepSplits bool
 
 	// Cleanup runs in each process that built the job, after its last task.
@@ -157,7 +159,7 @@ func (j *Job[K, V]) check(reducers int, between *typed.Shuffle[K, V], codecName 
 type sink[K, V any] func(a *task.Attempt, to task.Target, run func(emit func(K, V)) error) error
 
 func (j *Job[K, V]) mapStage(out sink[K, V]) *engine.Stage {
-	s := &engine.Stage{KeepSplits: j.KeepSplits}
+	s := &engine.Stage{KeepSplits: j.KeepSplits, WholeFiles: !j.StatelessMapper}
 	for _, source := range j.Input.sources {
 		s.Sources = append(s.Sources, source.Source)
 	}

@@ -19,9 +19,10 @@ func Sort(ctx context.Context, paths tuskless.Paths, options tuskless.Options) (
 
 var sortLines = tuskless.Define("sort", func(paths tuskless.Paths) (*tuskless.Job[[]byte, []byte], error) {
 	return &tuskless.Job[[]byte, []byte]{
-		Input:      tuskless.Map(paths.Inputs, input.Text{}, cutAtTab),
-		TotalOrder: true,
-		Output:     tuskless.Write(output.Lines[[]byte, []byte](rejoin), paths.Output),
+		Input:           tuskless.Map(paths.Inputs, input.Text{}, cutAtTab),
+		StatelessMapper: true,
+		TotalOrder:      true,
+		Output:          tuskless.Write(output.Lines[[]byte, []byte](rejoin), paths.Output),
 	}, nil
 })
 

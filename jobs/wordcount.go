@@ -20,10 +20,11 @@ func WordCount(ctx context.Context, paths tuskless.Paths, options tuskless.Optio
 
 var wordCount = tuskless.Define("wordcount", func(paths tuskless.Paths) (*tuskless.Job[[]byte, int64], error) {
 	return &tuskless.Job[[]byte, int64]{
-		Input:       tuskless.Map(paths.Inputs, input.TextBlocks{}, emitWords),
-		Fold:        add,
-		Commutative: true,
-		Output:      tuskless.Write(output.Text[[]byte, int64]{}, paths.Output),
+		Input:           tuskless.Map(paths.Inputs, input.TextBlocks{}, emitWords),
+		Fold:            add,
+		Commutative:     true,
+		StatelessMapper: true,
+		Output:          tuskless.Write(output.Text[[]byte, int64]{}, paths.Output),
 	}, nil
 })
 

@@ -70,7 +70,8 @@ func offsetsJob(each func(c *sumContext) error) (_ *sumJob, pieces *atomic.Int64
 			}
 			return nil
 		}),
-		Output: tuskless.Write(output.Text[string, uint64]{}, "/out"),
+		StatelessMapper: true,
+		Output:          tuskless.Write(output.Text[string, uint64]{}, "/out"),
 	}, pieces
 }
 
@@ -136,6 +137,7 @@ func TestASharedFileIsReadWholeWhereItMustBe(t *testing.T) {
 		"after a failure":         {each: inLaterPiece(func(*sumContext) error { return tuskless.Transient(io.ErrNoProgress) })},
 		"for the task's number":   {each: inLaterPiece(func(c *sumContext) error { return fmt.Errorf("%v went on", c.Attempt()) })},
 		"for side files":          {each: func(c *sumContext) error { _, err := c.OutputFolder(); return err }},
+		"unless it is declared":   {each: inLaterPiece(func(*sumContext) error { return io.ErrNoProgress }), change: func(j *sumJob, _ *tuskless.Options) { j.StatelessMapper = false }},
 		"with KeepSplits":         {each: inLaterPiece(func(*sumContext) error { return io.ErrNoProgress }), change: func(j *sumJob, _ *tuskless.Options) { j.KeepSplits = true }},
 		"with a large split size": {each: inLaterPiece(func(*sumContext) error { return io.ErrNoProgress }), change: func(_ *sumJob, o *tuskless.Options) { o.Input.MinSplit = 1 << 40 }},
 		"with Resume":             {each: inLaterPiece(func(*sumContext) error { return io.ErrNoProgress }), change: func(_ *sumJob, o *tuskless.Options) { o.Resume = true }},

@@ -154,7 +154,7 @@ func (j *job) piecesEach(s *Stage) int {
 		isDivisible = isDivisible || split.Divisible
 	}
 	switch {
-	case !isDivisible || j.keepsSplits(s) || j.Sample > 0 || s.Sources[0].Cut != nil, s.Shuffle == nil && s.CreateStream == nil:
+	case !isDivisible || s.WholeFiles || j.keepsSplits(s) || j.Sample > 0 || s.Sources[0].Cut != nil, s.Shuffle == nil && s.CreateStream == nil:
 		return 0
 	case s.AnyOrder, s.Shuffle == nil:
 		return 32

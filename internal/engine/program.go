@@ -76,6 +76,8 @@ type Stage struct {
 	Folds bool
 	// FetchKeys makes each record that [Driver.Fetch] gives two: its key and its value.
 	FetchKeys bool
+	// WholeFiles keeps threads from sharing a file that cannot be split.
+	WholeFiles bool
 	// KeepSplits cuts files only as the options say.
 	KeepSplits bool
 	// Part files go to Subfolder of the output. Parts is their number, if the stage reads [InOrder].

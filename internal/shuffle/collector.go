@@ -154,26 +154,32 @@ func (c *Collector) flush() error {
 
 // storeRun writes the sorted buffer to the store's memory or, if there is no room, to its scratch file.
 func (c *Collector) storeRun() error {
-	l, records := c.lane, c.buffer.records
-	run := &Run{partitions: c.spec.Partitions}
-	w, room := &l.writer, c.store.reserve(maxRunSize(c.buffer.used, records, c.spec.Partitions, l.blockSize))
+	return c.writeRun(c.buffer.used, c.buffer.records, c.sorted.writeTo)
+}
+
+// writeRun stores what write writes: at most so many records, which would take buffered bytes in a buffer.
+func (c *Collector) writeRun(buffered, records int, write func(*runWriter)) error {
+	l, run := c.lane, &Run{partitions: c.spec.Partitions}
+	w, room := &l.writer, c.store.reserve(maxRunSize(buffered, records, c.spec.Partitions, l.blockSize))
 	if room != nil {
 		w.start(room, l.blockSize, nil, 0)
 	} else if _, err := l.writeTo(&c.store.scratch); err != nil {
 		return err
 	}
-	c.sorted.writeTo(w)
+	write(w)
 	run.directory, run.entries = w.writeDirectory()
 	if room != nil {
 		run.data = room[:w.offset()]
 		run.dataOffset = c.store.commit(room, len(run.data))
 	} else {
 		run.reader = c.store.scratch.Scratch
-		c.stats.SpilledRecords += int64(records + c.buffer.repeats)
 	}
 	for i := range w.directory {
 		c.stats.Records += w.directory[i].records
 		c.stats.Bytes += w.directory[i].bytes
+		if room == nil {
+			c.stats.SpilledRecords += w.directory[i].records
+		}
 	}
 	c.runs = append(c.runs, run)
 	return w.err

@@ -130,31 +130,3 @@ func shortKey(room *[16]byte, hi, lo uint64) []byte {
 	binary.BigEndian.PutUint64(room[8:], lo)
 	return room[:(lo-1)&inlineKey]
 }
-
-// writeRun stores what write writes: at most so many records, which would take buffered bytes in a buffer.
-func (c *Collector) writeRun(buffered, records int, write func(*runWriter)) error {
-	l, run := c.lane, &Run{partitions: c.spec.Partitions}
-	w, room := &l.writer, c.store.reserve(maxRunSize(buffered, records, c.spec.Partitions, l.blockSize))
-	if room != nil {
-		w.start(room, l.blockSize, nil, 0)
-	} else if _, err := l.writeTo(&c.store.scratch); err != nil {
-		return err
-	}
-	write(w)
-	run.directory, run.entries = w.writeDirectory()
-	if room != nil {
-		run.data = room[:w.offset()]
-		run.dataOffset = c.store.commit(room, len(run.data))
-	} else {
-		run.reader = c.store.scratch.Scratch
-	}
-	for i := range w.directory {
-		c.stats.Records += w.directory[i].records
-		c.stats.Bytes += w.directory[i].bytes
-		if room == nil {
-			c.stats.SpilledRecords += w.directory[i].records
-		}
-	}
-	c.runs = append(c.runs, run)
-	return w.err
-}
