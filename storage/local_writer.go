@@ -43,6 +43,9 @@ func (w *localWriter) Write(p []byte) (int, error) {
 }
 
 func (w *localWriter) advance(p []byte) {
+	if w.written/flushEvery != (w.written+int64(len(p)))/flushEvery {
+		diskCache.flush(w.file.Name())
+	}
 	if w.written += int64(len(p)); w.written < directFrom {
 		return
 	}
