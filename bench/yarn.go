@@ -11,7 +11,7 @@ func yarnRows() []row {
 		ours: "tuskless wordcount --on hadoop" + job, check: fromHDFS(sameBytes),
 		peers: []peer{{
 			// It has our short waits, and room to sort in.
-			name: "Hadoop", target: 3, version: `"$HADOOP_HOME/bin/hadoop" version`,
+			name: "Hadoop", target: 3, version: `ls "${YARN_JARS%/\*}" | grep ^hadoop-streaming`,
 			command: `"$HADOOP_HOME/bin/mapred" examples wordcount -D yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms=200` +
 				` -D mapreduce.client.progressmonitor.pollinterval=200 -D mapreduce.client.completion.pollinterval=200` +
 				` -D mapreduce.task.io.sort.mb=512` + job,
