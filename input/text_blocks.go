@@ -10,7 +10,13 @@ import (
 // key and position are those of the first. Counters and samples still go by lines, and a job
 // that looks for a bad record gets one line at a time. So no result may depend on which
 // lines share a block.
-type TextBlocks Text
+type TextBlocks struct {
+	// Delimiter is as for [Text].
+	Delimiter string
+	// Verbatim has lines that end in CR or CRLF come one at a time. A line's offset
+	// is then its block's plus its index in the block's Text.
+	Verbatim bool
+}
 
 // A Block is one or more lines of [Text].
 type Block struct {
@@ -22,22 +28,25 @@ type Block struct {
 
 // Splits implements [Format].
 func (t TextBlocks) Splits(ctx context.Context, env Env, paths []string) ([]Split, error) {
-	return Text(t).Splits(ctx, env, paths)
+	return Text{t.Delimiter}.Splits(ctx, env, paths)
 }
 
 // Open implements [Format].
 func (t TextBlocks) Open(ctx context.Context, env Env, split Split) (Reader[int64, Block], error) {
-	lines, err := Text(t).open(ctx, env, split)
+	lines, err := Text{t.Delimiter}.open(ctx, env, split)
 	if err != nil {
 		return nil, err
 	}
-	return blockReader{lines}, nil
+	return blockReader{lines, t.Verbatim}, nil
 }
 
 // Spell implements [SpellingFormat].
 func (TextBlocks) Spell(_ int64, block Block) []byte { return block.Text }
 
-type blockReader struct{ *textReader }
+type blockReader struct {
+	*textReader
+	verbatim bool
+}
 
 func (r blockReader) Next() (int64, Block, error) {
 	if text := r.atHand(); len(text) > 0 {
@@ -54,6 +63,8 @@ func (r blockReader) atHand() []byte {
 	l := &r.lines
 	if r.in.Env.Bundled == nil || !r.started || r.err != nil || l.terminator != '\n' || len(l.delimiter) > 1 {
 		return nil
+	} else if r.verbatim {
+		return l.Block()
 	}
 	l.simple = min(len(l.buf), l.pos+r.largest+1)
 	r.narrowSimple()

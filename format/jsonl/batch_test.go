@@ -18,7 +18,7 @@ import (
 func TestBatchesHoldEachLineAtItsPlace(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	odd := []string{"", " ", "{}", `{"b":1}`, `{"a":1`, `{"a":1,"b":"x"} `, `{"a":1,"b":"x"}}`, `{"a":NaN,"b":"x"}`, `{"a":1,"b":"`, "\"}", "}"}
-	for range 20 {
+	for round := range 20 {
 		var text strings.Builder
 		var want, got []string
 		for i := range 2000 {
@@ -29,7 +29,10 @@ func TestBatchesHoldEachLineAtItsPlace(t *testing.T) {
 			if r, err := new(row.JSONReader).Parse([]byte(line), nil); strings.TrimSpace(line) != "" {
 				want = append(want, fmt.Sprint(text.Len(), r, err != nil))
 			}
-			text.WriteString(line + "\n")
+			if text.WriteString(line); round%2 == 1 && random.IntN(100) == 0 {
+				text.WriteByte('\r')
+			}
+			text.WriteByte('\n')
 		}
 		batches, format := 0, jsonl.Rows[*row.Batch]{}
 		env := input.Env{Storage: storage.NewMemory(), Bundled: func(int) { batches++ }}

@@ -37,7 +37,7 @@ func (s selected) Open(ctx context.Context, env input.Env, split input.Split) (i
 func openRows(ctx context.Context, env input.Env, split input.Split, fields row.Selection) (*rowReader, error) {
 	env.Delimiter = ""         // the job's is for plain text
 	env.Bundled = func(int) {} // the reader gives the lines of a block one by one
-	blocks, err := input.TextBlocks{}.Open(ctx, env, split)
+	blocks, err := input.TextBlocks{Verbatim: true}.Open(ctx, env, split)
 	if err != nil {
 		return nil, err
 	}
