@@ -9,6 +9,7 @@ import (
 	"io"
 	"iter"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -165,7 +166,7 @@ func TestAFailureInASharedFile(t *testing.T) {
 		job, _ := offsetsJob(nil)
 		job.Reducers = reducers
 		_, err := run(t, job, withThreads(memoryWith(t, "/in", packed[:len(packed)-100])))
-		wantError(t, err, "/in", "cut short")
+		wantError(t, err, fmt.Sprintf("/in:0+%d)", len(packed)-100), "cut short")
 
 		job, _ = offsetsJob(func(c *sumContext) error {
 			if c.Split().Start > 0 {
@@ -176,6 +177,25 @@ func TestAFailureInASharedFile(t *testing.T) {
 		job.Reducers = reducers
 		_, err = run(t, job, withThreads(memoryWith(t, "/in", packed)))
 		wantError(t, err, "/in at offset", "at the piece's start: true")
+	}
+}
+
+func TestNoHelperComesToAMapperThatHangs(t *testing.T) {
+	_, packed := packedText()
+	job, _ := offsetsJob(func(c *sumContext) error {
+		if c.Split().Start == 0 {
+			<-t.Context().Done()
+		}
+		return nil
+	})
+	options := withThreads(memoryWith(t, "/in", packed))
+	job.Reducers, options.Threads = tuskless.MapOnly, 2 // so that pieces are left
+	options.Timeout, options.Map.MaxAttempts = 200*time.Millisecond, 1
+	_, err := run(t, job, options)
+	wantError(t, err, "no progress")
+	stacks := make([]byte, 1<<20)
+	if bytes.Contains(stacks[:runtime.Stack(stacks, true)], []byte(").recruit(")) {
+		t.Error("helpers are still called for, after the job's end")
 	}
 }
 

@@ -55,6 +55,7 @@ func NewBuffer(w io.Writer, most int) *Buffer {
 
 // Release ends the use of the buffer.
 func (b *Buffer) Release() {
+	b.dropOverflow()
 	*b = Buffer{Bytes: b.Bytes, most: b.most}
 	buffers.Put(b)
 }

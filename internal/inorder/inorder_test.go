@@ -112,6 +112,31 @@ func TestAFullPieceGoesOnInAScratchFile(t *testing.T) {
 	})
 }
 
+type watchedScratch struct {
+	storage.Scratch
+	closed bool
+}
+
+func (s *watchedScratch) Close() error {
+	s.closed = true
+	return s.Scratch.Close()
+}
+
+func TestAnUnfinishedPieceClosesItsScratchFile(t *testing.T) {
+	var file watchedScratch
+	out := inorder.NewBuffer(&strings.Builder{}, 4)
+	out.NewScratch = func() (_ storage.Scratch, err error) {
+		file.Scratch, err = storage.NewScratch(storage.NewMemory(), "/")
+		return &file, err
+	}
+	out.Follow(t.Context(), make(chan struct{}))
+	out.Bytes = append(out.Bytes, "too long"...)
+	err := out.Flush()
+	if out.Release(); err != nil || !file.closed {
+		t.Errorf("closed: %v, error: %v", file.closed, err)
+	}
+}
+
 var errFull = errors.New("full")
 
 type fullDisk struct{}

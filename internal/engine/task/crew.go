@@ -109,6 +109,8 @@ func (s *sharedSplit) recruit() {
 		select {
 		case <-s.closed:
 			return
+		case <-s.owner.ctx.Done(): // an owner that hangs never closes
+			return
 		case <-crew.idle:
 		}
 		s.mu.Lock()

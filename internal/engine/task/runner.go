@@ -228,7 +228,7 @@ func (a *Attempt) abandon(err error) *Failure {
 	}
 	failure := &Failure{progress.Failure{Attempt: a.id, Err: Explain(err), Began: a.began, Ended: time.Now()}, a.task}
 	if a.split.File.Path != "" {
-		failure.Split = a.split.String()
+		failure.Split = a.stage.Split(a.task).String() // and not the piece of it that this thread had
 	}
 	return failure
 }
