@@ -134,7 +134,7 @@ func (w *chunkWriter) chooseEncoding() format.Encoding {
 	}
 	size := func(encoding format.Encoding) int {
 		w.encoded = w.appendValues(w.encoded[:0], w.page.values[:len(w.page.values)-len(rest)], count, encoding)
-		packed, _ := w.compressor.compress(w.codec, w.encoded) // the page itself reports a failure
+		packed, _ := w.compressor.compress(w.codec, w.column.stored, w.encoded) // the page itself reports a failure
 		return len(packed)
 	}
 	if size(other)*7/8 < size(format.Plain) {
@@ -199,7 +199,7 @@ func (w *chunkWriter) writeDataPage(encoding format.Encoding) error {
 
 // writePage completes the header, and writes it and the page.
 func (w *chunkWriter) writePage(page []byte, encoding format.Encoding) error {
-	packed, err := w.compressor.compress(w.codec, page)
+	packed, err := w.compressor.compress(w.codec, w.column.stored, page)
 	if err != nil {
 		return err
 	}

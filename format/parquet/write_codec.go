@@ -40,24 +40,28 @@ func pageCodecNamed(name string) (pageCodec, error) {
 
 // A pageCompressor keeps the state of the codecs that it has used.
 type pageCompressor struct {
-	zstd   *zstd.Encoder
+	zstd   [zstd.SpeedDefault + 1]*zstd.Encoder // by level
 	gzip   *gzip.Writer
 	lz4    *lz4.Compressor
 	packed []byte
 }
 
 // compress returns bytes that are valid until its next call.
-func (c *pageCompressor) compress(with pageCodec, page []byte) (_ []byte, err error) {
+func (c *pageCompressor) compress(with pageCodec, stored format.Type, page []byte) (_ []byte, err error) {
 	switch with {
 	case format.Zstd:
-		if c.zstd == nil {
-			c.zstd, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(512<<10),
-				zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true), zstd.WithAllLitEntropyCompression(true))
+		level := zstd.SpeedFastest
+		if stored == format.Double { // these look random, and the fastest level soon skips too far to see them repeat
+			level = zstd.SpeedDefault
+		}
+		if c.zstd[level] == nil {
+			c.zstd[level], err = zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(512<<10),
+				zstd.WithLowerEncoderMem(level == zstd.SpeedDefault), zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true), zstd.WithAllLitEntropyCompression(true))
 			if err != nil {
 				return nil, err
 			}
 		}
-		c.packed = c.zstd.EncodeAll(page, c.packed[:0])
+		c.packed = c.zstd[level].EncodeAll(page, c.packed[:0])
 	case format.Gzip:
 		if c.gzip == nil {
 			c.gzip = gzip.NewWriter(nil)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"math/rand/v2"
 	"reflect"
 	"strconv"
 	"strings"
@@ -219,6 +220,21 @@ func TestWritesRowGroupsWithAnEncodingForEachChunk(t *testing.T) {
 	expectLines(t, strings.Join(chunks, "\n"), "0 131071 [DELTA_BINARY_PACKED] [PLAIN RLE_DICTIONARY]\n131072 132071 [DELTA_BINARY_PACKED] [DELTA_LENGTH_BYTE_ARRAY]")
 	if got, err := readJSON(t, file); err != nil || !strings.EqualFold(got, string(want)) {
 		t.Errorf("other rows were read back: %v", err)
+	}
+}
+
+// There are too many different floats for a dictionary, and each comes three times.
+func TestRepeatedFloatsAreCompressed(t *testing.T) {
+	type record struct{ X float64 }
+	random, records := rand.New(rand.NewPCG(1, 2)), make([]record, 45_000)
+	for i := range records {
+		if records[i].X = random.Float64(); i >= len(records)/3 {
+			records[i] = records[i-len(records)/3]
+		}
+	}
+	file, err := writeFile(t, Rows[record]{}, "", records)
+	if err != nil || len(file) > 4*len(records) {
+		t.Errorf("%d floats take %d bytes: %v", len(records), len(file), err)
 	}
 }
 
