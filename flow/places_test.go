@@ -158,6 +158,29 @@ func TestBroadcastIfSmallFitsOrLeavesAShuffleToJoin(t *testing.T) {
 	}
 }
 
+func TestBroadcastIfSmallCountsEachCopyOfAKey(t *testing.T) {
+	key := strings.Repeat("k", 2000)
+	for _, values := range []int{1, 1000} { // a tally counts equal ones
+		for count, fits := range map[int]bool{400: true, 10_000: false} {
+			_, err := runOnLines(t, tuskless.Options{Storage: memoryWith(t), Memory: 16 << 20}, func(p *flow.Pipeline, _ *flow.Dataset[string]) error {
+				pairs := numbers(p, count/2, func(i int) flow.Pair[string, int] { return flow.KV(key, i%values) })
+				table, err := flow.BroadcastIfSmall(flow.Union(pairs, pairs))
+				found := 0
+				if table != nil {
+					for range table.Finder()([]string{key}) {
+						found++
+					}
+				}
+				if (table != nil) != fits || fits && found != count {
+					t.Errorf("of %d records with %d values, a table has %d", count, values, found)
+				}
+				return err
+			})
+			must(t, err)
+		}
+	}
+}
+
 func TestInspectsErrorEndsThePipeline(t *testing.T) {
 	fsys := memoryWith(t, "/in", "a\n")
 	_, err := runOnLines(t, tuskless.Options{Storage: fsys}, func(p *flow.Pipeline, lines *flow.Dataset[string]) error {

@@ -60,7 +60,7 @@ func (d driver) Fetch(stages []*Stage, purpose string, overhead int64) (*Value, 
 			return nil, err
 		}
 		outputs := outputsOf(stages)
-		if records, bytes := task.Totals(outputs); !d.hasRoom(d.ctx, bytes+records*overhead) {
+		if records, bytes := fetchedSize(stages[0].FetchKeys, outputs...); !d.hasRoom(d.ctx, bytes+records*overhead) {
 			return nil, fmt.Errorf("%s: %d records would take %s, and all that a pipeline brings back may take %s at a time: "+
 				"write or join them, or raise --memory", purpose, records, units.BytesSize(float64(bytes+records*overhead)), units.BytesSize(float64(d.valueLimit())))
 		}
@@ -109,7 +109,7 @@ func (d driver) Fits(stages []*Stage, _ string, overhead int64) (bool, error) {
 	if err := d.finishAll(d.ctx, slices.Values(stages), false); err != nil {
 		return false, err
 	}
-	records, bytes := task.Totals(outputsOf(stages))
+	records, bytes := fetchedSize(true, outputsOf(stages)...)
 	var answer remote.Value
 	if d.hasRoom(d.ctx, bytes+records*overhead) {
 		answer.Records = 1
@@ -149,15 +149,25 @@ func appendRecord(data, record []byte) []byte {
 	return append(binary.AppendUvarint(data, uint64(len(record))), record...)
 }
 
+// fetchedSize bounds what read makes of outputs. A run spells a repeated key only once, and read does so each time.
+func fetchedSize(withKeys bool, outputs ...task.Output) (records, bytes int64) {
+	records, bytes = task.Totals(outputs)
+	for i := 0; withKeys && i < len(outputs); i++ {
+		bytes += outputs[i].OmittedBytes
+	}
+	return records, bytes
+}
+
 func (d driver) read(stages []*Stage, into *remote.Value) error {
 	if err := inputsAreAvailable(slices.Values(stages)); err != nil {
 		return err
 	}
 	outputs := outputsOf(stages)
-	records, bytes := task.Totals(outputs)
+	records, bytes := fetchedSize(stages[0].FetchKeys, outputs...)
 	all, parts := make([]byte, bytes), make([][]byte, len(outputs))
 	for i, room := 0, all; i < len(parts); i++ {
-		parts[i], room = room[:0:outputs[i].Bytes], room[outputs[i].Bytes:]
+		_, size := fetchedSize(stages[0].FetchKeys, outputs[i])
+		parts[i], room = room[:0:size], room[size:]
 	}
 	err := inorder.Each(d.ctx, len(outputs), d.ThreadCount(), func(ctx context.Context, i int) error {
 		part := parts[i]
@@ -170,11 +180,7 @@ func (d driver) read(stages []*Stage, into *remote.Value) error {
 		})
 	})
 	into.Records, into.Data = records, all[:0]
-	for i, part := range parts {
-		if int64(len(part)) > outputs[i].Bytes { // a run spells a repeated key only once
-			into.Data = slices.Concat(append([][]byte{into.Data}, parts[i:]...)...)
-			break
-		}
+	for _, part := range parts {
 		into.Data = append(into.Data, part...)
 	}
 	return err

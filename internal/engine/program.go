@@ -45,7 +45,7 @@ type Driver interface {
 	// Fetch does the same for stages that are to be read [InOrder], and returns their
 	// records. Each is taken to need overhead bytes of memory besides its own.
 	Fetch(stages []*Stage, purpose string, overhead int64) (*Value, error)
-	// Fits runs stages, and reports whether Fetch would have room for as much as their output.
+	// Fits runs stages, and reports whether Fetch would have room for their output, with [Stage.FetchKeys].
 	Fits(stages []*Stage, purpose string, overhead int64) (bool, error)
 	// Inspect returns the one record that look makes in the job's own driver.
 	Inspect(purpose string, look func(context.Context, input.Env) ([]byte, error)) (*Value, error)

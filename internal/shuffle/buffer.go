@@ -129,6 +129,7 @@ func (b *sortedBuffer) writeTo(w *runWriter) {
 			w.addJoined(record, keySize, e.length&repeated != 0)
 			if repeats := b.repeats(e); repeats > 0 {
 				w.repeat(record[keySize:], repeats)
+				w.omit(keySize, repeats)
 			}
 		}
 		w.endPartition(partition)

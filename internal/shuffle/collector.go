@@ -18,6 +18,7 @@ type Stats struct {
 	CombineInput, CombineOutput int64
 	SpilledRecords              int64 // records written to the scratch file
 	Records, Bytes              int64 // of the finished runs, as [Size] gives them
+	OmittedBytes                int64 // at least what Bytes would grow by if each record spelled out its key
 }
 
 // A Collector turns the output of one attempt at a map task into sorted runs.
@@ -102,6 +103,7 @@ func (c *Collector) Stats() Stats {
 		stats.CombineInput += c.added
 		stats.CombineOutput += out.added
 		stats.SpilledRecords, stats.Records, stats.Bytes = out.stats.SpilledRecords, out.stats.Records, out.stats.Bytes
+		stats.OmittedBytes = out.stats.OmittedBytes
 	}
 	return stats
 }
@@ -181,6 +183,7 @@ func (c *Collector) writeRun(buffered, records int, write func(*runWriter)) erro
 			c.stats.SpilledRecords += w.directory[i].records
 		}
 	}
+	c.stats.OmittedBytes += w.omitted
 	c.runs = append(c.runs, run)
 	return w.err
 }

@@ -25,6 +25,7 @@ type runWriter struct {
 	segment   segment
 	seeks     seekPoints
 	directory []segment
+	omitted   int64 // see [Stats.OmittedBytes]
 }
 
 // maxRunSize bounds the size of a run whose records took buffered bytes in a
@@ -55,9 +56,14 @@ func (w *runWriter) add(key, value []byte, sameKey bool) {
 		w.startBlock(size)
 		sameKey = false
 	}
-	w.segment.records++
+	if w.segment.records++; sameKey {
+		w.omit(len(key), 1)
+	}
 	w.buf = appendRecord(w.buf, key, value, sameKey)
 }
+
+// omit counts keys that are left out, each with what its size would take beyond one byte.
+func (w *runWriter) omit(keySize, times int) { w.omitted += int64(keySize+keySize>>7) * int64(times) }
 
 // addJoined is add for a key and value that lie side by side, which one copy can take.
 func (w *runWriter) addJoined(record []byte, keySize int, sameKey bool) {

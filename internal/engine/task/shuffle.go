@@ -39,7 +39,7 @@ func (a *Attempt) collect(inputs iter.Seq[Input]) (out Output, err error) {
 	if out.runs = runs; s.Checkpoints != "" {
 		out, err = a.save(runs)
 	}
-	out.Partitions, out.Records, out.Bytes = s.Partitions, stats.Records, stats.Bytes
+	out.Partitions, out.Records, out.Bytes, out.OmittedBytes = s.Partitions, stats.Records, stats.Bytes, stats.OmittedBytes
 	return out, err
 }
 

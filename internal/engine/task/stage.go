@@ -160,6 +160,7 @@ type Output struct {
 	runs           []*shuffle.Run
 	Partitions     int
 	Records, Bytes int64 // before compression
+	OmittedBytes   int64 // see [shuffle.Stats]
 	File           string
 	Size           int64
 	Sum            uint32 // the file's CRC-32C
