@@ -31,9 +31,9 @@ func newRecordIndex(data []byte, records int64) *recordIndex {
 	var hashes [128]uint64
 	for offset := uint64(0); offset < uint64(len(data)); {
 		batch := hashes[:0]
-		for ahead, key := offset, data[:0]; ahead < uint64(len(data)) && len(batch) < len(hashes); {
-			key, _, ahead = x.record(ahead)
-			batch = append(batch, maphash.Bytes(x.seed, key))
+		for ahead := offset; ahead < uint64(len(data)) && len(batch) < len(hashes); {
+			key, _, next := x.record(ahead)
+			batch, ahead = append(batch, maphash.Bytes(x.seed, key)), next
 		}
 		x.warm(batch)
 		for _, hash := range batch {

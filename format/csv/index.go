@@ -32,13 +32,15 @@ type carry struct {
 // incomplete, has a syntax error, or has far too many cells.
 func (x *index) build(text []byte, from int, d dialect) {
 	x.cellEnds, x.rowEnds, x.carry = append(x.cellEnds[:0], uint32(from-1)), x.rowEnds[:0], carry{mayOpen: 1}
-	for at, piece := from, text[:0]; at < len(text) && len(x.rowEnds) == 0 && !x.tooWide(); at += len(piece) {
-		if piece = text[at:min(at+pieceSize, len(text))]; len(piece) > scan.Width {
+	for at := from; at < len(text) && len(x.rowEnds) == 0 && !x.tooWide(); {
+		piece := text[at:min(at+pieceSize, len(text))]
+		if len(piece) > scan.Width {
 			piece = piece[:len(piece)&^(scan.Width-1)] // whole blocks are quicker
 		}
 		if !x.addQuickly(piece, uint32(at), d) && !x.add(piece, uint32(at), d) {
 			return
 		}
+		at += len(piece)
 	}
 }
 
