@@ -1,5 +1,4 @@
 import json
-import os
 import subprocess
 import sys
 import textwrap
@@ -18,7 +17,7 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     monkeypatch.delenv("HADOOP_CONF_DIR", raising=False)
     # A change to any file on the caller's PYTHONPATH would undo the cache's reuse.
-    monkeypatch.setenv("PYTHONPATH", os.path.dirname(os.path.dirname(tl.__file__)))
+    monkeypatch.delenv("PYTHONPATH", raising=False)
 
 
 @pytest.fixture
