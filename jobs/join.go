@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"example.com/tuskless"
 	"example.com/tuskless/flow"
@@ -96,18 +97,22 @@ func (j *joiner) chooseColumns() (err error) {
 // rows looks one side up in the other if that is small, and else shuffles both keys.
 // Left rows are never shuffled.
 func (j *joiner) rows() (*flow.Dataset[*row.Row], error) {
-	p, splits := j.left.p, flow.Cut(j.left.p, j.left.Inputs, j.left.byParts())
+	p := j.left.p
 	rights := flow.Process(j.right.read(), j.keyRights).Named("read the right")
-	places := flow.Process(flow.ReadPlaced(splits, j.left.byParts(j.on.Left...)).Uncounted(), j.keyPlaces).Named("read the left keys")
+	// Only the plans that read the left twice need it cut.
+	splits := sync.OnceValue(func() *flow.Splits { return flow.Cut(p, j.left.Inputs, j.left.byParts()) })
+	places := sync.OnceValue(func() *flow.Dataset[flow.Pair[[]byte, flow.Place]] {
+		return flow.Process(flow.ReadPlaced(splits(), j.left.byParts(j.on.Left...)).Uncounted(), j.keyPlaces).Named("read the left keys")
+	})
 	rejoin := func(found *flow.Dataset[match]) *flow.Dataset[*row.Row] {
-		return flow.Process(flow.Rejoin(splits, j.left.byParts(), found.Named("match")), j.mergeMatches)
+		return flow.Process(flow.Rejoin(splits(), j.left.byParts(), found.Named("match")), j.mergeMatches)
 	}
 	leftIsSmaller, err := flow.Inspect(p, j.leftIsMuchSmaller)
 	if err != nil {
 		return nil, err
 	}
 	if leftIsSmaller {
-		if lefts, err := flow.BroadcastIfSmall(places); err != nil {
+		if lefts, err := flow.BroadcastIfSmall(places()); err != nil {
 			return nil, err
 		} else if lefts != nil {
 			return rejoin(lookUpRights(rights, lefts)), nil
@@ -118,7 +123,7 @@ func (j *joiner) rows() (*flow.Dataset[*row.Row], error) {
 	} else if table != nil {
 		return j.lookUpLefts(table), nil
 	}
-	return rejoin(flow.Map(flow.Values(flow.Join(places, rights)), func(m flow.Joined[flow.Place, []byte]) match {
+	return rejoin(flow.Map(flow.Values(flow.Join(places(), rights)), func(m flow.Joined[flow.Place, []byte]) match {
 		return flow.KV(m.Left, m.Right)
 	})), nil
 }
