@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -120,26 +119,16 @@ func (o options) newReader(in *input.Stream, fields row.Selection) (*reader, err
 	if in.End >= in.Split.File.Size {
 		r.end = math.MaxInt64 // decoded text may be longer than its file
 	}
-	r.columns = selectColumns(h.names, fields)
-	for _, column := range r.columns {
-		r.result.Names = append(r.result.Names, h.names[column])
+	for column, name := range h.names {
+		if _, selected := fields.Field(name); selected {
+			r.columns, r.result.Names = append(r.columns, column), append(r.result.Names, name)
+		}
 	}
 	r.result.Values = make([]row.Value, len(r.columns))
 	if in.Start > 0 {
 		err = r.seekFirstRow()
 	}
 	return r, err
-}
-
-// selectColumns puts them in the order of fields, so that a row need not be rearranged.
-func selectColumns(names []string, fields row.Selection) (columns []int) {
-	for column, name := range names {
-		if _, selected := fields.Field(name); selected {
-			columns = append(columns, column)
-		}
-	}
-	slices.SortStableFunc(columns, func(a, b int) int { return slices.Index(fields, names[a]) - slices.Index(fields, names[b]) })
-	return columns
 }
 
 func (r *reader) seekFirstRow() (err error) {
