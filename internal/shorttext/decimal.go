@@ -24,10 +24,16 @@ func Decimal(text []byte) (units int64, places int, ok bool) {
 		digits ^= (digits ^ digits<<8) & (point<<8 - 1)
 		places = int(point * 0x0706050403020100 >> 56)
 	}
+	digits = JoinDigits(digits)
+	return int64((digits ^ -minus) + minus), places, digits >= minus
+}
+
+// JoinDigits returns the number whose eight digits are the bytes of a word, the first in the lowest.
+func JoinDigits(digits uint64) uint64 {
+	// Neighbours are joined into 2, 4 and then 8 digits.
 	digits = digits * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
 	digits = digits * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
-	digits = digits * (10000<<32 + 1) >> 32
-	return int64((digits ^ -minus) + minus), places, digits >= minus
+	return digits * (10000<<32 + 1) >> 32
 }
 
 func decimalByBytes(text []byte) (units int64, places int, ok bool) {

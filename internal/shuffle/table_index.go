@@ -5,6 +5,8 @@ import (
 	"iter"
 	"math/bits"
 	"math/rand/v2"
+
+	"example.com/tuskless/internal/shorttext"
 )
 
 const (
@@ -17,7 +19,6 @@ const (
 	// A smaller index grows fourfold, since its pages cost less than making it anew does.
 	largeIndex = 1 << 16
 
-	eachByte   = 0x0101010101010101
 	countShift = 56
 )
 
@@ -29,8 +30,7 @@ type bucket struct {
 
 // matches has the top bit set in each byte of the tags that equals the hash's, and seldom in one above it.
 func (b *bucket) matches(hash uint32) uint64 {
-	differences := b.tags ^ uint64(byte(hash))*eachByte
-	return (differences - eachByte) &^ differences & (0x80 * eachByte)
+	return shorttext.Below(b.tags^uint64(byte(hash))*shorttext.Ones, 1)
 }
 
 // An index finds the numbers of slots by their keys' hashes. A key whose bucket is full is in the next that was not.

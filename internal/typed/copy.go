@@ -13,9 +13,10 @@ type Copier[K, V any] struct {
 	DecodeValue func([]byte) V
 }
 
+const progressEvery = 4096 // records
+
 // Copy writes the stream's current record and all after it. It notes the heaviest keys.
 func (c Copier[K, V]) Copy(a *task.Attempt, sorted *task.Stream, to task.Target) (records, keys int64) {
-	const progressEvery = 4096
 	appendRecord, buffer := c.Format.Appender(to.Part.Settings), to.Buffer
 	var key K
 	defer func() {

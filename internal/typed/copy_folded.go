@@ -4,7 +4,6 @@ import "example.com/tuskless/internal/engine/task"
 
 // CopyFolded is like [Copier.Copy], but writes one record for each key. DecodeValue must borrow nothing.
 func (c Copier[K, V]) CopyFolded(a *task.Attempt, sorted *task.Stream, to task.Target, fold func(a, b V) V) (records, keys int64) {
-	const progressEvery = 4096
 	appendRecord, buffer := c.Format.Appender(to.Part.Settings), to.Buffer
 	var key K
 	defer func() {

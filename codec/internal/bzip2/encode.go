@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+
+	"example.com/tuskless/internal/shorttext"
 )
 
 const (
@@ -98,13 +100,12 @@ type recentBytes [256]byte
 
 // toFront moves c, which must be there, and returns where it was.
 func (r *recentBytes) toFront(c byte) int {
-	const everyByte = 0x0101010101010101
-	carried, wanted := uint64(c), uint64(c)*everyByte
+	carried, wanted := uint64(c), uint64(c)*shorttext.Ones
 	for at := 0; ; at += 8 {
 		place := r[at&0xf8:][:8]
 		word := binary.LittleEndian.Uint64(place)
-		shifted, differ := word<<8|carried, word^wanted
-		if found := (differ - everyByte) &^ differ & (everyByte << 7); found != 0 {
+		shifted := word<<8 | carried
+		if found := shorttext.Below(word^wanted, 1); found != 0 {
 			moving := found ^ (found - 1)
 			binary.LittleEndian.PutUint64(place, shifted&moving|word&^moving)
 			return at + bits.TrailingZeros64(found)/8

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+
+	"example.com/tuskless/internal/shorttext"
 )
 
 const each = 0x0101010101010101 // times a byte, gives eight of it
@@ -81,8 +83,5 @@ func Int(text []byte, i, end int) (n int64, ok bool) {
 // They must be part of a valid number.
 func lastDigits(eight uint64, count uint) (n uint64, ok bool) {
 	eight = (eight ^ '0'*each) & (math.MaxUint64 << (8 * (8 - count) & 63))
-	// Neighbours are joined into 2, 4 and then 8 digits.
-	n = eight * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
-	n = n * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
-	return n * (10000<<32 + 1) >> 32, eight&(0xf0*each) == 0
+	return shorttext.JoinDigits(eight), eight&(0xf0*each) == 0
 }
